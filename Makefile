@@ -1,0 +1,154 @@
+# make            build build/diorama and its model reader
+# make run        build and serve; ARGS="--port 8000" passes flags
+# make test       unit, protocol and browser tests
+# make lint       formatting, static analysis, types and the direction of includes
+# make bench      the benchmark beside OpenSceneGraph; ARGS passes flags
+# make format     reformat the C sources
+# make generate   rewrite the files that come from the server's tables
+#
+# Each target installs the Debian and npm packages that it lacks.
+
+MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# SANITIZE=1 builds under AddressSanitizer and UBSan, in a folder of its own.
+ifdef SANITIZE
+OUT := build/sanitize
+CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+else
+OUT := build
+CFLAGS ?= -O2 -g
+endif
+
+SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets
+READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp
+# Expanded only when a recipe runs, which is after the packages are installed.
+INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng))
+LANGUAGE = -std=c17 -D_GNU_SOURCE $(INCLUDES)
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-missing-field-initializers $(if $(CI),-Werror)
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lm -pthread
+
+sources = $(sort $(shell find $(1) -name '$(2)'))
+objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
+READER_SOURCES := $(call sources,server/formats/reader,*.c)
+LIBRARY_SOURCES := $(filter-out server/cli/% $(READER_SOURCES),$(call sources,server,*.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
+C_SOURCES := $(call sources,server tests,*.c)
+FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,tests,*.cpp)
+
+.PHONY: all run test test-unit test-protocol test-browser sanitized lint format generate bench clean
+all: $(OUT)/diorama $(OUT)/diorama-import
+
+run: all
+	@exec $(OUT)/diorama serve $(ARGS)
+
+clean:
+	rm -rf build
+
+# Set-up
+
+# The lock keeps parallel jobs from running apt at the same time.
+build/setup/%: tools/install-packages.sh
+	@mkdir -p $(@D)
+	@flock build/setup tools/install-packages.sh $*
+	@touch $@
+
+NODE_MODULES := node_modules/.package-lock.json
+$(NODE_MODULES): package-lock.json | build/setup/build
+	npm ci --no-audit --no-fund
+
+# The web client
+
+WEB_FILES := $(addprefix build/web/,index.html editor.js editor.css icon.svg)
+$(WEB_FILES) &: $(shell find web-client -type f) $(NODE_MODULES)
+	node web-client/build.js build/web
+
+# The server
+
+SHADERS := $(wildcard server/render/shaders/*.glsl)
+EMBEDDED := $(foreach file,$(WEB_FILES),web/$(notdir $(file))=$(file)) \
+	$(foreach file,$(SHADERS),shaders/$(notdir $(file))=$(file)) \
+	schemas.json=protocol/schemas.json example.json=protocol/examples/welcome.json
+build/embedded.c: tools/embed.sh $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair))))
+	@tools/embed.sh $(EMBEDDED) >$@
+
+$(OUT)/objects/%.o: %.c | build/setup/build
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OUT)/libdiorama.a: $(call objects,$(LIBRARY_SOURCES) build/embedded.c)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libdiorama.a
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
+
+READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_text.c \
+	base/json_writer.c base/message.c geometry/math3d.c image/color.c image/image.c)
+$(OUT)/diorama-import: $(call objects,$(READER_SOURCES) $(READER_SHARES))
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) -o $@
+
+-include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES)))
+
+# Tests
+
+$(call objects,$(wildcard tests/unit/*.c)): | build/setup/test
+$(OUT)/unit/%: $(call objects,tests/unit/%.c $(UNIT_SUPPORT)) $(OUT)/libdiorama.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES) cmocka) -o $@
+
+# GLib's own allocator would hide leaks and overruns from the sanitizers.
+TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/driver-leaks.txt:print_suppressions=0
+NODE_TEST := $(TEST_ENVIRONMENT) node --test --test-reporter=spec
+
+test: all
+	$(MAKE) test-unit SANITIZE=1
+	$(MAKE) test-protocol
+	$(MAKE) test-protocol SANITIZE=1
+	$(MAKE) test-browser
+
+test-unit: $(UNIT_TESTS)
+	@for test in $^; do $(TEST_ENVIRONMENT) $$test || exit; done
+
+test-protocol: all
+	@$(NODE_TEST) tests/protocol/*.test.js
+
+test-browser: all build/setup/test
+	@$(NODE_TEST) tests/browser/*.test.js
+
+# Checks
+
+TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(call sources,tests,*.cpp))
+build/tidy/%.ok: % .clang-tidy $(filter %.h,$(FORMATTED)) | build/setup/build build/setup/lint
+	@mkdir -p $(@D)
+	@echo "tidy $<"
+	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE),-std=c++17) >$@ 2>&1 || { cat $@; false; }
+
+lint: $(TIDY_STAMPS) $(NODE_MODULES)
+	@clang-format --dry-run --Werror $(FORMATTED)
+	node tools/check-includes.js
+	npx tsc -p web-client
+	npx eslint .
+
+format: build/setup/lint
+	@clang-format -i $(FORMATTED)
+
+generate: all
+	node tools/generate.js
+
+# The benchmark
+
+build/osg-peer: tests/bench/osg_peer.cpp | build/setup/build build/setup/bench
+	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $< -o $@ \
+		$(call libraries,openscenegraph-osgViewer openscenegraph-osgUtil egl gl libturbojpeg libcjson)
+
+bench: all build/osg-peer
+	node tests/bench/run.js $(ARGS)

@@ -1,0 +1,53 @@
+// JSON text on its way into cJSON.
+//
+// cJSON accepts broken text, cuts strings at \u0000, and takes 80 bytes of heap for each number.
+// So text is checked first, and a large message is handed to cJSON one piece at a time.
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <glib.h>
+
+#include "base/error.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+// Borrowed, and not terminated. `start` is NULL for a value that is absent.
+typedef struct {
+    const char *start;
+    size_t size;
+} JsonText;
+
+// Accepts exactly one RFC 8259 value in UTF-8, without \u0000 or lone surrogates and within
+// LIMIT_JSON_DEPTH, and trims `text` to it. Everything below needs text that has passed.
+bool json_check(JsonText *text, Error *error);
+
+// The caller owns the tree.
+cJSON *json_parse(JsonText text);
+
+static inline bool json_is_object(JsonText text) {
+    return text.start && *text.start == '{';
+}
+
+static inline bool json_is_array(JsonText text) {
+    return text.start && *text.start == '[';
+}
+
+typedef struct {
+    const char *next;
+    bool in_object;
+    JsonText key; // with its quotes; in an object only
+    JsonText value;
+} JsonCursor;
+
+// Steps through an array or an object: `for (JsonCursor c = json_cursor(t); json_next(&c);)`.
+JsonCursor json_cursor(JsonText container);
+bool json_next(JsonCursor *cursor);
+
+// The value of the first member with this name.
+JsonText json_member(JsonText object, const char *name);
+
+// Parses an object, but leaves the value of each member called `name`, if that is an array or an
+// object, unparsed: it becomes a placeholder that json_deferred turns back into text.
+cJSON *json_parse_deferring(JsonText object, const char *name);
+JsonText json_deferred(const cJSON *item);
+cJSON *json_defer(JsonText text);

@@ -1,0 +1,57 @@
+// Every limit. Those in LIMIT_TABLE can be changed with --limit, and server.info reports them.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+enum {
+    LIMIT_ID_LENGTH = 128,
+    LIMIT_JSON_DEPTH = 128,
+    LIMIT_TEXT_BYTES = 1 << 20,
+    LIMIT_DIVISIONS = 4096,
+    LIMIT_STROKE_PIXELS = 64,
+    LIMIT_LIGHTS = 1024,
+    LIMIT_IMAGE_SIDE = 16384,
+    LIMIT_IMPORTS_AT_ONCE = 2,
+    LIMIT_UNAUTHENTICATED_BYTES = 64 << 10,
+    LIMIT_UNAUTHENTICATED_SECONDS = 10,
+    LIMIT_PING_SECONDS = 20,
+};
+
+// Magnitudes beyond this would overflow the GPU's floats once squared.
+#define LIMIT_MAGNITUDE 1e18
+
+// A default of 0 is worked out from the machine's memory.
+#define LIMIT_TABLE(X)                                                                             \
+    X(memory_bytes, 0)                                                                             \
+    X(json_bytes, 128 * MIB)                                                                       \
+    X(message_bytes, 256 * MIB)                                                                    \
+    X(nodes, 5000000)                                                                              \
+    X(paths, 20000000)                                                                             \
+    X(depth, 4096)                                                                                 \
+    X(node_triangles, 100000000)                                                                   \
+    X(view_side, 8192)                                                                             \
+    X(render_side, LIMIT_IMAGE_SIDE)                                                               \
+    X(clients, 1024)                                                                               \
+    X(client_views, 32)                                                                            \
+    X(client_requests, 256)                                                                        \
+    X(client_output_bytes, 64 * MIB)                                                               \
+    X(import_seconds, 300)                                                                         \
+    X(import_memory_bytes, 0)                                                                      \
+    X(unused_asset_seconds, 24 * 3600)
+
+typedef struct {
+#define LIMIT_MEMBER(name, initial) uint64_t name;
+    LIMIT_TABLE(LIMIT_MEMBER)
+#undef LIMIT_MEMBER
+} Limits;
+
+Limits limits_default(void);
+
+// Applies one "name=value".
+bool limits_set(Limits *limits, const char *assignment, Error *error);

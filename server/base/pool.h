@@ -1,0 +1,31 @@
+// Worker threads. Each lane has threads to itself, so slow work never holds up a frame.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/loop.h"
+
+typedef enum {
+    LANE_FRAME,      // culling and encoding
+    LANE_QUERY,      // picks, which may first have to build a mesh's tree
+    LANE_BACKGROUND, // hashing, statistics, stills
+    LANE_IMPORT,     // waiting for a reader process
+    LANE_COUNT,
+} Lane;
+
+typedef struct Pool Pool;
+
+Pool *pool_new(void);
+// Waits for all the work that was submitted.
+void pool_free(Pool *pool);
+
+// Call from any thread.
+void pool_submit(Pool *pool, Lane lane, TaskFunction run, void *data);
+
+// How many threads one lane can keep busy.
+size_t pool_width(const Pool *pool);
+
+// Calls `run` for every index below `count`, on this thread and any idle ones of the lane, and
+// returns when all are done.
+void pool_for_each(Pool *pool, Lane lane, size_t count, void (*run)(void *data, size_t index),
+                   void *data);

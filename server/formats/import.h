@@ -1,0 +1,41 @@
+// Turns model files into ops, by running the reader executable on them.
+#pragma once
+
+#include <glib.h>
+#include <stdatomic.h>
+
+#include "base/json_text.h"
+#include "base/limits.h"
+#include "base/list.h"
+
+typedef struct {
+    const char *name;
+    GBytes *bytes;
+} ImportFile;
+
+typedef struct {
+    const char *reader_path;
+    const Limits *limits;
+    SPAN_OF(ImportFile) files;
+    const char *main;             // the model among the files; NULL to work it out
+    const char *group;            // the id of the group that the model goes under
+    const atomic_bool *cancelled; // set from any thread to end the import early
+} ImportRequest;
+
+typedef struct {
+    // A checked JSON array of `add` and `link` ops. They make GROUP/1, GROUP/2... below the group,
+    // which the caller adds first. They come from another process, and are not yet validated.
+    JsonText ops;
+    GPtrArray *assets;   // of GBytes: what the ops name by content hash
+    GPtrArray *warnings; // of strings: what could not be carried over
+    char *main;          // the file that was read as the model
+    char up;             // 'y' or 'z' if the format fixes an up axis, else 0
+    GBytes *storage;     // holds `ops`
+} ImportResult;
+
+// Blocks until the reader ends or is killed for passing a limit. Safe on any thread.
+bool import_read(const ImportRequest *request, ImportResult *result, Error *error);
+void import_result_clear(ImportResult *result);
+
+// The file extensions that this build reads, in lower case, without the dot. Ends with NULL.
+extern const char *const IMPORT_FORMATS[];

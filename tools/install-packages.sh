@@ -1,0 +1,39 @@
+#!/bin/sh
+# Installs whichever Debian packages of one group are missing: build, test, lint or bench.
+set -eu
+
+case "$1" in
+build)
+    packages="gcc libc6-dev pkg-config ca-certificates libglib2.0-dev libwebsockets-dev libcjson-dev
+        libpng-dev libturbojpeg0-dev libcglm-dev libepoxy-dev libegl1 libegl-mesa0 libgl1-mesa-dri
+        libopengl0 libgl1 libssl-dev libxxhash-dev libassimp-dev libseccomp-dev"
+    # Node.js is often installed by other means, and Debian's would conflict with it.
+    command -v npm >/dev/null || packages="$packages nodejs npm"
+    ;;
+test) packages="libcmocka-dev chromium fonts-dejavu-core" ;;
+lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
+bench) packages="g++ libopenscenegraph-dev" ;;
+*)
+    echo "usage: $0 build|test|lint|bench" >&2
+    exit 2
+    ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian; assuming that the equivalents of these are installed:" $packages >&2
+    exit 0
+fi
+
+missing=
+for package in $packages; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing:$missing"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+apt="$as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600"
+$apt update
+$apt install -y --no-install-recommends $missing
