@@ -1,0 +1,155 @@
+#include "formats/reader/assimp_bridge.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/postprocess.h>
+#include <float.h>
+#include <string.h>
+
+#include "formats/reader/sandbox.h"
+#include "geometry/math3d.h"
+
+typedef struct {
+    struct aiFileIO base;
+    const char *name;
+    const GString *content;
+} OneFileSystem;
+
+typedef struct {
+    struct aiFile base;
+    const GString *content;
+    size_t position;
+} OpenFile;
+
+static size_t read_file(struct aiFile *base, char *into, size_t size, size_t count) {
+    OpenFile *file = (OpenFile *)base;
+    count = size ? MIN(count, (file->content->len - file->position) / size) : 0;
+    memcpy(into, file->content->str + file->position, size * count);
+    file->position += size * count;
+    return count;
+}
+
+static size_t tell_position(struct aiFile *base) {
+    return ((OpenFile *)base)->position;
+}
+
+static size_t tell_size(struct aiFile *base) {
+    return ((OpenFile *)base)->content->len;
+}
+
+static enum aiReturn seek_file(struct aiFile *base, size_t offset, enum aiOrigin origin) {
+    OpenFile *file = (OpenFile *)base;
+    size_t position = offset + (origin == aiOrigin_CUR   ? file->position
+                                : origin == aiOrigin_END ? file->content->len
+                                                         : 0);
+    if (position > file->content->len) {
+        return aiReturn_FAILURE;
+    }
+    file->position = position;
+    return aiReturn_SUCCESS;
+}
+
+static struct aiFile *open_file(struct aiFileIO *base, const char *name, const char *mode) {
+    const OneFileSystem *system = (OneFileSystem *)base;
+    if (strcmp(name, system->name) != 0 || *mode != 'r') {
+        return NULL;
+    }
+    OpenFile *file = g_new0(OpenFile, 1);
+    file->base = (struct aiFile){.ReadProc = read_file,
+                                 .TellProc = tell_position,
+                                 .FileSizeProc = tell_size,
+                                 .SeekProc = seek_file};
+    file->content = system->content;
+    return &file->base;
+}
+
+static void close_file(struct aiFileIO *base G_GNUC_UNUSED, struct aiFile *file) {
+    g_free(file);
+}
+
+AssimpScene *assimp_read(const GString *file, const char *extension, Error *error) {
+    g_autofree char *name = g_strconcat("model.", extension, NULL);
+    OneFileSystem system = {{open_file, close_file}, name, file};
+    AssimpScene *scene = aiImportFileEx(name, aiProcess_Triangulate, &system.base);
+    if (!scene && strstr(aiGetErrorString(), "bad_alloc")) {
+        sandbox_exit_for_memory();
+    }
+    if (!scene) {
+        error_set(error, ERROR_INVALID, "the file is damaged: %s", aiGetErrorString());
+    }
+    return scene;
+}
+
+static void get_indices(const struct aiMesh *mesh, Shape *shape) {
+    shape->indices = g_new(uint32_t, (size_t)mesh->mNumFaces * shape->kind);
+    for (size_t i = 0; i < mesh->mNumFaces; i++) {
+        const struct aiFace *face = &mesh->mFaces[i];
+        bool usable = face->mNumIndices == shape->kind;
+        for (size_t corner = 0; usable && corner < shape->kind; corner++) {
+            shape->indices[shape->index_count + corner] = face->mIndices[corner];
+            usable = face->mIndices[corner] < mesh->mNumVertices;
+        }
+        shape->index_count += usable ? shape->kind : 0;
+    }
+}
+
+// Takes the first `width` numbers of each vertex's `stride` bytes.
+static float *get_attribute(const void *values, size_t stride, size_t count, size_t width) {
+    G_STATIC_ASSERT(sizeof(ai_real) == sizeof(float));
+    float *copy = values ? g_new(float, count *width) : NULL;
+    for (size_t i = 0; copy && i < count; i++) {
+        memcpy(copy + i * width, (const char *)values + i * stride, width * sizeof(float));
+    }
+    return copy;
+}
+
+// Scanners and converters write zeros where they have no normal; the server can do better.
+static bool has_usable_normals(const struct aiMesh *mesh, const Shape *shape) {
+    for (size_t i = 0; mesh->mNormals && i < shape->index_count; i++) {
+        struct aiVector3D normal = mesh->mNormals[shape->indices[i]];
+        if (!(vec3_length(VEC3(normal.x, normal.y, normal.z)) > 0)) {
+            return false;
+        }
+    }
+    return shape->kind == SHAPE_MESH;
+}
+
+bool assimp_get_shape(const struct aiMesh *mesh, ShapeKind kind, Shape *shape) {
+    size_t count = mesh->mNumVertices, vector = sizeof(struct aiVector3D);
+    *shape = (Shape){.kind = kind, .vertex_count = count};
+    get_indices(mesh, shape);
+    if (shape->index_count == 0 && (mesh->mNumFaces > 0 || kind != SHAPE_POINTS || count == 0)) {
+        return false;
+    }
+    float **attributes = shape->attributes;
+    attributes[ATTRIBUTE_POSITIONS] = get_attribute(mesh->mVertices, vector, count, 3);
+    attributes[ATTRIBUTE_COLORS] =
+        get_attribute(mesh->mColors[0], sizeof(struct aiColor4D), count, 3);
+    if (has_usable_normals(mesh, shape)) {
+        attributes[ATTRIBUTE_NORMALS] = get_attribute(mesh->mNormals, vector, count, 3);
+    }
+    float *uvs = get_attribute(mesh->mTextureCoords[0], vector, count, 2);
+    for (size_t i = 0; uvs && i < count; i++) {
+        uvs[2 * i + 1] = 1 - uvs[2 * i + 1];
+    }
+    attributes[ATTRIBUTE_UVS] = uvs;
+    return true;
+}
+
+void assimp_check_precision(AssimpScene *scene, Model *model) {
+    const double noticeable = 1e-4; // of the model's size
+    Box box = BOX_EMPTY;
+    for (size_t m = 0; m < scene->mNumMeshes; m++) {
+        const struct aiMesh *mesh = scene->mMeshes[m];
+        for (size_t i = 0; i < mesh->mNumVertices; i++) {
+            struct aiVector3D point = mesh->mVertices[i];
+            box_add_point(&box, VEC3(point.x, point.y, point.z));
+        }
+    }
+    double step = vec3_length(box_center(&box)) * FLT_EPSILON, size = vec3_length(box_size(&box));
+    if (size > 0 && step > size * noticeable) {
+        model_warn(model,
+                   "the model is far from the origin, and its coordinates are rounded to "
+                   "steps of about %.1g; export it nearer the origin to keep its detail",
+                   step);
+    }
+}

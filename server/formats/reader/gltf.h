@@ -1,0 +1,79 @@
+// What the files of the glTF reader share. Faults are recorded as gltf_part.h describes.
+#pragma once
+
+#include "formats/reader/gltf_part.h"
+#include "formats/reader/shape.h"
+#include "formats/reader/source.h"
+#include "geometry/math3d.h"
+
+typedef struct {
+    GString *color;    // the fields for any shape
+    GString *surface;  // those for a mesh
+    GString *textures; // those for a mesh with UVs
+    size_t uv_set;     // the one that the textures use
+} GltfMaterial;
+
+typedef struct {
+    GltfJson json;
+    const Source *source;
+    Model *model;
+    GBytes *binary_chunk;
+    // These are filled on first use.
+    GBytes **buffers;
+    const char **images;     // an asset's name, or "" for an image that is left out
+    GltfMaterial *materials; // the default material follows the file's own
+} Gltf;
+
+// gltf_data.c
+
+// The caller owns the bytes. NULL after a fault.
+GBytes *gltf_view_bytes(Gltf *gltf, Part view);
+// The image's asset; NULL, with a warning, if it is missing or cannot be decoded.
+const char *gltf_image_asset(Gltf *gltf, Part image);
+
+// gltf_accessor.c
+
+// Some of an accessor's elements, and how many it must have in all.
+typedef struct {
+    size_t first, count, total;
+} Window;
+
+// The window on all of it.
+Window gltf_accessor_window(Part accessor);
+// How many numbers one element has.
+size_t gltf_accessor_width(Part accessor);
+// The caller frees the results, which are NULL after a fault, or if the accessor is absent.
+float *gltf_accessor_floats(Gltf *gltf, Part accessor, size_t width, Window window);
+uint32_t *gltf_accessor_integers(Gltf *gltf, Part accessor, size_t width, Window window);
+
+// gltf_material.c
+
+// An absent part gives the default material.
+const GltfMaterial *gltf_material(Gltf *gltf, Part material);
+// glTF's colours are linear, and the scene's are sRGB.
+void gltf_put_color(GString *fields, const char *key, const double linear[3]);
+
+// gltf_pose.c
+
+// How one occurrence of a mesh is deformed.
+typedef struct {
+    Part first_weight;   // of the morph targets
+    LIST(Affine) joints; // from the mesh's own space to that of the node it goes under
+} Pose;
+
+void gltf_apply_pose(Gltf *gltf, Part primitive, const Pose *pose, Window window, Shape *shape);
+
+// gltf_primitive.c
+
+// Adds nothing if there is nothing to draw.
+void gltf_add_primitive(Gltf *gltf, Part primitive, const Pose *pose, size_t parent,
+                        const char *name);
+
+// gltf_camera_light.c
+
+void gltf_add_camera(Gltf *gltf, Part camera, size_t parent);
+void gltf_add_light(Gltf *gltf, Part light, size_t parent);
+
+// gltf_scene.c
+
+void gltf_add_scene(Gltf *gltf);

@@ -1,0 +1,165 @@
+// Turns a mesh's primitives into shapes.
+
+#include <string.h>
+
+#include "base/json_writer.h"
+#include "formats/reader/gltf.h"
+#include "image/color.h"
+
+typedef enum {
+    POINTS,
+    LINES,
+    LINE_LOOP,
+    LINE_STRIP,
+    TRIANGLES,
+    TRIANGLE_STRIP,
+    TRIANGLE_FAN,
+} Mode;
+
+// How many points, segments or triangles a run of `length` vertices makes.
+static size_t element_count(Mode mode, size_t length) {
+    switch (mode) {
+    case POINTS:
+        return length;
+    case LINES:
+        return length / 2;
+    case LINE_LOOP:
+        return length < 2 ? 0 : length;
+    case LINE_STRIP:
+        return length < 2 ? 0 : length - 1;
+    case TRIANGLES:
+        return length / 3;
+    default:
+        return length < 3 ? 0 : length - 2;
+    }
+}
+
+// Where in the run a corner of a loop's, strip's or fan's element is.
+static size_t place_in_run(Mode mode, size_t length, size_t element, size_t corner) {
+    if (mode == TRIANGLE_FAN) {
+        return corner == 2 ? 0 : element + 1 + corner;
+    }
+    if (mode == TRIANGLE_STRIP && element % 2 == 1 && corner > 0) {
+        return element + 3 - corner;
+    }
+    return (element + corner) % length;
+}
+
+// Leaves whole elements that stand alone. False if there are none.
+static bool separate_elements(Shape *shape, Mode mode) {
+    size_t length = shape->indices ? shape->index_count : shape->vertex_count;
+    size_t count = element_count(mode, length) * shape->kind;
+    bool is_separate = mode == POINTS || mode == LINES || mode == TRIANGLES;
+    if (!is_separate || (!shape->indices && count < length)) {
+        g_autofree uint32_t *run = shape->indices;
+        shape->indices = g_new(uint32_t, count);
+        for (size_t i = 0; i < count; i++) {
+            size_t place =
+                is_separate ? i : place_in_run(mode, length, i / shape->kind, i % shape->kind);
+            shape->indices[i] = run ? run[place] : (uint32_t)place;
+        }
+    }
+    shape->index_count = shape->indices ? count : 0;
+    return count > 0;
+}
+
+// Narrows the window to the vertices in use: primitives often share one large accessor.
+static bool read_indices(Gltf *gltf, Part accessor, Window *window, Shape *shape) {
+    Window all = gltf_accessor_window(accessor);
+    shape->indices = gltf_accessor_integers(gltf, accessor, 1, all);
+    if (!shape->indices) {
+        return false;
+    }
+    shape->index_count = all.count;
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        lowest = MIN(lowest, shape->indices[i]);
+        highest = MAX(highest, shape->indices[i]);
+    }
+    if (highest >= window->total) {
+        return part_fail(accessor, "the index %u is out of range for %zu vertices", highest,
+                         window->total);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        shape->indices[i] -= lowest;
+    }
+    window->first = lowest;
+    window->count = (size_t)highest - lowest + 1;
+    return true;
+}
+
+static float *read_colors(Gltf *gltf, Part accessor, Window window, bool alpha_matters) {
+    size_t width = gltf_accessor_width(accessor) == 4 ? 4 : 3;
+    float *colors = gltf_accessor_floats(gltf, accessor, width, window);
+    bool has_alpha = false;
+    for (size_t i = 0; colors && i < window.count; i++) {
+        has_alpha |= width == 4 && colors[i * 4 + 3] < 1;
+        for (size_t channel = 0; channel < 3; channel++) {
+            colors[i * 3 + channel] = (float)color_to_srgb(colors[i * width + channel]);
+        }
+    }
+    if (has_alpha && alpha_matters) {
+        model_warn(gltf->model, "the alpha of vertex colours is left out");
+    }
+    return colors;
+}
+
+static void read_surface(Gltf *gltf, Part attributes, const GltfMaterial *material, Window window,
+                         Shape *shape, GString *fields) {
+    g_autofree char *uv_key = g_strdup_printf("TEXCOORD_%zu", material->uv_set);
+    shape->attributes[ATTRIBUTE_UVS] =
+        gltf_accessor_floats(gltf, part_follow(attributes, uv_key, TABLE_ACCESSORS), 2, window);
+    shape->attributes[ATTRIBUTE_NORMALS] =
+        gltf_accessor_floats(gltf, part_follow(attributes, "NORMAL", TABLE_ACCESSORS), 3, window);
+    fields_append(fields, material->surface);
+    if (!shape->attributes[ATTRIBUTE_NORMALS]) {
+        json_put_number(fields, "crease_angle", 0);
+    }
+}
+
+static bool read_geometry(Gltf *gltf, Part primitive, Window *window, Shape *shape) {
+    size_t mode = part_size(primitive, "mode", TRIANGLES);
+    if (mode > TRIANGLE_FAN) {
+        return part_fail(primitive, "there is no primitive mode %zu", mode);
+    }
+    shape->kind = mode == POINTS ? SHAPE_POINTS : mode < TRIANGLES ? SHAPE_LINES : SHAPE_MESH;
+    Part positions = part_follow(part_object(primitive, "attributes"), "POSITION", TABLE_ACCESSORS);
+    Part indices = part_follow(primitive, "indices", TABLE_ACCESSORS);
+    *window = gltf_accessor_window(positions);
+    if (!positions.json || (indices.json && !read_indices(gltf, indices, window, shape))) {
+        return false;
+    }
+    shape->vertex_count = window->count;
+    shape->attributes[ATTRIBUTE_POSITIONS] = gltf_accessor_floats(gltf, positions, 3, *window);
+    return shape->attributes[ATTRIBUTE_POSITIONS] && separate_elements(shape, (Mode)mode);
+}
+
+void gltf_add_primitive(Gltf *gltf, Part primitive, const Pose *pose, size_t parent,
+                        const char *name) {
+    g_auto(Shape) shape = {0};
+    Window window;
+    if (!read_geometry(gltf, primitive, &window, &shape)) {
+        model_warn(gltf->model, "primitives with nothing to draw are left out");
+        return;
+    }
+    Part attributes = part_object(primitive, "attributes");
+    Part material_part = part_follow(primitive, "material", TABLE_MATERIALS);
+    bool is_opaque = strcmp(part_string(material_part, "alphaMode", "OPAQUE"), "OPAQUE") == 0;
+    shape.attributes[ATTRIBUTE_COLORS] =
+        read_colors(gltf, part_follow(attributes, "COLOR_0", TABLE_ACCESSORS), window, !is_opaque);
+
+    const GltfMaterial *material = gltf_material(gltf, material_part);
+    g_autoptr(GString) fields = g_string_new(material->color->str);
+    if (shape.kind == SHAPE_MESH) {
+        read_surface(gltf, attributes, material, window, &shape, fields);
+    }
+    if (shape.attributes[ATTRIBUTE_UVS]) {
+        fields_append(fields, material->textures);
+    } else if (material->textures->len > 0) {
+        model_warn(gltf->model, "textures are left out of points, lines, and meshes with no UVs");
+    }
+    gltf_apply_pose(gltf, primitive, pose, window, &shape);
+    if (part_ok(primitive)) {
+        shape_add(&shape, gltf->model, parent, name, fields);
+    }
+}

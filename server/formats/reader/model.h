@@ -1,0 +1,45 @@
+// What a reader makes of a file: ops, the assets that they name, and warnings.
+#pragma once
+
+#include <glib.h>
+
+#include "base/digest.h"
+#include "base/error.h"
+
+typedef struct Model Model;
+
+// Nodes are numbered from 1, in the order added. This stands for the group that holds them all.
+enum { MODEL_TOP = 0 };
+
+Model *model_new(const char *group);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+// `fields` holds JSON members with no braces around them. It and `name` may be NULL.
+size_t model_add(Model *model, const char *type, size_t parent, const char *name,
+                 const GString *fields);
+void model_link(Model *model, size_t node, size_t parent);
+size_t model_node_count(const Model *model);
+
+// Says which axis the format fixes as up: "y" or "z".
+void model_set_up(Model *model, const char *axis);
+
+// Keeps a reference to `bytes`, unless it has the same bytes already.
+DigestName model_add_asset(Model *model, GBytes *bytes);
+
+// The asset's name, which the model owns. NULL, with a warning about `label`, if the server could
+// not decode the image.
+const char *model_add_image(Model *model, GBytes *bytes, const char *label);
+
+// The same words are kept once.
+void model_warn(Model *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Writes the reply of formats/exchange.h.
+bool model_write(const Model *model, int fd);
+
+// Appends members to members.
+void fields_append(GString *fields, const GString *more);
+// Writes an sRGB colour, clamped to what the server accepts.
+void fields_put_color(GString *fields, const char *key, const double rgb[3]);
+// Records the name of the material that the appearance came from, if it has one.
+void fields_put_material_name(GString *fields, const char *name);

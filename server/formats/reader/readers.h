@@ -1,0 +1,12 @@
+// One function a format. Each fills `model` from `source->main`, which is not empty.
+#pragma once
+
+#include "formats/reader/model.h"
+#include "formats/reader/source.h"
+
+typedef bool (*ReadFunction)(const Source *source, Model *model, Error *error);
+
+bool gltf_read(const Source *source, Model *model, Error *error);
+bool obj_read(const Source *source, Model *model, Error *error);
+bool ply_read(const Source *source, Model *model, Error *error);
+bool stl_read(const Source *source, Model *model, Error *error);
