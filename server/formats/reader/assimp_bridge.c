@@ -80,7 +80,7 @@ AssimpScene *assimp_read(const GString *file, const char *extension, Error *erro
 }
 
 static void get_indices(const struct aiMesh *mesh, Shape *shape) {
-    shape->indices = g_new(uint32_t, (size_t)mesh->mNumFaces * shape->kind);
+    shape->indices = g_new0(uint32_t, (size_t)mesh->mNumFaces * shape->kind);
     for (size_t i = 0; i < mesh->mNumFaces; i++) {
         const struct aiFace *face = &mesh->mFaces[i];
         bool usable = face->mNumIndices == shape->kind;

@@ -28,11 +28,9 @@ typedef struct {
     const uint8_t *data;
 } Elements;
 
-// One of the arrays is set.
 typedef struct {
-    float *floats;
-    uint32_t *integers;
-    bool normalized;
+    void *values;
+    bool as_integers, normalized;
 } Output;
 
 Window gltf_accessor_window(Part accessor) {
@@ -115,10 +113,10 @@ static double component_at(const Elements *elements, size_t index, size_t compon
 static void copy_element(const Elements *elements, size_t from, const Output *output, size_t to) {
     for (size_t i = 0; i < elements->width; i++) {
         double value = component_at(elements, from, i);
-        if (output->integers) {
-            output->integers[to * elements->width + i] = (uint32_t)value;
+        if (output->as_integers) {
+            ((uint32_t *)output->values)[to * elements->width + i] = (uint32_t)value;
         } else {
-            output->floats[to * elements->width + i] =
+            ((float *)output->values)[to * elements->width + i] =
                 (float)(output->normalized ? greater(value / elements->type->full_scale, -1)
                                            : value);
         }
@@ -169,16 +167,16 @@ static void *unpack(Gltf *gltf, Part accessor, size_t width, Window window, bool
         return NULL;
     }
     G_STATIC_ASSERT(sizeof(float) == sizeof(uint32_t));
-    g_autofree void *values = g_malloc0_n(window.count * width, sizeof(float));
-    Output output = {.floats = as_integers ? NULL : values,
-                     .integers = as_integers ? values : NULL,
-                     .normalized =
-                         part_flag(accessor, "normalized") && elements.type->code != FLOAT};
+    Output output = {g_malloc0_n(window.count * width, sizeof(float)), as_integers,
+                     part_flag(accessor, "normalized") && elements.type->code != FLOAT};
     for (size_t i = 0; elements.data && i < window.count; i++) {
         copy_element(&elements, window.first + i, &output, i);
     }
-    return apply_sparse(gltf, accessor, elements, window, &output) ? g_steal_pointer(&values)
-                                                                   : NULL;
+    if (!apply_sparse(gltf, accessor, elements, window, &output)) {
+        g_free(output.values);
+        return NULL;
+    }
+    return output.values;
 }
 
 float *gltf_accessor_floats(Gltf *gltf, Part accessor, size_t width, Window window) {

@@ -74,7 +74,7 @@ static void store(float *values, Vec3 v) {
 }
 
 static void apply_skin(Gltf *gltf, Part primitive, const Pose *pose, Window window, Shape *shape) {
-    g_autofree Blend *blends = g_new0(Blend, window.count);
+    Blend *blends = g_new0(Blend, window.count);
     size_t set = 0;
     while (blend_in_set(gltf, part_object(primitive, "attributes"), set, pose, window, blends)) {
         set++;
@@ -93,6 +93,7 @@ static void apply_skin(Gltf *gltf, Part primitive, const Pose *pose, Window wind
             store(normals + 3 * i, affine_normal(&blend->sum, vec3_from_floats(normals + 3 * i)));
         }
     }
+    g_free(blends);
 }
 
 void gltf_apply_pose(Gltf *gltf, Part primitive, const Pose *pose, Window window, Shape *shape) {

@@ -134,32 +134,37 @@ static bool read_geometry(Gltf *gltf, Part primitive, Window *window, Shape *sha
     return shape->attributes[ATTRIBUTE_POSITIONS] && separate_elements(shape, (Mode)mode);
 }
 
-void gltf_add_primitive(Gltf *gltf, Part primitive, const Pose *pose, size_t parent,
-                        const char *name) {
-    g_auto(Shape) shape = {0};
-    Window window;
-    if (!read_geometry(gltf, primitive, &window, &shape)) {
-        model_warn(gltf->model, "primitives with nothing to draw are left out");
-        return;
-    }
+static void read_appearance(Gltf *gltf, Part primitive, Window window, Shape *shape,
+                            GString *fields) {
     Part attributes = part_object(primitive, "attributes");
     Part material_part = part_follow(primitive, "material", TABLE_MATERIALS);
     bool is_opaque = strcmp(part_string(material_part, "alphaMode", "OPAQUE"), "OPAQUE") == 0;
-    shape.attributes[ATTRIBUTE_COLORS] =
+    shape->attributes[ATTRIBUTE_COLORS] =
         read_colors(gltf, part_follow(attributes, "COLOR_0", TABLE_ACCESSORS), window, !is_opaque);
 
     const GltfMaterial *material = gltf_material(gltf, material_part);
-    g_autoptr(GString) fields = g_string_new(material->color->str);
-    if (shape.kind == SHAPE_MESH) {
-        read_surface(gltf, attributes, material, window, &shape, fields);
+    fields_append(fields, material->color);
+    if (shape->kind == SHAPE_MESH) {
+        read_surface(gltf, attributes, material, window, shape, fields);
     }
-    if (shape.attributes[ATTRIBUTE_UVS]) {
+    if (shape->attributes[ATTRIBUTE_UVS]) {
         fields_append(fields, material->textures);
     } else if (material->textures->len > 0) {
         model_warn(gltf->model, "textures are left out of points, lines, and meshes with no UVs");
     }
-    gltf_apply_pose(gltf, primitive, pose, window, &shape);
-    if (part_ok(primitive)) {
+}
+
+void gltf_add_primitive(Gltf *gltf, Part primitive, const Pose *pose, size_t parent,
+                        const char *name) {
+    g_autoptr(GString) fields = g_string_new(NULL);
+    Shape shape = {0};
+    Window window;
+    if (read_geometry(gltf, primitive, &window, &shape)) {
+        read_appearance(gltf, primitive, window, &shape, fields);
+        gltf_apply_pose(gltf, primitive, pose, window, &shape);
         shape_add(&shape, gltf->model, parent, name, fields);
+    } else {
+        model_warn(gltf->model, "primitives with nothing to draw are left out");
     }
+    shape_clear(&shape);
 }

@@ -234,8 +234,8 @@ static void add_roots(Hierarchy *hierarchy) {
 
 void gltf_add_scene(Gltf *gltf) {
     size_t node_count = gltf->json.tables[TABLE_NODES].count;
-    g_autofree NodeState *nodes = g_new0(NodeState, node_count);
-    g_autofree ShapeRange *meshes = g_new0(ShapeRange, gltf->json.tables[TABLE_MESHES].count);
+    NodeState *nodes = g_new0(NodeState, node_count);
+    ShapeRange *meshes = g_new0(ShapeRange, gltf->json.tables[TABLE_MESHES].count);
     Hierarchy hierarchy = {gltf, node_count, nodes, meshes};
     if (find_parents(&hierarchy) && place_nodes(&hierarchy)) {
         add_roots(&hierarchy);
@@ -243,4 +243,6 @@ void gltf_add_scene(Gltf *gltf) {
     if (!hierarchy.has_shapes) {
         model_warn(gltf->model, "the file's scene has no geometry");
     }
+    g_free(nodes);
+    g_free(meshes);
 }

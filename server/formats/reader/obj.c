@@ -181,6 +181,14 @@ static bool tidy_statement(Obj *obj, TextLines *lines, Corners *corners, Error *
     return true;
 }
 
+// A file of bare vertices is a point cloud.
+static void make_point_cloud(Obj *obj) {
+    continue_run(obj, SHAPE_POINTS, 1U << POSITIONS);
+    for (size_t index = 1; index <= obj->counts[POSITIONS]; index++) {
+        g_string_append_printf(obj->elements, "p %zu\n", index);
+    }
+}
+
 static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
     g_autoptr(GBytes) text = text_decode(file);
     g_auto(TextLines) lines = text_lines(text);
@@ -202,11 +210,14 @@ static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
                         POOL_KEYWORDS[pool]);
         }
     }
+    if (obj->runs.count == 0) {
+        make_point_cloud(obj);
+    }
     return obj->counts[POSITIONS] > 0 ||
            fail(error, ERROR_INVALID, "the file holds no OBJ vertices");
 }
 
-static void add_run(Obj *obj, const Run *run, const struct aiMesh *mesh, size_t parent,
+static void add_run(const Obj *obj, const Run *run, const struct aiMesh *mesh, size_t parent,
                     const char *name) {
     g_auto(Shape) shape = {0};
     if (!assimp_get_shape(mesh, run->kind, &shape)) {
@@ -230,7 +241,7 @@ static void add_run(Obj *obj, const Run *run, const struct aiMesh *mesh, size_t 
 }
 
 // An object of several runs is a group of shapes, and any other is just its shape.
-static void add_runs(Obj *obj, AssimpScene *scene, const char *file_name) {
+static void add_runs(const Obj *obj, AssimpScene *scene, const char *file_name) {
     g_autofree char *fallback = g_path_get_basename(file_name);
     const Run *runs = obj->runs.items;
     size_t parent = MODEL_TOP, count = obj->runs.count;
@@ -245,13 +256,6 @@ static void add_runs(Obj *obj, AssimpScene *scene, const char *file_name) {
 }
 
 static bool convert(Obj *obj, const char *file_name, Error *error) {
-    if (obj->runs.count == 0) {
-        // A file of bare vertices is a point cloud.
-        continue_run(obj, SHAPE_POINTS, 1U << POSITIONS);
-        for (size_t index = 1; index <= obj->counts[POSITIONS]; index++) {
-            g_string_append_printf(obj->elements, "p %zu\n", index);
-        }
-    }
     g_string_append_len(obj->vertices, obj->elements->str, (gssize)obj->elements->len);
     g_autoptr(AssimpScene) scene = assimp_read(obj->vertices, "obj", error);
     if (!scene) {

@@ -75,9 +75,10 @@ static bool read_statement(const char *keyword, TextLines *lines, PlyHeader *hea
     if (is_word(keyword, "property")) {
         return read_property(lines, header, error);
     }
-    if (is_word(keyword, "comment") && is_word(text_word(lines), "TextureFile") &&
-        !header->texture) {
+    if (is_word(keyword, "comment") && is_word(text_word(lines), "TextureFile")) {
+        g_free(header->texture);
         header->texture = text_name(lines->rest);
+        header->texture_count++;
     }
     return true;
 }

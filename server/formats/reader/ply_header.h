@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     PlyFormat format;
     LIST(PlyElement) elements;
-    char *texture; // from MeshLab's "comment TextureFile", or NULL
+    char *texture; // the last that a "comment TextureFile" names, or NULL
+    size_t texture_count;
 } PlyHeader;
 
 // Leaves `lines->next` at the start of the body. Clear the header whether or not this succeeds.

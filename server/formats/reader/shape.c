@@ -56,8 +56,8 @@ static uint64_t hash_vertex(const Vertex *vertex) {
 void shape_weld(Shape *shape) {
     unsigned slot_bits = g_bit_storage(shape->vertex_count) + 1;
     size_t slot_count = (size_t)1 << slot_bits;
-    g_autofree uint32_t *slots = g_new0(uint32_t, slot_count); // a kept vertex's index, plus 1
-    g_autofree uint32_t *new_index = g_new0(uint32_t, shape->vertex_count);
+    uint32_t *slots = g_new0(uint32_t, slot_count); // a kept vertex's index, plus 1
+    uint32_t *new_index = g_new0(uint32_t, shape->vertex_count);
     uint32_t kept = 0;
     for (size_t i = 0; i < shape->vertex_count; i++) {
         Vertex vertex = get_vertex(shape, i);
@@ -75,6 +75,8 @@ void shape_weld(Shape *shape) {
         shape->indices[i] = new_index[shape->indices[i]];
     }
     shape->vertex_count = kept;
+    g_free(slots);
+    g_free(new_index);
 }
 
 // A `points` node has no indices.

@@ -36,6 +36,8 @@ static bool tidy_binary(Stl *stl, GBytes *file, Error *error) {
         return fail(error, ERROR_INVALID, "the file is cut short within the STL header");
     }
     size_t count = declared_facets(data), present = (size - HEADER_SIZE) / FACET_SIZE;
+    // A writer that streams its output cannot go back to fill in the count.
+    count = count == 0 && (size - HEADER_SIZE) % FACET_SIZE == 0 ? present : count;
     if (present < count) {
         return fail(error, ERROR_INVALID,
                     "the file is cut short, or is not STL: it has %zu of %zu triangles", present,
@@ -54,6 +56,8 @@ static bool tidy_binary(Stl *stl, GBytes *file, Error *error) {
         model_warn(stl->model, "facet colours, which STL does not standardise, are left out");
     }
     g_string_append_len(stl->tidy, (const char *)data, (gssize)(HEADER_SIZE + count * FACET_SIZE));
+    uint32_t stored_count = GUINT32_TO_LE((uint32_t)count);
+    memcpy(stl->tidy->str + COMMENT_SIZE, &stored_count, sizeof stored_count);
     if (count > 0) {
         g_ptr_array_add(stl->names, NULL);
     }

@@ -6,13 +6,14 @@
 // iconv would have to load a module, which the sandbox forbids.
 static GBytes *decode_utf16(const uint8_t *data, size_t size) {
     size_t count = size / 2 - 1, high = data[0] == 0xFF;
-    g_autofree gunichar2 *units = g_new0(gunichar2, count + 1);
+    gunichar2 *units = g_new0(gunichar2, count + 1);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *unit = data + 2 * (i + 1);
         units[i] = (gunichar2)(unit[high] << 8 | unit[1 - high]);
     }
     glong length = 0;
     char *text = g_utf16_to_utf8(units, (glong)count, NULL, &length, NULL);
+    g_free(units);
     return text ? g_bytes_new_take(text, (size_t)length) : NULL;
 }
 
