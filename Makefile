@@ -29,7 +29,7 @@ INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2
 LANGUAGE = -std=c17 -D_GNU_SOURCE $(INCLUDES)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-missing-field-initializers $(if $(CI),-Werror)
-libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lm -pthread
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))

@@ -1,0 +1,38 @@
+// A camera, and the arithmetic between it, pixels and rays.
+#pragma once
+
+#include "geometry/ray.h"
+
+// What a client or a camera node asks for.
+typedef struct {
+    Vec3 position, target; // not the same point
+    Vec3 up;               // not zero; if it lies along the line of sight, another axis stands in
+    bool orthographic;
+    double fov;       // vertical, in degrees
+    double height;    // of an orthographic view
+    double near, far; // 0 is automatic
+} Viewpoint;
+
+typedef struct {
+    Affine pose; // camera to world, orthonormal: it looks down its -Z, with +Y up
+    Vec3 target, up;
+    int width, height; // of the picture
+    bool orthographic;
+    double half_width, half_height; // of what is seen: at a depth of 1, unless orthographic
+    double near, far;               // finite; automatic ones clip nothing that could be seen
+} Camera;
+
+// `contents` bounds the scene, and may be empty.
+Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, int height);
+
+// Moves the viewpoint along its line of sight, and sets an orthographic one's height, so that the
+// box fills a picture whose width is `aspect` times its height, with a margin. An empty box stands
+// for a unit one at the origin.
+void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect);
+
+// Through the centre of pixel (x, y), from the near plane to the far one. The direction has unit
+// length, and distances count from the eye, or from its plane if orthographic.
+Ray camera_ray(const Camera *camera, double x, double y);
+
+// Column-major, in OpenGL's convention: depth runs from -1 at the near plane to 1 at the far one.
+void camera_matrices(const Camera *camera, double view[16], double projection[16]);

@@ -1,0 +1,81 @@
+// One revision of a scene, as things to draw in a tree of bounds. Immutable, so any thread may
+// read, retain and release it. Snapshots share whatever did not change between them.
+#pragma once
+
+#include "base/list.h"
+#include "resource/geometry.h"
+#include "resource/light_scope.h"
+#include "resource/material.h"
+
+// The way from the root to one instance of a node, last step first.
+typedef struct Path {
+    atomic_uint references;
+    uint32_t place;
+    char *id; // a GRefString
+    struct Path *parent;
+    uint64_t hash; // of the ids and places alone: orders equal items in a way that has no history
+} Path;
+
+// The start of both an Item and a Branch.
+typedef struct {
+    atomic_uint references;
+    bool is_item;
+    Box bounds; // in world space; finite and never empty
+} Volume;
+
+// One visible instance of a shape. No value here is AUTOMATIC, though some in the material are.
+typedef struct {
+    Volume volume;
+    Affine world; // takes the mesh's positions to world space; it may mirror or flatten them
+    Geometry *geometry;
+    Material *material;
+    const LightScope *lights; // those that reach it besides the global ones
+    Path *path;
+    float color[4]; // linear, and then opacity
+    uint32_t label;
+    uint8_t cull, alpha_mode; // a Cull and an AlphaMode
+    bool pickable;
+} Item;
+
+// A cell of an octree over the items' centres. It has two children or more, in no useful order.
+enum { BRANCH_WIDTH = 8, DEEPEST_BRANCH = 86 };
+typedef struct {
+    Volume volume;
+    Volume *children[BRANCH_WIDTH]; // with NULL in the gaps
+    uint64_t key[4];                // for bounds_tree.c, as is `level`
+    int level;
+} Branch;
+
+typedef enum { LAMP_DIRECTIONAL, LAMP_POINT, LAMP_SPOT, LAMP_AMBIENT } LampKind;
+
+// One visible instance of a light node that is on, in world space.
+typedef struct {
+    LampKind kind;
+    bool global;
+    const void *identity;            // what a LightScope calls it
+    Vec3 position, direction;        // it shines along `direction`, which has unit length
+    Vec3 color;                      // linear, times the intensity
+    double range, decay;             // as in the node's fields
+    double inner_angle, outer_angle; // degrees
+} Lamp;
+
+typedef struct {
+    atomic_uint references;
+    Volume *root;     // NULL if there is nothing to draw
+    LIST(Lamp) lamps; // in an order that has no history
+    bool studio;      // no light node is attached, so the built-in rig lights the scene
+    Vec3 up;
+    Vec3 background;    // sRGB
+    Vec3 ambient_light; // linear
+    double exposure;
+} Snapshot;
+
+Snapshot *snapshot_retain(const Snapshot *snapshot);
+// These accept NULL.
+void snapshot_release(const Snapshot *snapshot);
+void volume_release(const Volume *volume);
+void path_release(Path *path);
+
+static inline Box snapshot_bounds(const Snapshot *snapshot) {
+    return snapshot->root ? snapshot->root->bounds : BOX_EMPTY;
+}

@@ -1,0 +1,43 @@
+// Triangles, line segments or points, as borrowed arrays.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "geometry/math3d.h"
+
+// The value is the number of corners in one element.
+typedef enum { TOPOLOGY_POINTS = 1, TOPOLOGY_LINES = 2, TOPOLOGY_TRIANGLES = 3 } Topology;
+
+typedef struct {
+    Topology topology;
+    size_t vertex_count, element_count;
+    const float *positions;
+    const float *normals;    // may be NULL
+    const float *uvs;        // may be NULL
+    const uint8_t *colors;   // sRGB triples; may be NULL
+    const uint32_t *indices; // NULL takes the vertices in order
+} Mesh;
+
+static inline uint32_t mesh_vertex(const Mesh *mesh, size_t element, size_t corner) {
+    size_t at = element * mesh->topology + corner;
+    return mesh->indices ? mesh->indices[at] : (uint32_t)at;
+}
+
+static inline Vec3 mesh_corner(const Mesh *mesh, size_t element, size_t corner) {
+    return vec3_from_floats(mesh->positions + (size_t)mesh_vertex(mesh, element, corner) * 3);
+}
+
+// Sensors send points that are not numbers. An element with one is skipped everywhere.
+static inline bool mesh_element_exists(const Mesh *mesh, size_t element) {
+    for (size_t corner = 0; corner < mesh->topology; corner++) {
+        if (!vec3_is_finite(mesh_corner(mesh, element, corner))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// The tight bounds of the elements that exist, after `transform` unless that is NULL. Also counts
+// them, unless `existing` is NULL.
+Box mesh_bounds(const Mesh *mesh, const Affine *transform, size_t *existing);

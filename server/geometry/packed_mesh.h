@@ -1,0 +1,26 @@
+// A mesh laid out for the GPU: interleaved vertices, and indices of the elements that exist.
+#pragma once
+
+#include "geometry/mesh.h"
+
+// A vertex is a position, then those of these that it has, in this order.
+typedef enum {
+    VERTEX_NORMAL = 1, // three floats
+    VERTEX_UV = 2,     // two floats
+    VERTEX_COLOR = 4,  // sRGB bytes, padded to four
+    VERTEX_FORMAT_COUNT = 8,
+} VertexFormat;
+
+typedef struct {
+    size_t vertex_count, index_count;
+    uint8_t *vertices;
+    uint32_t *indices;
+} PackedMesh;
+
+VertexFormat vertex_format_of(const Mesh *mesh);
+size_t vertex_size(VertexFormat format);
+size_t vertex_offset(VertexFormat format, VertexFormat attribute);
+
+// Triangles without normals get them from the crease angle.
+PackedMesh *mesh_pack(const Mesh *mesh, double crease_degrees);
+void packed_mesh_free(PackedMesh *packed);

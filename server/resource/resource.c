@@ -1,0 +1,147 @@
+#include "resource/resource.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
+typedef struct {
+    Resource *resource;
+    int64_t until;
+} Lease;
+
+struct Resources {
+    const Limits *limits;
+    atomic_size_t bytes;
+    GQueue leases; // oldest first; main thread only
+    pthread_mutex_t lock;
+    GHashTable *all;
+    GPtrArray *orphans;
+};
+
+static guint hash_resource(const void *resource) {
+    return (guint)((const Resource *)resource)->hash;
+}
+
+static gboolean same_content(const void *first, const void *second) {
+    const Resource *a = first, *b = second;
+    return a->kind == b->kind && a->key_size == b->key_size &&
+           memcmp(a->key, b->key, a->key_size) == 0;
+}
+
+Resources *resources_new(const Limits *limits) {
+    Resources *resources = g_new0(Resources, 1);
+    resources->limits = limits;
+    pthread_mutex_init(&resources->lock, NULL);
+    resources->all = g_hash_table_new(hash_resource, same_content);
+    resources->orphans = g_ptr_array_new();
+    return resources;
+}
+
+static void end_leases(Resources *resources, int64_t now) {
+    for (Lease *lease; (lease = g_queue_peek_head(&resources->leases)) && lease->until <= now;) {
+        resource_release(lease->resource);
+        g_free(g_queue_pop_head(&resources->leases));
+    }
+}
+
+void resources_free(Resources *resources) {
+    end_leases(resources, INT64_MAX);
+    g_assert(g_hash_table_size(resources->all) == 0);
+    g_hash_table_unref(resources->all);
+    g_ptr_array_unref(resources->orphans);
+    pthread_mutex_destroy(&resources->lock);
+    g_free(resources);
+}
+
+void *resource_find(Resources *resources, const ResourceKind *kind, const void *key, size_t size) {
+    Resource wanted = {.kind = kind, .key = key, .key_size = size, .hash = XXH3_64bits(key, size)};
+    pthread_mutex_lock(&resources->lock);
+    Resource *found = g_hash_table_lookup(resources->all, &wanted);
+    // One whose last reference has just gone on another thread cannot be revived.
+    size_t references = found ? found->references : 0;
+    while (references &&
+           !atomic_compare_exchange_weak(&found->references, &references, references + 1)) {
+    }
+    pthread_mutex_unlock(&resources->lock);
+    return references ? found : NULL;
+}
+
+void *resource_add(Resources *resources, const ResourceKind *kind, const void *key, size_t size) {
+    Resource *resource = g_malloc0(kind->size + size);
+    *resource = (Resource){.references = 1,
+                           .kind = kind,
+                           .owner = resources,
+                           .key = memcpy((char *)resource + kind->size, key, size),
+                           .key_size = size,
+                           .hash = XXH3_64bits(key, size)};
+    resource_charge(resource, kind->size + size);
+    pthread_mutex_lock(&resources->lock);
+    g_hash_table_add(resources->all, resource);
+    pthread_mutex_unlock(&resources->lock);
+    return resource;
+}
+
+void *resource_retain(const void *resource) {
+    Resource *counted = (Resource *)resource;
+    if (counted) {
+        counted->references++;
+    }
+    return counted;
+}
+
+void resource_release(const void *resource) {
+    Resource *counted = (Resource *)resource;
+    if (!counted || --counted->references > 0) {
+        return;
+    }
+    Resources *owner = counted->owner;
+    pthread_mutex_lock(&owner->lock);
+    if (g_hash_table_lookup(owner->all, counted) == counted) {
+        g_hash_table_remove(owner->all, counted);
+    }
+    if (counted->on_device) {
+        g_ptr_array_add(owner->orphans, counted->on_device);
+    }
+    pthread_mutex_unlock(&owner->lock);
+    owner->bytes -= counted->bytes;
+    counted->kind->clear(counted);
+    g_free(counted);
+}
+
+void resource_charge(void *resource, size_t bytes) {
+    Resource *charged = resource;
+    charged->bytes += bytes;
+    charged->owner->bytes += bytes;
+}
+
+size_t resources_bytes(const Resources *resources) {
+    return resources->bytes;
+}
+
+static int64_t seconds_now(void) {
+    return g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+bool resources_have_room(Resources *resources, size_t bytes, Error *error) {
+    end_leases(resources, seconds_now());
+    return resources->bytes + bytes <= resources->limits->memory_bytes ||
+           fail(error, ERROR_LIMIT,
+                "meshes and images would take over %" PRIu64
+                " bytes (the limit memory_bytes); delete scenes or raise it",
+                resources->limits->memory_bytes);
+}
+
+void resources_keep(Resources *resources, void *resource) {
+    Lease *lease = g_new(Lease, 1);
+    *lease = (Lease){resource_retain(resource),
+                     seconds_now() + (int64_t)resources->limits->unused_asset_seconds + 1};
+    g_queue_push_tail(&resources->leases, lease);
+}
+
+GPtrArray *resources_take_orphans(Resources *resources) {
+    pthread_mutex_lock(&resources->lock);
+    GPtrArray *orphans = resources->orphans;
+    resources->orphans = g_ptr_array_new();
+    pthread_mutex_unlock(&resources->lock);
+    return orphans;
+}

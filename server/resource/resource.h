@@ -1,0 +1,53 @@
+// Immutable things that are held once, whoever uses them: found by content, counted by reference.
+//
+// Only the main thread finds and adds them. Any thread may read, retain and release one.
+#pragma once
+
+#include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/limits.h"
+
+typedef struct Resources Resources;
+
+typedef struct {
+    size_t size;               // of the struct that starts with a Resource
+    void (*clear)(void *self); // lets go of what that struct holds
+} ResourceKind;
+
+typedef struct {
+    atomic_size_t references;
+    const ResourceKind *kind;
+    Resources *owner;
+    const void *key;
+    size_t key_size;
+    uint64_t hash; // of the key
+    atomic_size_t bytes;
+    // The render thread's copy, which it gets back from resources_take_orphans.
+    void *_Atomic on_device;
+} Resource;
+
+Resources *resources_new(const Limits *limits);
+// Every resource must have been released.
+void resources_free(Resources *resources);
+
+// These return a new reference. `resource_add` gives a zeroed struct for the caller to fill.
+void *resource_find(Resources *resources, const ResourceKind *kind, const void *key, size_t size);
+void *resource_add(Resources *resources, const ResourceKind *kind, const void *key, size_t size);
+
+// Both accept NULL.
+void *resource_retain(const void *resource);
+void resource_release(const void *resource);
+
+// Counts memory against the budget for as long as the resource lives.
+void resource_charge(void *resource, size_t bytes);
+size_t resources_bytes(const Resources *resources);
+// Main thread only: it first lets go of what has been kept long enough.
+bool resources_have_room(Resources *resources, size_t bytes, Error *error);
+
+// Keeps a resource that nothing names yet, for the limit `unused_asset_seconds`.
+void resources_keep(Resources *resources, void *resource);
+
+// The `on_device` of each resource that has gone since the last call. The caller owns the array.
+GPtrArray *resources_take_orphans(Resources *resources);

@@ -1,0 +1,388 @@
+#include "scene/edit.h"
+
+#include <inttypes.h>
+
+#include "scene/graph.h"
+
+Edit edit_begin(Scene *scene) {
+    return (Edit){.scene = scene};
+}
+
+static Node *need(const Edit *edit, const char *id, const char *key, Error *error) {
+    Node *node = scene_need(edit->scene, id, error);
+    if (!node) {
+        error_set_field(error, key);
+    }
+    return node;
+}
+
+static Node *need_below_root(const Edit *edit, const char *id, Error *error) {
+    Node *node = need(edit, id, "id", error);
+    if (node == edit->scene->root) {
+        (void)fail_field(error, "id", "the root cannot be placed, copied, replaced or removed");
+        return NULL;
+    }
+    return node;
+}
+
+static Op link_op(OpKind kind, const Link *link) {
+    return (Op){kind,
+                link->child->id,
+                link->parent->id,
+                .index = link_index(link),
+                .has_index = true,
+                .place = link->place};
+}
+
+static void check_later(Edit *edit, Node *node) {
+    if (node_type(node)->check) {
+        list_push(&edit->checks, (PendingCheck){node, edit->ids.count});
+    }
+}
+
+static Node *create(Edit *edit, char *id, FieldSet *fields, const char *key, Error *error) {
+    Scene *scene = edit->scene;
+    if (scene_find(scene, id)) {
+        error_set(error, ERROR_ALREADY_EXISTS, "there is already a node '%s'; choose another id",
+                  id);
+        error_set_field(error, key);
+        return NULL;
+    }
+    if (!edit->restoring && g_hash_table_size(scene->nodes) >= scene->limits->nodes) {
+        error_set(error, ERROR_LIMIT, "a scene may have %" PRIu64 " nodes (the limit nodes)",
+                  scene->limits->nodes);
+        return NULL;
+    }
+    op_list_push(&edit->inverse, (Op){OP_REMOVE, id});
+    return graph_create(scene, id, fields);
+}
+
+// Links at the op's index and place, or by default last and with the next number.
+static Link *place(Edit *edit, Node *parent, Node *child, const Op *op, Error *error) {
+    size_t count = node_child_count(parent);
+    if (op->has_index && op->index > count) {
+        (void)fail_field(error, "index", "index is %zu, but '%s' has %zu children", op->index,
+                         parent->id, count);
+        return NULL;
+    }
+    const Link *taken = node_link_under(child, parent, op->place);
+    if (taken && op->place) {
+        error_set(error, ERROR_ALREADY_EXISTS, "'%s' already has place %u under '%s'", child->id,
+                  op->place, parent->id);
+        return NULL;
+    }
+    if (!edit->restoring && !graph_check_link(edit->scene, parent, child, error)) {
+        return NULL;
+    }
+    uint32_t number = op->place ? op->place : taken ? taken->place + 1 : 1;
+    return graph_link(edit->scene, parent, child, op->has_index ? op->index : count, number);
+}
+
+static bool link_node(Edit *edit, Node *parent, Node *child, const Op *op, Error *error) {
+    Link *link = place(edit, parent, child, op, error);
+    if (link) {
+        op_list_push(&edit->resolved, link_op(OP_LINK, link));
+        op_list_push(&edit->inverse, link_op(OP_UNLINK, link));
+    }
+    return link != NULL;
+}
+
+static void take_away(Edit *edit, Link *link) {
+    op_list_push(&edit->inverse, link_op(OP_LINK, link));
+    graph_unlink(edit->scene, link);
+}
+
+static void unlink_node(Edit *edit, Link *link) {
+    op_list_push(&edit->resolved, link_op(OP_UNLINK, link));
+    take_away(edit, link);
+}
+
+static void destroy_subtree(Edit *edit, Node *top) {
+    while (top->links.count > 0) {
+        take_away(edit, *list_last(&top->links));
+    }
+    NodeList orphans = {0};
+    list_push(&orphans, top);
+    while (orphans.count > 0) {
+        Node *node = list_pop(&orphans);
+        for (size_t count = node_child_count(node); count > 0; count--) {
+            Link *link = node_child_at(node, count - 1);
+            take_away(edit, link);
+            if (link->child->links.count == 0) {
+                list_push(&orphans, link->child);
+            }
+        }
+        op_list_push(&edit->inverse,
+                     (Op){OP_ADD, node->id, .fields = node->fields, .detached = true});
+        graph_destroy(edit->scene, node);
+    }
+    list_free(&orphans);
+}
+
+static Node *remove_node(Edit *edit, const char *id, Error *error) {
+    Node *node = need_below_root(edit, id, error);
+    if (node) {
+        op_list_push(&edit->resolved, (Op){OP_REMOVE, node->id});
+        destroy_subtree(edit, node);
+    }
+    return node;
+}
+
+static Node *apply_add(Edit *edit, const Op *op, Error *error) {
+    Scene *scene = edit->scene;
+    const char *parent_id = op->parent ? op->parent : scene->root->id;
+    Op resolved = {OP_ADD, .fields = op->fields, .detached = op->detached, .index = op->index,
+                   .has_index = op->has_index};
+    const Node *old = op->replace && op->id ? scene_find(scene, op->id) : NULL;
+    if (old) {
+        // Keeping its position keeps the state that reaches it.
+        const Node *parent = op->detached ? NULL : scene_find(scene, parent_id);
+        const Link *link = parent && old->links.count == 1 ? node_link_under(old, parent, 0) : NULL;
+        if (link && !op->has_index) {
+            resolved.has_index = true;
+            resolved.index = link_index(link);
+        }
+        if (!remove_node(edit, op->id, error)) {
+            return NULL;
+        }
+    }
+    Node *parent = op->detached ? NULL : need(edit, parent_id, "parent", error);
+    if (!parent && !op->detached) {
+        return NULL;
+    }
+    g_autoptr(GRefString) id =
+        op->id ? g_ref_string_acquire(op->id) : scene_fresh_id(scene, op->fields->type->name);
+    Node *node = create(edit, id, op->fields, "id", error);
+    const Link *link = node && parent ? place(edit, parent, node, &resolved, error) : NULL;
+    if (!node || (parent && !link)) {
+        return NULL;
+    }
+    resolved.id = id;
+    resolved.parent = parent ? parent->id : NULL;
+    resolved.has_index = link != NULL;
+    resolved.index = link ? link_index(link) : 0;
+    op_list_push(&edit->resolved, resolved);
+    check_later(edit, node);
+    return node;
+}
+
+static Node *apply_set(Edit *edit, const Op *op, Error *error) {
+    Node *node = need(edit, op->id, "id", error);
+    if (!node) {
+        return NULL;
+    }
+    g_assert(op->fields->type == node_type(node));
+    FieldMask named = op->fields->mask | op->unset;
+    FieldSet *before = field_set_merge(node->fields, NULL, ~named);
+    FieldSet *after = field_set_merge(node->fields, op->fields, op->unset);
+    op_list_push(&edit->inverse,
+                 (Op){OP_SET, node->id, .fields = before, .unset = named & ~before->mask});
+    op_list_push(&edit->resolved, *op);
+    graph_set_fields(edit->scene, node, after);
+    field_set_release(before);
+    field_set_release(after);
+    check_later(edit, node);
+    return node;
+}
+
+static Node *apply_link(Edit *edit, const Op *op, Error *error) {
+    Node *node = need_below_root(edit, op->id, error);
+    Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
+    return parent && link_node(edit, parent, node, op, error) ? node : NULL;
+}
+
+static Link *need_link(const Node *node, const Node *parent, const Op *op, Error *error) {
+    Link *link =
+        op->has_index ? node_child_at(parent, op->index) : node_link_under(node, parent, op->place);
+    if (!link || link->child != node || (op->place && link->place != op->place)) {
+        error_set(error, ERROR_NOT_FOUND, "'%s' is not a child of '%s'%s", node->id, parent->id,
+                  op->has_index || op->place ? " at that index or place" : "");
+        return NULL;
+    }
+    return link;
+}
+
+static Node *apply_unlink(Edit *edit, const Op *op, Error *error) {
+    Node *node = need_below_root(edit, op->id, error);
+    Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
+    Link *link = parent ? need_link(node, parent, op, error) : NULL;
+    if (!link) {
+        return NULL;
+    }
+    unlink_node(edit, link);
+    return node;
+}
+
+static Node *apply_move(Edit *edit, const Op *op, Error *error) {
+    Node *node = need_below_root(edit, op->id, error);
+    Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
+    if (!parent) {
+        return NULL;
+    }
+    Op placement = {.index = op->index, .has_index = op->has_index};
+    if (op->from || node->links.count > 0) {
+        Node *from = op->from ? need(edit, op->from, "from", error) : node->links.items[0]->parent;
+        Link *link = from ? need_link(node, from, &(Op){.place = op->place}, error) : NULL;
+        if (!link) {
+            return NULL;
+        }
+        if (!op->from && (*list_last(&node->links))->parent != from) {
+            (void)fail_field(error, "from", "'%s' has several parents; say which with from",
+                             node->id);
+            return NULL;
+        }
+        placement.place = from == parent ? link->place : 0;
+        unlink_node(edit, link);
+    }
+    return link_node(edit, parent, node, &placement, error) ? node : NULL;
+}
+
+// The fields, with each reference to a copied node turned to its copy.
+static FieldSet *redirect(const FieldSet *fields, GHashTable *copy_ids) {
+    Value values[MOST_FIELDS];
+    MASK_EACH (index, fields->mask) {
+        values[index] = *field_value(fields, index);
+        if (node_type_field(fields->type, index)->kind == FIELD_NODE) {
+            char *copy = g_hash_table_lookup(copy_ids, values[index].text);
+            values[index].text = copy ? copy : values[index].text;
+        }
+    }
+    return field_set_new(fields->type, fields->mask, values);
+}
+
+// Below the top, a copy is called "TOP/ORIGINAL" where that is a free id.
+static GHashTable *name_copies(Scene *scene, const NodeList *originals, char *top_id) {
+    GHashTable *ids =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ref_string_release);
+    g_hash_table_insert(ids, originals->items[0]->id, g_ref_string_acquire(top_id));
+    for (size_t i = 1; i < originals->count; i++) {
+        const Node *original = originals->items[i];
+        g_autofree char *id = g_strconcat(top_id, "/", original->id, NULL);
+        g_hash_table_insert(ids, original->id,
+                            is_node_id(id) && !scene_find(scene, id)
+                                ? g_ref_string_new(id)
+                                : scene_fresh_id(scene, node_type(original)->name));
+    }
+    return ids;
+}
+
+// Makes a detached copy, so that a node can be copied into its own subtree.
+static bool copy_subtree(Edit *edit, Node *top, char *top_id, Error *error) {
+    Scene *scene = edit->scene;
+    NodeList originals = scene_subtree(scene, top);
+    g_autoptr(GHashTable) ids = name_copies(scene, &originals, top_id);
+    bool ok = true;
+    for (size_t i = 0; ok && i < originals.count; i++) {
+        Op add = {OP_ADD, g_hash_table_lookup(ids, originals.items[i]->id), .detached = true,
+                  .fields = redirect(originals.items[i]->fields, ids)};
+        Node *copy = create(edit, add.id, add.fields, "as", error);
+        ok = copy != NULL;
+        if (ok) {
+            check_later(edit, copy);
+        }
+        op_list_push(&edit->resolved, add);
+        field_set_release(add.fields);
+    }
+    for (size_t i = 0; ok && i < originals.count; i++) {
+        Node *parent = scene_find(scene, g_hash_table_lookup(ids, originals.items[i]->id));
+        CHILD_EACH (link, originals.items[i]) {
+            Node *child = scene_find(scene, g_hash_table_lookup(ids, link->child->id));
+            ok = ok && link_node(edit, parent, child, &(Op){.place = link->place}, error);
+        }
+    }
+    list_free(&originals);
+    return ok;
+}
+
+static Node *apply_copy(Edit *edit, const Op *op, Error *error) {
+    Scene *scene = edit->scene;
+    Node *original = need_below_root(edit, op->id, error);
+    if (!original) {
+        return NULL;
+    }
+    Node *parent = op->parent              ? need(edit, op->parent, "parent", error)
+                   : original->links.count ? original->links.items[0]->parent
+                                           : scene->root;
+    g_autoptr(GRefString) id =
+        op->as ? g_ref_string_acquire(op->as) : scene_fresh_id(scene, node_type(original)->name);
+    if (!parent || !copy_subtree(edit, original, id, error)) {
+        return NULL;
+    }
+    Node *copy = scene_find(scene, id);
+    return op->detached || link_node(edit, parent, copy, op, error) ? copy : NULL;
+}
+
+static void apply_clear(Edit *edit) {
+    Scene *scene = edit->scene;
+    op_list_push(&edit->resolved, (Op){OP_CLEAR});
+    for (size_t count = node_child_count(scene->root); count > 0; count--) {
+        take_away(edit, node_child_at(scene->root, count - 1));
+    }
+    g_autoptr(GList) nodes = g_hash_table_get_values(scene->nodes);
+    for (GList *entry = nodes; entry; entry = entry->next) {
+        Node *node = entry->data;
+        if (node->links.count == 0 && !node->destroyed) {
+            destroy_subtree(edit, node);
+        }
+    }
+}
+
+static bool blame(Error *error, size_t op) {
+    error->has_op = true;
+    error->op = op;
+    return false;
+}
+
+bool edit_apply(Edit *edit, const Op *op, Error *error) {
+    static Node *(*const APPLY[])(Edit *, const Op *, Error *) = {
+        [OP_ADD] = apply_add,       [OP_SET] = apply_set,   [OP_LINK] = apply_link,
+        [OP_UNLINK] = apply_unlink, [OP_MOVE] = apply_move, [OP_COPY] = apply_copy,
+    };
+    char *id = op->id;
+    if (op->kind == OP_CLEAR) {
+        apply_clear(edit);
+    } else if (!op->missing_ok || scene_find(edit->scene, op->id)) {
+        Node *node = op->kind == OP_REMOVE ? remove_node(edit, op->id, error)
+                                           : APPLY[op->kind](edit, op, error);
+        if (!node) {
+            return blame(error, edit->ids.count);
+        }
+        id = node->id;
+    }
+    list_push(&edit->ids, id ? g_ref_string_acquire(id) : NULL);
+    return true;
+}
+
+bool edit_finish(Edit *edit, Error *error) {
+    // Last first, so that the op blamed is the last that touched the node.
+    for (size_t i = edit->checks.count; i-- > 0;) {
+        const Node *node = edit->checks.items[i].node;
+        if (!node->destroyed && !node_type(node)->check(node->fields, edit->scene->limits, error)) {
+            return blame(error, edit->checks.items[i].op);
+        }
+    }
+    graph_spread_changes(edit->scene);
+    return true;
+}
+
+void edit_roll_back(Edit *edit) {
+    Edit undoing = {.scene = edit->scene, .restoring = true};
+    for (size_t i = edit->inverse.count; i-- > 0;) {
+        Error error;
+        if (!edit_apply(&undoing, &edit->inverse.items[i], &error)) {
+            g_error("an inverse op failed: %s", error.message);
+        }
+    }
+    graph_spread_changes(edit->scene);
+    edit_free(&undoing);
+}
+
+void edit_free(Edit *edit) {
+    op_list_free(&edit->resolved);
+    op_list_free(&edit->inverse);
+    LIST_EACH (id, &edit->ids) {
+        g_clear_pointer(id, g_ref_string_release);
+    }
+    list_free(&edit->ids);
+    list_free(&edit->checks);
+}

@@ -1,0 +1,41 @@
+// Applies ops to a scene, all or none. This is the only way in which a scene changes.
+//
+//     Edit edit = edit_begin(scene);
+//     if (!(edit_apply(&edit, &op, error) && ... && edit_finish(&edit, error))) {
+//         edit_roll_back(&edit);
+//     }
+//     edit_free(&edit);
+//
+// Ops come one at a time because reading one needs the scene as the earlier ones left it.
+#pragma once
+
+#include "scene/op.h"
+#include "scene/scene.h"
+
+typedef struct {
+    Node *node;
+    size_t op;
+} PendingCheck;
+
+typedef struct {
+    Scene *scene;
+    // What was done, in add, set, link, unlink, remove and clear, with every choice filled in.
+    OpList resolved;
+    // What undoes it, when applied last to first.
+    OpList inverse;
+    // For each op applied, the node that it made or acted on; NULL for `clear`.
+    LIST(char *) ids;
+
+    LIST(PendingCheck) checks;
+    bool restoring; // the result is known to be good, so nothing is checked
+} Edit;
+
+Edit edit_begin(Scene *scene);
+
+// On failure `error` names the op, and the edit must be rolled back.
+bool edit_apply(Edit *edit, const Op *op, Error *error);
+bool edit_finish(Edit *edit, Error *error);
+
+// Puts the scene back as it was. Also for an edit that has finished.
+void edit_roll_back(Edit *edit);
+void edit_free(Edit *edit);

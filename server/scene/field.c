@@ -1,0 +1,59 @@
+#include "scene/field.h"
+
+#include <string.h>
+
+static char *text_of(const Field *field, const Value *value) {
+    switch (field->kind) {
+    case FIELD_COLOR:
+        return value->color.spelling;
+    case FIELD_TEXT:
+    case FIELD_NODE:
+    case FIELD_META:
+        return value->text;
+    default:
+        return NULL;
+    }
+}
+
+static const void *resource_of(const Field *field, const Value *value) {
+    switch (field->kind) {
+    case FIELD_POINTS:
+    case FIELD_COLORS:
+    case FIELD_INDICES:
+        return value->array;
+    case FIELD_TEXTURE:
+        return value->texture;
+    default:
+        return NULL;
+    }
+}
+
+void value_retain(const Field *field, const Value *value) {
+    char *text = text_of(field, value);
+    if (text) {
+        g_ref_string_acquire(text);
+    } else if (field->kind == FIELD_MATRIX) {
+        g_rc_box_acquire(value->matrix);
+    } else {
+        resource_retain(resource_of(field, value));
+    }
+}
+
+void value_release(const Field *field, const Value *value) {
+    char *text = text_of(field, value);
+    if (text) {
+        g_ref_string_release(text);
+    } else if (field->kind == FIELD_MATRIX) {
+        g_rc_box_release(value->matrix);
+    } else {
+        resource_release(resource_of(field, value));
+    }
+}
+
+bool is_node_id(const char *text) {
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || (text[length] && strchr("_-.:/", text[length]))) {
+        length++;
+    }
+    return length >= 1 && length <= LIMIT_ID_LENGTH && !text[length];
+}

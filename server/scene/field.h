@@ -1,0 +1,97 @@
+// A named, typed value. Tables of these describe node types, ops and the parameters of methods,
+// and drive validation, JSON and the OpenRPC document.
+#pragma once
+
+#include "base/json_text.h"
+#include "base/list.h"
+#include "geometry/math3d.h"
+#include "resource/array.h"
+#include "resource/material.h"
+
+// Each comment names the member of Value that holds it.
+typedef enum {
+    FIELD_BOOLEAN,  // boolean
+    FIELD_INTEGER,  // number
+    FIELD_NUMBER,   // number
+    FIELD_VECTOR,   // numbers, `size` of them
+    FIELD_CHOICE,   // choice
+    FIELD_COLOR,    // color
+    FIELD_TEXT,     // text
+    FIELD_NODE,     // text: a node's id
+    FIELD_META,     // text: a JSON object, as it was sent
+    FIELD_ROTATION, // numbers: a quaternion
+    FIELD_SCALE,    // numbers, three
+    FIELD_MATRIX,   // matrix
+    FIELD_POINTS,   // array: any numbers, `size` to a vertex
+    FIELD_COLORS,   // array: RGB triples
+    FIELD_INDICES,  // array: unsigned integers
+    FIELD_TEXTURE,  // texture
+    FIELD_JSON,     // json: borrowed, for whoever knows its `schema` to read
+} FieldKind;
+
+typedef union {
+    double numbers[4];
+    double number;
+    bool boolean;
+    int choice;
+    struct {
+        double rgb[3];
+        char *spelling; // a GRefString, or NULL if it was written as numbers
+    } color;
+    char *text;     // a GRefString
+    Affine *matrix; // a GRcBox
+    Array *array;
+    Texture *texture;
+    const cJSON *json;
+} Value;
+
+// All zero allows any number up to LIMIT_MAGNITUDE either way.
+typedef struct {
+    double min, max;
+    bool above_min;    // `min` itself is refused
+    bool below_max;    // `max` itself is refused
+    bool max_is_limit; // going past it is a `limit` error
+} Range;
+
+#define RANGE_FRACTION .range = {0, 1}
+#define RANGE_NOT_NEGATIVE .range = {0, LIMIT_MAGNITUDE}
+#define RANGE_POSITIVE .range = {0, LIMIT_MAGNITUDE, .above_min = true}
+#define RANGE_LIMITED(min, limit) .range = {(min), (limit), .max_is_limit = true}
+#define CHOICES(...)                                                                               \
+    .choices = (const char *const[]) {                                                             \
+        __VA_ARGS__, NULL                                                                          \
+    }
+
+typedef struct {
+    const char *name;
+    FieldKind kind;
+    const char *doc;
+    int size;
+    Range range;
+    const char *const *choices; // ends with NULL
+    const char *schema;         // of FIELD_JSON: its name in the OpenRPC document
+    Value initial;
+    bool automatic; // it has no fixed default, and `initial` only marks that
+    bool required;
+    size_t offset; // of an appearance field, in Appearance
+} Field;
+
+// A table may have gaps, and has at most 64 rows, so that a FieldMask can pick among them.
+typedef SPAN_OF(Field *const) FieldTable;
+typedef uint64_t FieldMask;
+enum { MOST_FIELDS = 64 };
+
+#define FIELD_BIT(index) ((FieldMask)1 << (index))
+
+// Sets `index` to each bit of the mask in turn, lowest first.
+#define MASK_EACH(index, mask)                                                                     \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
+    for (FieldMask index##_left = (mask), index = 0;                                               \
+         index##_left && ((index) = (FieldMask)__builtin_ctzll(index##_left), true);               \
+         index##_left &= index##_left - 1)
+
+void value_retain(const Field *field, const Value *value);
+void value_release(const Field *field, const Value *value);
+
+// 1 to LIMIT_ID_LENGTH of A-Z a-z 0-9 _ - . : /
+bool is_node_id(const char *text);

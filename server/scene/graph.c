@@ -1,0 +1,223 @@
+#include "scene/graph.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void note_change(Scene *scene, Node *node) {
+    if (!node->changed) {
+        node->changed = true;
+        list_push(&scene->changes.nodes, node);
+    }
+}
+
+void graph_spread_changes(Scene *scene) {
+    for (size_t i = 0; i < scene->changes.nodes.count; i++) {
+        GHashTable *set = g_hash_table_lookup(scene->referrers, scene->changes.nodes.items[i]->id);
+        if (!set) {
+            continue;
+        }
+        GHashTableIter referrers;
+        g_hash_table_iter_init(&referrers, set);
+        for (void *referrer; g_hash_table_iter_next(&referrers, &referrer, NULL);) {
+            note_change(scene, referrer);
+        }
+    }
+}
+
+static void track_reference(Scene *scene, Node *node, bool refers) {
+    if (!field_is_set(node->fields, NODE_MATERIAL)) {
+        return;
+    }
+    const char *target = node_value(node, NODE_MATERIAL)->text;
+    GHashTable *set = g_hash_table_lookup(scene->referrers, target);
+    if (!set) {
+        set = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(scene->referrers, g_strdup(target), set);
+    }
+    if (refers) {
+        g_hash_table_add(set, node);
+    } else if (g_hash_table_remove(set, node) && g_hash_table_size(set) == 0) {
+        g_hash_table_remove(scene->referrers, target);
+    }
+}
+
+Node *graph_create(Scene *scene, char *id, FieldSet *fields) {
+    Node *node = g_new(Node, 1);
+    *node = (Node){.id = g_ref_string_acquire(id), .fields = field_set_retain(fields)};
+    g_hash_table_insert(scene->nodes, node->id, node);
+    scene->type_counts[node_type_number(fields->type)]++;
+    track_reference(scene, node, true);
+    note_change(scene, node);
+    return node;
+}
+
+void graph_destroy(Scene *scene, Node *node) {
+    track_reference(scene, node, false);
+    scene->type_counts[node_type_number(node_type(node))]--;
+    g_hash_table_remove(scene->nodes, node->id);
+    node->destroyed = true;
+    list_push(&scene->destroyed, node);
+    note_change(scene, node);
+}
+
+void graph_set_fields(Scene *scene, Node *node, FieldSet *fields) {
+    track_reference(scene, node, false);
+    field_set_release(node->fields);
+    node->fields = field_set_retain(fields);
+    track_reference(scene, node, true);
+    note_change(scene, node);
+}
+
+// Saturates well below overflow, and well above any limit.
+static uint64_t add_paths(uint64_t a, uint64_t b) {
+    return MIN(a + b, UINT64_C(1) << 60);
+}
+
+// Lists the subtree, with each node's `carried` the number of paths that reach it when `paths`
+// reach the top.
+static NodeList carry_paths(Scene *scene, Node *top, uint64_t paths) {
+    NodeList nodes = scene_subtree(scene, top);
+    LIST_EACH (node, &nodes) {
+        (*node)->carried = *node == top ? paths : 0;
+    }
+    LIST_EACH (node, &nodes) {
+        CHILD_EACH (link, *node) {
+            link->child->carried = add_paths(link->child->carried, (*node)->carried);
+        }
+    }
+    return nodes;
+}
+
+// Sets each node's `carried` to the longest way down to it, when the top stands at `depth`.
+static uint64_t carry_depths(const NodeList *nodes, uint64_t depth) {
+    uint64_t deepest = depth;
+    LIST_EACH (node, nodes) {
+        (*node)->carried = depth;
+    }
+    LIST_EACH (node, nodes) {
+        deepest = MAX(deepest, (*node)->carried);
+        CHILD_EACH (link, *node) {
+            link->child->carried = MAX(link->child->carried, (*node)->carried + 1);
+        }
+    }
+    return deepest;
+}
+
+static void count_paths(Scene *scene, const Link *link, bool linked) {
+    if (link->parent->paths == 0) {
+        return;
+    }
+    NodeList nodes = carry_paths(scene, link->child, link->parent->paths);
+    LIST_EACH (node, &nodes) {
+        uint64_t change = linked ? (*node)->carried : -(*node)->carried;
+        (*node)->paths += change;
+        (*node)->depth = (*node)->paths ? (*node)->depth : 0;
+        scene->paths += change;
+        scene->light_paths += node_type(*node) == &TYPE_LIGHT ? change : 0;
+    }
+    if (linked) {
+        carry_depths(&nodes, link->parent->depth + 1);
+        LIST_EACH (node, &nodes) {
+            (*node)->depth = (uint32_t)MAX((*node)->depth, (*node)->carried);
+        }
+    }
+    list_free(&nodes);
+}
+
+Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t place) {
+    if (!parent->children) {
+        parent->children = g_sequence_new(NULL);
+    }
+    Link *link = g_new(Link, 1);
+    *link = (Link){
+        .parent = parent,
+        .child = child,
+        .position = g_sequence_insert_before(
+            g_sequence_get_iter_at_pos(parent->children, (int)index), link),
+        .place = place,
+        .slot = scene->free_slots.count ? list_pop(&scene->free_slots) : scene->slot_count++,
+    };
+    size_t at = node_links_up_to(child, parent, place);
+    list_push(&child->links, link);
+    Link **links = child->links.items;
+    memmove(links + at + 1, links + at, (child->links.count - 1 - at) * sizeof *links);
+    links[at] = link;
+    count_paths(scene, link, true);
+    list_push(&scene->changes.links, (LinkChange){true, link, link_previous(link)});
+    return link;
+}
+
+void graph_unlink(Scene *scene, Link *link) {
+    count_paths(scene, link, false);
+    Node *child = link->child;
+    size_t after = node_links_up_to(child, link->parent, link->place);
+    Link **links = child->links.items;
+    memmove(links + after - 1, links + after, (child->links.count-- - after) * sizeof *links);
+    g_clear_pointer(&link->position, g_sequence_remove);
+    list_push(&scene->changes.links, (LinkChange){false, link});
+}
+
+static bool is_at_or_above(Scene *scene, const Node *wanted, Node *start) {
+    if (node_child_count(wanted) == 0) {
+        return wanted == start;
+    }
+    NodeList stack = {0};
+    start->mark = ++scene->last_mark;
+    list_push(&stack, start);
+    while (stack.count > 0 && wanted->mark != scene->last_mark) {
+        Node *node = list_pop(&stack);
+        LIST_EACH (link, &node->links) {
+            Node *parent = (*link)->parent;
+            if (parent && parent->mark != scene->last_mark) {
+                parent->mark = scene->last_mark;
+                list_push(&stack, parent);
+            }
+        }
+    }
+    list_free(&stack);
+    return wanted->mark == scene->last_mark;
+}
+
+// Unlinking leaves depths too large, which matters only near the limit.
+static void measure_depths(Scene *scene) {
+    NodeList nodes = scene_subtree(scene, scene->root);
+    carry_depths(&nodes, 0);
+    LIST_EACH (node, &nodes) {
+        (*node)->depth = (uint32_t)(*node)->carried;
+    }
+    list_free(&nodes);
+}
+
+bool graph_check_link(Scene *scene, Node *parent, Node *child, Error *error) {
+    if (is_at_or_above(scene, child, parent)) {
+        return fail(error, ERROR_CYCLE, "putting '%s' under '%s' would make it its own ancestor",
+                    child->id, parent->id);
+    }
+    if (parent->paths == 0) {
+        return true;
+    }
+    NodeList nodes = carry_paths(scene, child, parent->paths);
+    uint64_t paths = scene->paths, lights = scene->light_paths;
+    LIST_EACH (node, &nodes) {
+        paths = add_paths(paths, (*node)->carried);
+        lights = add_paths(lights, node_type(*node) == &TYPE_LIGHT ? (*node)->carried : 0);
+    }
+    uint64_t height = carry_depths(&nodes, 1);
+    list_free(&nodes);
+
+    const Limits *limits = scene->limits;
+    if (paths > limits->paths) {
+        return fail(error, ERROR_LIMIT,
+                    "the scene would have over %" PRIu64 " paths from its root (the limit paths)",
+                    limits->paths);
+    }
+    if (lights > LIMIT_LIGHTS) {
+        return fail(error, ERROR_LIMIT, "the scene would have over %d lights", LIMIT_LIGHTS);
+    }
+    if (parent->depth + height > limits->depth) {
+        measure_depths(scene);
+    }
+    return parent->depth + height <= limits->depth ||
+           fail(error, ERROR_LIMIT, "the scene would be over %" PRIu64 " deep (the limit depth)",
+                limits->depth);
+}

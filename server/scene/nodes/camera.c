@@ -1,0 +1,33 @@
+#include "scene/nodes/camera.h"
+
+#include "scene/field_set.h"
+
+const Field CAMERA_FIELDS[] = {
+    {"projection", FIELD_CHOICE, "How depth is shown.", CHOICES("perspective", "orthographic")},
+    {"fov", FIELD_NUMBER, "For perspective: the vertical field of view, in degrees.",
+     .range = {0, 180, .above_min = true, .below_max = true}, .initial.number = 45},
+    {"height", FIELD_NUMBER, "For orthographic: the height of what is seen.", RANGE_POSITIVE,
+     .initial.number = 2},
+    {"near", FIELD_NUMBER, "Nothing nearer is seen. Automatic by default.", RANGE_NOT_NEGATIVE,
+     .automatic = true},
+    {"far", FIELD_NUMBER, "Nothing farther is seen. Automatic by default.", RANGE_POSITIVE,
+     .automatic = true},
+};
+
+bool camera_check_depths(double near, double far, Error *error) {
+    return far == 0 || near < far ||
+           fail_field(error, "far", "far (%g) must be more than near (%g)", far, near);
+}
+
+static bool check(const FieldSet *fields, const Limits *limits G_GNUC_UNUSED, Error *error) {
+    return camera_check_depths(field_value(fields, CAMERA_NEAR)->number,
+                               field_value(fields, CAMERA_FAR)->number, error);
+}
+
+const NodeType TYPE_CAMERA = {
+    .name = "camera",
+    .doc = "A viewpoint that looks down its own -Z, with +Y up. Its scale is ignored.",
+    .no_appearance = true,
+    .fields = SPAN(CAMERA_FIELDS),
+    .check = check,
+};

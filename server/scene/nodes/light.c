@@ -1,0 +1,31 @@
+#include "scene/nodes/light.h"
+
+static const Field FIELDS[] = {
+    {"kind", FIELD_CHOICE, "Directional and spot lights shine down their own -Z.",
+     CHOICES("directional", "point", "spot", "ambient")},
+    {"color", FIELD_COLOR, "The colour of the light.", .initial.color.rgb = {1, 1, 1}},
+    {"intensity", FIELD_NUMBER,
+     "At 1, white light square on shows a matte surface in its own colour; for point and spot "
+     "lights, at a distance of 1.",
+     RANGE_NOT_NEGATIVE, .initial.number = 1},
+    {"range", FIELD_NUMBER, "The distance by which it has faded to nothing; 0 is no end.",
+     RANGE_NOT_NEGATIVE},
+    {"decay", FIELD_NUMBER, "It falls off as distance to this power: 2 is physical, 0 is none.",
+     .range = {0, 8}, .initial.number = 2},
+    {"inner_angle", FIELD_NUMBER, "A spot is at full strength within this angle of its axis.",
+     .range = {0, 90}},
+    {"outer_angle", FIELD_NUMBER, "A spot ends at this angle from its axis.",
+     .range = {0, 90, .above_min = true}, .initial.number = 45},
+    {"on", FIELD_BOOLEAN, "Whether it shines.", .initial.boolean = true},
+    {"global", FIELD_BOOLEAN,
+     "True lights the whole scene. False joins the state where it stands, and lights what follows.",
+     .initial.boolean = true},
+};
+
+const NodeType TYPE_LIGHT = {
+    .name = "light",
+    .doc = "A source of light, once for each visible path to it.",
+    .restore = RESTORE_TRANSFORM,
+    .no_appearance = true,
+    .fields = SPAN(FIELDS),
+};

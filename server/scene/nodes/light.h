@@ -1,0 +1,15 @@
+#pragma once
+
+#include "scene/node_type.h"
+
+enum {
+    LIGHT_KIND = NODE_OWN,
+    LIGHT_COLOR,
+    LIGHT_INTENSITY,
+    LIGHT_RANGE,
+    LIGHT_DECAY,
+    LIGHT_INNER_ANGLE,
+    LIGHT_OUTER_ANGLE,
+    LIGHT_ON,
+    LIGHT_GLOBAL,
+};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scene/node_type.h"
+
+enum {
+    ROOT_BACKGROUND = NODE_OWN,
+    ROOT_AMBIENT_LIGHT,
+    ROOT_EXPOSURE,
+    ROOT_CAMERA,
+    ROOT_UP,
+    ROOT_METERS_PER_UNIT,
+};
+
+enum { UP_Y, UP_Z };

@@ -1,0 +1,27 @@
+#include "scene/op.h"
+
+void op_list_push(OpList *list, Op op) {
+    char *strings[] = {op.id, op.parent, op.from, op.as};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
+        if (strings[i]) {
+            g_ref_string_acquire(strings[i]);
+        }
+    }
+    field_set_retain(op.fields);
+    list_push(list, op);
+}
+
+void op_list_free(OpList *list) {
+    LIST_EACH (op, list) {
+        op_clear(op);
+    }
+    list_free(list);
+}
+
+void op_clear(Op *op) {
+    g_clear_pointer(&op->id, g_ref_string_release);
+    g_clear_pointer(&op->parent, g_ref_string_release);
+    g_clear_pointer(&op->from, g_ref_string_release);
+    g_clear_pointer(&op->as, g_ref_string_release);
+    g_clear_pointer(&op->fields, field_set_release);
+}

@@ -1,0 +1,38 @@
+// One step of an edit.
+#pragma once
+
+#include "scene/field_set.h"
+
+typedef enum {
+    OP_ADD,
+    OP_SET,
+    OP_LINK,
+    OP_UNLINK,
+    OP_MOVE,
+    OP_COPY,
+    OP_REMOVE,
+    OP_CLEAR,
+    OP_KIND_COUNT,
+} OpKind;
+
+// The strings are GRefStrings, or NULL where absent.
+typedef struct {
+    OpKind kind;
+    char *id;
+    char *parent; // when absent, `add` and `copy` choose one, unless `detached`
+    char *from, *as;
+    FieldSet *fields; // which also gives the type to `add`
+    FieldMask unset;
+    size_t index;
+    uint32_t place; // 0 lets the scene choose
+    bool has_index, detached, replace, missing_ok;
+} Op;
+
+// Holds a reference to everything in its ops.
+typedef LIST(Op) OpList;
+
+void op_list_push(OpList *list, Op op);
+void op_list_free(OpList *list);
+
+// Releases what the op holds.
+void op_clear(Op *op);

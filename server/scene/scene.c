@@ -1,0 +1,171 @@
+#include "scene/scene.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "scene/graph.h"
+
+Scene *scene_new(Resources *resources, const Limits *limits) {
+    Scene *scene = g_new(Scene, 1);
+    *scene = (Scene){
+        .resources = resources,
+        .limits = limits,
+        .nodes = g_hash_table_new(g_str_hash, g_str_equal),
+        .referrers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                           (GDestroyNotify)g_hash_table_unref),
+        .paths = 1,
+        .slot_count = 1,
+    };
+    g_autoptr(GRefString) id = g_ref_string_new("root");
+    FieldSet *fields = field_set_new(&TYPE_ROOT, 0, NULL);
+    scene->root = graph_create(scene, id, fields);
+    field_set_release(fields);
+    scene->root->paths = 1;
+    Link *link = g_new(Link, 1);
+    *link = (Link){.child = scene->root, .place = 1};
+    list_push(&scene->root->links, link);
+    scene_forget_changes(scene);
+    return scene;
+}
+
+static void free_node(Node *node) {
+    LIST_EACH (link, &node->links) {
+        g_free(*link);
+    }
+    list_free(&node->links);
+    g_clear_pointer(&node->children, g_sequence_free);
+    field_set_release(node->fields);
+    g_ref_string_release(node->id);
+    g_free(node);
+}
+
+void scene_forget_changes(Scene *scene) {
+    LIST_EACH (change, &scene->changes.links) {
+        if (!change->linked) {
+            list_push(&scene->free_slots, change->link->slot);
+            g_free(change->link);
+        }
+    }
+    LIST_EACH (node, &scene->changes.nodes) {
+        (*node)->changed = false;
+    }
+    LIST_EACH (node, &scene->destroyed) {
+        free_node(*node);
+    }
+    list_free(&scene->changes.links);
+    list_free(&scene->changes.nodes);
+    list_free(&scene->destroyed);
+}
+
+void scene_free(Scene *scene) {
+    scene_forget_changes(scene);
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, scene->nodes);
+    for (void *node; g_hash_table_iter_next(&nodes, NULL, &node);) {
+        free_node(node);
+    }
+    g_hash_table_unref(scene->nodes);
+    g_hash_table_unref(scene->referrers);
+    list_free(&scene->free_slots);
+    g_free(scene);
+}
+
+Node *scene_find(const Scene *scene, const char *id) {
+    return g_hash_table_lookup(scene->nodes, id);
+}
+
+Node *scene_need(const Scene *scene, const char *id, Error *error) {
+    Node *node = scene_find(scene, id);
+    if (!node) {
+        error_set(error, ERROR_NOT_FOUND, "there is no node '%.130s'", id);
+    }
+    return node;
+}
+
+char *scene_fresh_id(Scene *scene, const char *stem) {
+    char id[LIMIT_ID_LENGTH + 1];
+    do {
+        g_snprintf(id, sizeof id, "%s-%" PRIu64, stem, ++scene->last_id_number);
+    } while (scene_find(scene, id));
+    return g_ref_string_new(id);
+}
+
+size_t node_child_count(const Node *node) {
+    return node->children ? (size_t)g_sequence_get_length(node->children) : 0;
+}
+
+static Link *link_at(GSequenceIter *position) {
+    return g_sequence_iter_is_end(position) ? NULL : g_sequence_get(position);
+}
+
+Link *node_child_at(const Node *node, size_t index) {
+    return node->children && index < G_MAXINT
+               ? link_at(g_sequence_get_iter_at_pos(node->children, (int)index))
+               : NULL;
+}
+
+Link *link_next(const Link *link) {
+    return link_at(g_sequence_iter_next(link->position));
+}
+
+Link *link_previous(const Link *link) {
+    GSequenceIter *previous = g_sequence_iter_prev(link->position);
+    return previous == link->position ? NULL : g_sequence_get(previous);
+}
+
+size_t link_index(const Link *link) {
+    return link->position ? (size_t)g_sequence_iter_get_position(link->position) : 0;
+}
+
+size_t node_links_up_to(const Node *child, const Node *parent, uint32_t place) {
+    size_t low = 0, high = child->links.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const Link *link = child->links.items[middle];
+        int order = link->parent ? strcmp(link->parent->id, parent->id) : 1;
+        if (order < 0 || (order == 0 && link->place <= place)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+Link *node_link_under(const Node *child, const Node *parent, uint32_t place) {
+    size_t count = node_links_up_to(child, parent, place ? place : UINT32_MAX);
+    Link *link = count ? child->links.items[count - 1] : NULL;
+    return link && link->parent == parent && (!place || link->place == place) ? link : NULL;
+}
+
+NodeList scene_subtree(Scene *scene, Node *top) {
+    typedef struct {
+        Node *node;
+        Link *next;
+    } Visit;
+    LIST(Visit) stack = {0};
+    NodeList order = {0};
+    top->mark = ++scene->last_mark;
+    list_push(&stack, (Visit){top, node_child_at(top, 0)});
+    while (stack.count > 0) {
+        Visit *visit = list_last(&stack);
+        if (!visit->next) {
+            list_push(&order, list_pop(&stack).node);
+            continue;
+        }
+        Node *child = visit->next->child;
+        visit->next = link_next(visit->next);
+        if (child->mark != scene->last_mark) {
+            child->mark = scene->last_mark;
+            list_push(&stack, (Visit){child, node_child_at(child, 0)});
+        }
+    }
+    list_free(&stack);
+    // Nodes were finished children first.
+    for (size_t i = 0; i < order.count / 2; i++) {
+        Node *last = order.items[order.count - 1 - i];
+        order.items[order.count - 1 - i] = order.items[i];
+        order.items[i] = last;
+    }
+    return order;
+}
