@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 
 import { Client, withDeadline } from "./client.js";
-import { Contract } from "./contract.js";
 
 export const BINARY =
   process.env.DIORAMA_BINARY ?? fileURLToPath(new URL("../../build/diorama", import.meta.url));
@@ -19,9 +18,12 @@ export class Server {
   stdout = "";
   stderr = "";
 
-  /** Starts `diorama serve --port 0 ...flags`. `validate: false` leaves replies unchecked. */
-  static async start(flags = [], { env = {}, validate = true } = {}) {
-    const server = new Server(flags, env);
+  /**
+   * Starts `diorama serve --port 0 ...flags`; a `--port` among the flags wins. `validate: false`
+   * leaves replies unchecked.
+   */
+  static async start(flags = [], { binary = BINARY, env = {}, validate = true } = {}) {
+    const server = new Server(binary, flags, env);
     try {
       await withDeadline(server.#listening(), "the server to listen");
       const given = flags.includes("--token") ? flags[flags.indexOf("--token") + 1] : undefined;
@@ -34,8 +36,8 @@ export class Server {
     return server;
   }
 
-  constructor(flags, env) {
-    this.process = spawn(BINARY, ["serve", "--port", "0", ...flags], {
+  constructor(binary, flags, env) {
+    this.process = spawn(binary, ["serve", "--port", "0", ...flags], {
       env: { ...process.env, ...env },
       stdio: ["ignore", "pipe", "pipe"],
     });
@@ -92,6 +94,8 @@ export class Server {
     const client = await this.connect({ token: this.token });
     const document = await client.call("rpc.discover");
     await client.close();
+    // Imported here, so that a run that does not validate does not need ajv.
+    const { Contract } = await import("./contract.js");
     return new Contract(document);
   }
 }

@@ -1,0 +1,49 @@
+#include <glib.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "rpc/server.h"
+
+static const struct {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} COMMANDS[] = {
+    {"serve", "Serve scenes, and the web client", command_serve},
+};
+
+static void print_usage(FILE *stream) {
+    fputs("Diorama renders shared 3D scenes for remote clients.\n\n"
+          "Usage:\n  diorama COMMAND [OPTION...]\n  diorama --version\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        fprintf(stream, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    }
+    fputs("\n'diorama COMMAND --help' lists a command's options.\n", stream);
+}
+
+int main(int argc, char **argv) {
+    // Arguments and help are UTF-8, while numbers are read and written alike in every locale.
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("diorama " DIORAMA_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (g_str_equal(argv[1], COMMANDS[i].name)) {
+            return COMMANDS[i].run(argc - 1, argv + 1);
+        }
+    }
+    fprintf(stderr, "diorama: there is no command '%s'; see 'diorama --help'\n", argv[1]);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,95 @@
+#include "cli/serve_flags.h"
+
+#include <string.h>
+
+#include "net/access.h"
+
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_PORT 7480
+#define LIMIT_LINE(name, initial) "  " #name "\n"
+
+static bool parse_origins(ServeFlags *flags, Error *error) {
+    flags->origins = flags->origins ? flags->origins : g_new0(char *, 1);
+    for (char **origin = flags->origins; *origin; origin++) {
+        char *parsed = access_parse_origin(*origin, error);
+        if (!parsed) {
+            error_prefix(error, "--allow-origin");
+            return false;
+        }
+        g_free(*origin);
+        *origin = parsed;
+    }
+    return true;
+}
+
+static bool parse_address(ServeFlags *flags, Error *error) {
+    g_autofree char *host = flags->host ? flags->host : g_strdup(DEFAULT_HOST);
+    bool bracketed = host[0] == '[' && g_str_has_suffix(host, "]");
+    flags->host = bracketed ? g_strndup(host + 1, strlen(host) - 2) : g_strdup(host);
+    return (flags->port >= 0 && flags->port <= UINT16_MAX) ||
+           fail(error, ERROR_INVALID, "--port takes 0 to %d, not %d", UINT16_MAX, flags->port);
+}
+
+static bool check_token(const ServeFlags *flags, Error *error) {
+    if (flags->token && flags->no_auth) {
+        return fail(error, ERROR_INVALID, "give --token or --no-auth, not both");
+    }
+    return !flags->token || *flags->token ||
+           fail(error, ERROR_INVALID, "--token is empty; to serve without one, give --no-auth");
+}
+
+bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
+    *flags = (ServeFlags){.port = DEFAULT_PORT, .limits = limits_default()};
+    g_autofree char *store = NULL;
+    g_auto(GStrv) limits = NULL;
+    const GOptionEntry entries[] = {
+        {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host,
+         "Where to listen (" DEFAULT_HOST "); 0.0.0.0 is every interface", "ADDRESS"},
+        {"port", 0, 0, G_OPTION_ARG_INT, &flags->port,
+         "The port (" G_STRINGIFY(DEFAULT_PORT) "); 0 takes a free one", "PORT"},
+        {"token", 0, 0, G_OPTION_ARG_STRING, &flags->token,
+         "What clients must present; off loopback, one is made if none is given", "TOKEN"},
+        {"no-auth", 0, 0, G_OPTION_ARG_NONE, &flags->no_auth,
+         "Let in anyone who can connect, under any host name"},
+        {"allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->origins,
+         "Let pages from this origin use the server; may be repeated", "ORIGIN"},
+        {"limit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &limits, "Change a limit; may be repeated",
+         "NAME=VALUE"},
+        {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
+         "Start without the example scene"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &flags->data,
+         "Has no effect: scenes are kept in memory only", "DIR"},
+        {"store", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &store},
+        {0},
+    };
+    g_set_prgname("diorama serve");
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, "Serves the web client at / and the WebSocket at /ws, "
+                                          "until SIGINT or SIGTERM.");
+    g_option_context_set_description(context, "Limits:\n" LIMIT_TABLE(LIMIT_LINE));
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &problem)) {
+        return fail(error, ERROR_INVALID, "%s", problem->message);
+    }
+    if (argc > 1) {
+        return fail(error, ERROR_INVALID, "unexpected argument '%s'", argv[1]);
+    }
+    if (store) {
+        return fail(error, ERROR_UNSUPPORTED,
+                    "--store is not supported: scenes are kept in memory only");
+    }
+    for (char **limit = limits; limit && *limit; limit++) {
+        if (!limits_set(&flags->limits, *limit, error)) {
+            return false;
+        }
+    }
+    return parse_address(flags, error) && check_token(flags, error) && parse_origins(flags, error);
+}
+
+void serve_flags_clear(ServeFlags *flags) {
+    g_free(flags->host);
+    g_free(flags->data);
+    g_free(flags->token);
+    g_strfreev(flags->origins);
+}

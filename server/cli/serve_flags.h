@@ -1,0 +1,20 @@
+// The command line of `diorama serve`.
+#pragma once
+
+#include <glib.h>
+
+#include "base/limits.h"
+
+typedef struct {
+    char *host; // without brackets
+    int port;
+    char *data;
+    char *token;
+    char **origins; // never NULL
+    gboolean no_auth, no_example;
+    Limits limits;
+} ServeFlags;
+
+// --help prints the options and exits. Clear the flags whatever the outcome.
+bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error);
+void serve_flags_clear(ServeFlags *flags);

@@ -1,0 +1,30 @@
+#include "cli/sessions.h"
+
+static void send_message(void *connection, GString *json, GBytes *attachment) {
+    connection_send(connection, json, attachment);
+}
+
+static void pause_reading(void *connection, bool paused) {
+    connection_pause(connection, paused);
+}
+
+static void trust_client(void *connection) {
+    connection_trust(connection);
+}
+
+static void *open_session(void *server, Connection *connection, const char *bearer) {
+    Transport transport = {connection, send_message, pause_reading, trust_client};
+    return session_open(server, transport, bearer);
+}
+
+static void receive_message(void *session, GBytes *message, bool binary) {
+    session_receive(session, message, binary);
+}
+
+static void close_session(void *session) {
+    session_close(session);
+}
+
+SessionHandlers sessions_of(Server *server) {
+    return (SessionHandlers){server, open_session, receive_message, close_session};
+}

@@ -1,0 +1,311 @@
+#include "net/connection.h"
+
+#include <inttypes.h>
+#include <netinet/tcp.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/message.h"
+#include "net/http.h"
+#include "net/outbox.h"
+#include "net/site.h"
+
+enum {
+    // What one client may be sent before the others have their turn.
+    TURN_BYTES = 4 * FRAGMENT_BYTES,
+    // A system call costs about as much as this many bytes.
+    WRITE_COST_BYTES = 1024,
+    UNANSWERED_PINGS = 2,
+    CLOSE_REASON_BYTES = 123,
+    STATUS_TRY_AGAIN_LATER = 1013,
+};
+
+struct Connection {
+    struct lws *wsi; // NULL before the handshake and after the close
+    Site *site;
+    GList place; // in site->connections
+    void *session;
+    LIST(char) incoming;
+    Outbox outbox;
+    bool trusted, paused;
+    bool choked; // the last write did not fit into the socket
+    bool ping_due;
+    int unanswered_pings;
+    enum lws_close_status close_status; // not zero once closing
+    char close_reason[CLOSE_REASON_BYTES + 1];
+    Timer settle, heartbeat, hello_deadline;
+};
+
+size_t connection_size(void) {
+    return sizeof(Connection);
+}
+
+static void end_session(Connection *connection) {
+    void *session = g_steal_pointer(&connection->session);
+    if (session) {
+        connection->site->session_count--;
+        connection->site->options.sessions.close(session);
+    }
+}
+
+// Runs outside every callback: the session must not be re-entered, and pausing in the middle of a
+// read would make libwebsockets put the rest aside.
+static void settle(void *data) {
+    Connection *connection = data;
+    if (connection->close_status) {
+        end_session(connection);
+    }
+    lws_rx_flow_control(connection->wsi, !connection->paused || connection->close_status);
+}
+
+static void settle_soon(Connection *connection) {
+    loop_start_timer(connection->site->loop, &connection->settle, 0);
+}
+
+void connection_close(Connection *connection, enum lws_close_status status, const char *format,
+                      ...) {
+    if (connection->close_status) {
+        return;
+    }
+    connection->close_status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(connection->close_reason, sizeof connection->close_reason, format, arguments);
+    va_end(arguments);
+    if (status != LWS_CLOSE_STATUS_GOINGAWAY) {
+        char peer[64];
+        log_info("closing the connection from %s: %s",
+                 lws_get_peer_simple(connection->wsi, peer, sizeof peer), connection->close_reason);
+    }
+    list_free(&connection->incoming);
+    settle_soon(connection);
+    lws_callback_on_writable(connection->wsi);
+}
+
+void connection_send(Connection *connection, GString *json, GBytes *attachment) {
+    if (connection->close_status) {
+        g_string_free(json, true);
+        return;
+    }
+    outbox_push(&connection->outbox, json, attachment);
+    uint64_t limit = connection->site->options.limits->client_output_bytes;
+    if (outbox_backlog(&connection->outbox) > limit) {
+        outbox_clear(&connection->outbox);
+        connection_close(connection, (enum lws_close_status)STATUS_TRY_AGAIN_LATER,
+                         "unread messages passed the limit client_output_bytes of %" PRIu64
+                         "; read faster",
+                         limit);
+    }
+    lws_callback_on_writable(connection->wsi);
+}
+
+void connection_pause(Connection *connection, bool paused) {
+    connection->paused = paused;
+    settle_soon(connection);
+}
+
+void connection_trust(Connection *connection) {
+    connection->trusted = true;
+    loop_stop_timer(&connection->hello_deadline);
+}
+
+static void refuse_stranger(void *data) {
+    connection_close(data, LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                     "no token came in time; send session.hello first");
+}
+
+static void start_heartbeat(Connection *connection) {
+    loop_start_timer(connection->site->loop, &connection->heartbeat,
+                     LIMIT_PING_SECONDS * G_TIME_SPAN_SECOND);
+}
+
+static void beat(void *data) {
+    Connection *connection = data;
+    // A paused client's pongs are not read. If it has hung up, the ping draws a reset.
+    if (connection->paused && !connection->close_status) {
+        connection->unanswered_pings = 0;
+    }
+    if (connection->unanswered_pings++ == UNANSWERED_PINGS) {
+        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        return;
+    }
+    connection->ping_due = true;
+    lws_callback_on_writable(connection->wsi);
+    start_heartbeat(connection);
+}
+
+static void open_session(Connection *connection) {
+    Site *site = connection->site;
+    loop_start_timer(site->loop, &connection->hello_deadline,
+                     LIMIT_UNAUTHENTICATED_SECONDS * G_TIME_SPAN_SECOND);
+    g_autofree char *bearer = http_bearer(connection->wsi);
+    const SessionHandlers *sessions = &site->options.sessions;
+    site->session_count++;
+    connection->session = sessions->open(sessions->service, connection, bearer);
+}
+
+static void establish(Connection *connection, struct lws *wsi) {
+    Site *site = site_of(wsi);
+    *connection = (Connection){
+        .wsi = wsi,
+        .site = site,
+        .place = {connection},
+        .settle = {settle, connection},
+        .heartbeat = {beat, connection},
+        .hello_deadline = {refuse_stranger, connection},
+    };
+    g_queue_push_tail_link(&site->connections, &connection->place);
+    // Otherwise the kernel hides megabytes of backlog, and pings wait behind them.
+    setsockopt(lws_get_socket_fd(wsi), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){FRAGMENT_BYTES},
+               sizeof(int));
+    start_heartbeat(connection);
+    // A page can read the reason of a close, but not that of a refused handshake.
+    uint64_t limit = site->options.limits->clients;
+    if (site->session_count >= limit) {
+        connection_close(connection, (enum lws_close_status)STATUS_TRY_AGAIN_LATER,
+                         "the server is at its limit of %" PRIu64 " clients; try again later",
+                         limit);
+    } else {
+        open_session(connection);
+    }
+}
+
+static void release(Connection *connection) {
+    connection->close_status = LWS_CLOSE_STATUS_ABNORMAL_CLOSE;
+    end_session(connection);
+    loop_stop_timer(&connection->settle);
+    loop_stop_timer(&connection->heartbeat);
+    loop_stop_timer(&connection->hello_deadline);
+    list_free(&connection->incoming);
+    outbox_clear(&connection->outbox);
+    g_queue_unlink(&connection->site->connections, &connection->place);
+    // A timeout closes sockets just before the poll, which would sleep through what this set off.
+    // A stopping server has its own alarm, and may be destroying the context.
+    if (!connection->site->stopping) {
+        lws_cancel_service(lws_get_context(connection->wsi));
+    }
+    connection->wsi = NULL;
+}
+
+static bool check_size(Connection *connection, size_t size, bool binary) {
+    const Limits *limits = connection->site->options.limits;
+    uint64_t limit = binary ? limits->message_bytes : limits->json_bytes;
+    if (!connection->trusted && size > LIMIT_UNAUTHENTICATED_BYTES) {
+        connection_close(connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+                         "a message may have %d bytes before authentication; send session.hello "
+                         "first",
+                         LIMIT_UNAUTHENTICATED_BYTES);
+    } else if (size > limit) {
+        connection_close(connection, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+                         "the message passes the limit %s of %" PRIu64 "; send it in parts",
+                         binary ? "message_bytes" : "json_bytes", limit);
+    }
+    return !connection->close_status;
+}
+
+static bool check_json_part(Connection *connection, GBytes *message) {
+    JsonText json = {0};
+    g_autoptr(GBytes) attachment = NULL;
+    // Bad framing is for the session to answer.
+    return !message_split(message, &json, &attachment, &(Error){0}) ||
+           check_size(connection, json.size, false);
+}
+
+static void receive(Connection *connection, const void *bytes, size_t size) {
+    struct lws *wsi = connection->wsi;
+    bool binary = lws_frame_is_binary(wsi);
+    size_t total = connection->incoming.count + size;
+    size_t to_come = MIN(lws_remaining_packet_payload(wsi), SIZE_MAX - total);
+    if (!check_size(connection, total + to_come, binary)) {
+        return;
+    }
+    connection->unanswered_pings = 0;
+    list_reserve(&connection->incoming, total);
+    if (size > 0) {
+        memcpy(connection->incoming.items + connection->incoming.count, bytes, size);
+    }
+    connection->incoming.count = total;
+    if (to_come > 0 || !lws_is_final_fragment(wsi)) {
+        return;
+    }
+    // An asset may keep these bytes for long, so the spare room is given back.
+    char *whole = g_realloc(g_steal_pointer(&connection->incoming.items), MAX(total, 1));
+    list_free(&connection->incoming);
+    g_autoptr(GBytes) message = g_bytes_new_take(whole, total);
+    if (!binary || check_json_part(connection, message)) {
+        connection->site->options.sessions.receive(connection->session, message, binary);
+    }
+}
+
+// Returns the size written, or -1.
+static int write_next(Connection *connection) {
+    unsigned char *payload = connection->site->fragment + LWS_PRE;
+    if (connection->ping_due) {
+        connection->ping_due = false;
+        // libwebsockets does not report an empty pong.
+        payload[0] = 0;
+        return lws_write(connection->wsi, payload, 1, LWS_WRITE_PING);
+    }
+    Piece piece = outbox_take(&connection->outbox, payload, FRAGMENT_BYTES);
+    int flags = lws_write_ws_flags(piece.binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT, piece.first,
+                                   piece.last);
+    return lws_write(connection->wsi, payload, piece.size, (enum lws_write_protocol)flags);
+}
+
+// Returns false to close the socket.
+static bool flush(Connection *connection) {
+    // Over a slow link a pong comes late, but the client shows that it is there by reading.
+    if (connection->choked) {
+        connection->unanswered_pings = 0;
+    }
+    connection->choked = false;
+    // Writing again in one callback is sound for as long as the socket has taken everything.
+    for (size_t spent = 0; connection->ping_due || connection->outbox.messages.length > 0;) {
+        int written = write_next(connection);
+        if (written < 0) {
+            return false;
+        }
+        spent += (size_t)written + WRITE_COST_BYTES;
+        connection->choked = lws_partial_buffered(connection->wsi);
+        if (connection->choked || spent >= TURN_BYTES) {
+            lws_callback_on_writable(connection->wsi);
+            return true;
+        }
+    }
+    if (connection->close_status) {
+        lws_close_reason(connection->wsi, connection->close_status,
+                         (unsigned char *)connection->close_reason,
+                         strlen(connection->close_reason));
+    }
+    return !connection->close_status;
+}
+
+int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connection *connection,
+                      const void *bytes, size_t size) {
+    if (reason == LWS_CALLBACK_ESTABLISHED) {
+        site_of(wsi)->socket_count++;
+        establish(connection, wsi);
+    } else if (reason == LWS_CALLBACK_CLOSED && connection && connection->site) {
+        connection->site->socket_count--;
+    }
+    if (!connection || !connection->wsi) {
+        return 0;
+    }
+    switch (reason) {
+    case LWS_CALLBACK_RECEIVE:
+        receive(connection, bytes, size);
+        return 0;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        connection->unanswered_pings = 0;
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return flush(connection) ? 0 : -1;
+    // The first comes as the closing handshake begins, after which nothing may be sent.
+    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
+    case LWS_CALLBACK_CLOSED:
+        release(connection);
+        return 0;
+    default:
+        return 0;
+    }
+}

@@ -1,0 +1,26 @@
+// One WebSocket client, as the layer above sees it. Main thread only.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Connection Connection;
+
+// The connection may be used from `open` until `close`.
+typedef struct {
+    void *service;
+    // Returns the session. `bearer` is the token in the Authorization header, or NULL.
+    void *(*open)(void *service, Connection *connection, const char *bearer);
+    // One whole message, to be retained if it is needed later.
+    void (*receive)(void *session, GBytes *message, bool binary);
+    void (*close)(void *session);
+} SessionHandlers;
+
+// None of these calls a handler before it returns.
+
+// Takes over `json` and retains `attachment`. With an attachment the message is binary.
+void connection_send(Connection *connection, GString *json, GBytes *attachment);
+// Messages that have already been read from the socket are still received.
+void connection_pause(Connection *connection, bool paused);
+// Lifts the limits on clients that have not authenticated.
+void connection_trust(Connection *connection);

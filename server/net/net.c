@@ -1,0 +1,206 @@
+#include "net/net.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+
+#include "base/log.h"
+#include "net/routes.h"
+#include "net/site.h"
+#include "net/watch.h"
+
+enum {
+    // Browsers send the cookies of every other program on localhost.
+    HEADER_BYTES = 32 << 10,
+    // For plain HTTP, clients being turned away, and the rest of the server.
+    SPARE_DESCRIPTORS = 4096,
+    ACCEPT_RETRY_US = 100 * 1000,
+    GOODBYE_US = 1000 * 1000,
+};
+
+struct Net {
+    Site site;
+    struct lws_protocols protocols[3];
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    LIST(struct lws *) listeners;
+    Timer accept_retry, goodbye;
+    // libwebsockets rounds its own timers down to milliseconds, and spins through the rest.
+    int alarm;
+    bool done;
+};
+
+static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes,
+                    size_t size) {
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        routes_serve(wsi);
+        return -1;
+    // An offer of HTTP/2 comes here too, and is answered in HTTP/1.1.
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return routes_serve(wsi) ? 0 : -1;
+    // CONNECT would make a raw socket of it.
+    case LWS_CALLBACK_RAW_ADOPT:
+    case LWS_CALLBACK_RAW_RX:
+        return -1;
+    default:
+        return connection_handle(wsi, reason, user, bytes, size);
+    }
+}
+
+static void set_accepting(Net *net, bool accepting) {
+    LIST_EACH (listener, &net->listeners) {
+        lws_rx_flow_control(*listener, accepting);
+    }
+}
+
+static void resume_accepting(void *net) {
+    set_accepting(net, true);
+}
+
+static bool accept_client(int listener, void *data) {
+    Net *net = data;
+    int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd >= 0) {
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        lws_adopt_socket_vhost(net->vhost, fd);
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+        // The client stays in the backlog, so the poll would return at once, for ever.
+        set_accepting(net, false);
+        loop_start_timer(net->site.loop, &net->accept_retry, ACCEPT_RETRY_US);
+    }
+    return true;
+}
+
+static void finish(void *data) {
+    Net *net = data;
+    net->done = true;
+}
+
+static bool begin_stop(int fd, void *data) {
+    Net *net = data;
+    struct signalfd_siginfo signal;
+    if (read(fd, &signal, sizeof signal) == sizeof signal && !net->site.stopping) {
+        log_info("stopping");
+        net->site.stopping = true;
+        for (GList *place = net->site.connections.head; place; place = place->next) {
+            connection_close(place->data, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
+        }
+        loop_start_timer(net->site.loop, &net->goodbye, GOODBYE_US);
+    }
+    return true;
+}
+
+static bool silence_alarm(int fd, void *unused G_GNUC_UNUSED) {
+    uint64_t expirations = 0;
+    return read(fd, &expirations, sizeof expirations) > 0 || errno == EAGAIN;
+}
+
+static void wake(void *context) {
+    lws_cancel_service(context);
+}
+
+// The usual limit of 1,024 is too low, and libwebsockets sizes its tables by a container's billion.
+static void fit_descriptor_limit(const Limits *limits) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = MIN(files.rlim_max, MIN(limits->clients, MIB) + SPARE_DESCRIPTORS);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+static bool create_context(Net *net) {
+    // Connections send their own pings, which allow for a pause.
+    static const lws_retry_bo_t NO_IDLE_CHECKS = {0};
+    net->protocols[0] = (struct lws_protocols){
+        .name = "diorama",
+        .callback = on_event,
+        .per_session_data_size = connection_size(),
+        .rx_buffer_size = READ_BYTES,
+        .tx_packet_size = 64 * FRAGMENT_BYTES,
+    };
+    net->protocols[1] = watch_protocol();
+    const struct lws_context_creation_info info = {
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8,
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = net->protocols,
+        .user = &net->site,
+        .pt_serv_buf_size = READ_BYTES,
+        .max_http_header_data = HEADER_BYTES,
+        .retry_and_idle_policy = &NO_IDLE_CHECKS,
+        .alpn = "http/1.1",
+        .uid = (uid_t)-1,
+        .gid = (gid_t)-1,
+    };
+    // Its log quotes what clients send, which may hold a token.
+    lws_set_log_level(0, NULL);
+    net->context = lws_create_context(&info);
+    net->vhost = net->context ? lws_create_vhost(net->context, &info) : NULL;
+    return net->vhost != NULL;
+}
+
+static bool watch_descriptors(Net *net, Listener *listener) {
+    while (listener->sockets.count > 0) {
+        struct lws *watch = watch_add(net->vhost, list_pop(&listener->sockets), accept_client, net);
+        if (!watch) {
+            return false;
+        }
+        list_push(&net->listeners, watch);
+    }
+    net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    const sigset_t *signals = net->site.options.stop_signals;
+    return watch_add(net->vhost, net->alarm, silence_alarm, NULL) &&
+           watch_add(net->vhost, signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC), begin_stop,
+                     net);
+}
+
+Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error) {
+    fit_descriptor_limit(options->limits);
+    Net *net = g_new0(Net, 1);
+    net->site.options = *options;
+    net->site.loop = loop;
+    net->accept_retry = (Timer){resume_accepting, net};
+    net->goodbye = (Timer){finish, net};
+    if (!create_context(net) || !watch_descriptors(net, listener)) {
+        error_set(error, ERROR_INTERNAL, "cannot start libwebsockets: %s", g_strerror(errno));
+        net_free(net);
+        return NULL;
+    }
+    loop_set_waker(loop, wake, net->context);
+    return net;
+}
+
+void net_free(Net *net) {
+    loop_set_waker(net->site.loop, NULL, NULL);
+    loop_stop_timer(&net->accept_retry);
+    loop_stop_timer(&net->goodbye);
+    g_clear_pointer(&net->context, lws_context_destroy);
+    list_free(&net->listeners);
+    g_free(net);
+}
+
+// A negative delay turns it off.
+static void set_alarm(const Net *net, int64_t delay_us) {
+    struct itimerspec time = {0};
+    if (delay_us > 0) {
+        time.it_value =
+            (struct timespec){delay_us / G_USEC_PER_SEC, delay_us % G_USEC_PER_SEC * 1000};
+    }
+    timerfd_settime(net->alarm, 0, &time, NULL);
+}
+
+void net_run(Net *net) {
+    for (;;) {
+        int64_t idle_us = loop_run(net->site.loop);
+        if (net->done || (net->site.stopping && net->site.socket_count == 0)) {
+            return;
+        }
+        if (idle_us != 0) {
+            set_alarm(net, idle_us);
+        }
+        // A negative timeout means not to wait; any other, to wait for an event.
+        lws_service(net->context, idle_us == 0 ? -1 : 0);
+    }
+}

@@ -1,0 +1,28 @@
+// WebSocket and HTTP on one port. Main thread only.
+#pragma once
+
+#include <signal.h>
+
+#include "base/limits.h"
+#include "base/loop.h"
+#include "net/access.h"
+#include "net/connection.h"
+#include "net/listener.h"
+
+typedef struct Net Net;
+
+// What these point to must outlive the Net.
+typedef struct {
+    const Limits *limits;
+    Access access;
+    SessionHandlers sessions;
+    const sigset_t *stop_signals; // blocked in every thread
+} NetOptions;
+
+// Takes over the listener's sockets. NULL on failure.
+Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error);
+// Closes every session that is left.
+void net_free(Net *net);
+
+// Serves, and drives the loop, until a stop signal has come and the clients have been told.
+void net_run(Net *net);

@@ -1,0 +1,14 @@
+// Plain file descriptors in libwebsockets' poll loop.
+#pragma once
+
+#include <libwebsockets.h>
+#include <stdbool.h>
+
+// Called while `fd` can be read. Returns false to close it.
+typedef bool (*WatchFunction)(int fd, void *data);
+
+// Every vhost that watch_add is given must list this.
+struct lws_protocols watch_protocol(void);
+
+// Takes over `fd`. NULL on failure, as when `fd` is negative.
+struct lws *watch_add(struct lws_vhost *vhost, int fd, WatchFunction readable, void *data);
