@@ -70,9 +70,11 @@ $(WEB_FILES) &: $(shell find web-client -type f) $(NODE_MODULES)
 # The server
 
 SHADERS := $(wildcard server/render/shaders/*.glsl)
+EXAMPLES := protocol/examples/welcome.json protocol/examples/studio.json
 EMBEDDED := $(foreach file,$(WEB_FILES),web/$(notdir $(file))=$(file)) \
 	$(foreach file,$(SHADERS),shaders/$(notdir $(file))=$(file)) \
-	schemas.json=protocol/schemas.json example.json=protocol/examples/welcome.json
+	$(foreach file,$(EXAMPLES),examples/$(notdir $(file))=$(file)) \
+	schemas.json=protocol/schemas.json
 build/embedded.c: tools/embed.sh $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair))))
 	@tools/embed.sh $(EMBEDDED) >$@
 
@@ -149,7 +151,7 @@ generate: all
 
 build/osg-peer: tests/bench/osg_peer.cpp | build/setup/build build/setup/bench
 	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $< -o $@ \
-		$(call libraries,openscenegraph-osgViewer openscenegraph-osgUtil egl gl libturbojpeg libcjson)
+		$(call libraries,openscenegraph-osgUtil egl gl libturbojpeg libcjson)
 
 bench: all build/osg-peer
 	node tests/bench/run.js $(ARGS)

@@ -190,6 +190,29 @@ cJSON *json_parse(JsonText text) {
     return cJSON_ParseWithLength(text.start, text.size);
 }
 
+static bool has_escapes(JsonText string) {
+    return memchr(string.start, '\\', string.size) != NULL;
+}
+
+char *json_read_string(JsonText text) {
+    if (!json_is_string(text)) {
+        return NULL;
+    }
+    g_autoptr(cJSON) parsed = has_escapes(text) ? json_parse(text) : NULL;
+    return parsed ? g_strdup(parsed->valuestring) : g_strndup(text.start + 1, text.size - 2);
+}
+
+bool json_string_is(JsonText text, const char *content) {
+    if (!json_is_string(text) || (text.start[1] != *content && text.start[1] != '\\')) {
+        return false;
+    }
+    if (has_escapes(text)) {
+        g_autofree char *unescaped = json_read_string(text);
+        return strcmp(unescaped, content) == 0;
+    }
+    return strncmp(text.start + 1, content, text.size - 2) == 0 && !content[text.size - 2];
+}
+
 static const char *past_string(const char *at) {
     for (at++; *at != '"'; at++) {
         at += *at == '\\';
@@ -235,15 +258,14 @@ bool json_next(JsonCursor *cursor) {
 
 JsonText json_member(JsonText object, const char *name) {
     for (JsonCursor member = json_cursor(object); json_next(&member);) {
-        g_autoptr(cJSON) key = json_parse(member.key);
-        if (strcmp(key->valuestring, name) == 0) {
+        if (json_string_is(member.key, name)) {
             return member.value;
         }
     }
     return (JsonText){0};
 }
 
-cJSON *json_defer(JsonText text) {
+static cJSON *json_defer(JsonText text) {
     cJSON *item = cJSON_CreateStringReference(text.start);
     item->type = cJSON_Raw | cJSON_IsReference;
     item->valuedouble = (double)text.size;

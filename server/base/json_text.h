@@ -32,6 +32,23 @@ static inline bool json_is_array(JsonText text) {
     return text.start && *text.start == '[';
 }
 
+static inline bool json_is_string(JsonText text) {
+    return text.start && *text.start == '"';
+}
+
+static inline bool json_is_number(JsonText text) {
+    return text.start && (*text.start == '-' || g_ascii_isdigit(*text.start));
+}
+
+static inline bool json_is_null(JsonText text) {
+    return text.start && *text.start == 'n';
+}
+
+// The content of a string, which the caller g_frees. NULL if the text is anything else.
+char *json_read_string(JsonText text);
+// Whether the text is a string with this content, which must not be empty or need escapes.
+bool json_string_is(JsonText text, const char *content);
+
 typedef struct {
     const char *next;
     bool in_object;
@@ -50,4 +67,3 @@ JsonText json_member(JsonText object, const char *name);
 // object, unparsed: it becomes a placeholder that json_deferred turns back into text.
 cJSON *json_parse_deferring(JsonText object, const char *name);
 JsonText json_deferred(const cJSON *item);
-cJSON *json_defer(JsonText text);

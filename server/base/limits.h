@@ -12,6 +12,8 @@
 enum {
     LIMIT_ID_LENGTH = 128,
     LIMIT_JSON_DEPTH = 128,
+    LIMIT_BATCH_REQUESTS = 10000,
+    LIMIT_TAG_BYTES = 256,
     LIMIT_TEXT_BYTES = 1 << 20,
     LIMIT_DIVISIONS = 4096,
     LIMIT_STROKE_PIXELS = 64,
@@ -41,6 +43,8 @@ enum {
     X(client_views, 32)                                                                            \
     X(client_requests, 256)                                                                        \
     X(client_output_bytes, 64 * MIB)                                                               \
+    X(hello_seconds, 10)                                                                           \
+    X(ping_seconds, 20)                                                                            \
     X(import_seconds, 300)                                                                         \
     X(import_memory_bytes, 0)                                                                      \
     X(unused_asset_seconds, 24 * 3600)

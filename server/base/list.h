@@ -35,7 +35,7 @@ static inline void *list_grow(void *items, size_t *capacity, size_t needed, size
 // Points `item` at each entry of a list or span, which must not grow meanwhile.
 #define LIST_EACH(item, list)                                                                      \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
-    for (__typeof__(&(list)->items[0]) item = (list)->items;                                       \
+    for (__typeof__(*(list)->items) *item = (list)->items;                                         \
          (item) && (item) < (list)->items + (list)->count; (item)++)
 
 #define SPAN_OF(Type)                                                                              \

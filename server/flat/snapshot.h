@@ -73,7 +73,9 @@ typedef struct {
 Snapshot *snapshot_retain(const Snapshot *snapshot);
 // These accept NULL.
 void snapshot_release(const Snapshot *snapshot);
+Volume *volume_retain(const Volume *volume);
 void volume_release(const Volume *volume);
+Path *path_retain(Path *path);
 void path_release(Path *path);
 
 static inline Box snapshot_bounds(const Snapshot *snapshot) {

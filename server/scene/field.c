@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+Range field_range(const Field *field) {
+    return field->range.max == 0 ? (Range){-LIMIT_MAGNITUDE, LIMIT_MAGNITUDE} : field->range;
+}
+
 static char *text_of(const Field *field, const Value *value) {
     switch (field->kind) {
     case FIELD_COLOR:

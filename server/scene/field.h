@@ -42,7 +42,7 @@ typedef union {
     Affine *matrix; // a GRcBox
     Array *array;
     Texture *texture;
-    const cJSON *json;
+    JsonText json;
 } Value;
 
 // All zero allows any number up to LIMIT_MAGNITUDE either way.
@@ -73,6 +73,7 @@ typedef struct {
     Value initial;
     bool automatic; // it has no fixed default, and `initial` only marks that
     bool required;
+    bool nullable; // null means something of its own, and not just the default
     size_t offset; // of an appearance field, in Appearance
 } Field;
 
@@ -89,6 +90,8 @@ enum { MOST_FIELDS = 64 };
     for (FieldMask index##_left = (mask), index = 0;                                               \
          index##_left && ((index) = (FieldMask)__builtin_ctzll(index##_left), true);               \
          index##_left &= index##_left - 1)
+
+Range field_range(const Field *field);
 
 void value_retain(const Field *field, const Value *value);
 void value_release(const Field *field, const Value *value);

@@ -1,0 +1,52 @@
+// An open scene: its revisions, and who is told of them. Main thread only.
+#pragma once
+
+#include "flat/flat.h"
+#include "scene/edit.h"
+
+typedef struct {
+    uint64_t rev;
+    const char *actor;
+    const char *label, *gesture; // may be NULL
+    const OpList *ops;           // resolved
+    GString *ops_json;           // see revision_ops_json
+} Revision;
+
+// Written once, for however many ask.
+JsonText revision_ops_json(Revision *revision);
+
+// Embedded in its owner. Neither callback may edit the document or change its other watchers.
+typedef struct {
+    void (*changed)(void *owner, Revision *revision);
+    void (*deleted)(void *owner); // must call document_unwatch
+    void *owner;
+    GList place;
+} Watcher;
+
+typedef struct {
+    char *name;
+    char *epoch; // differs between scenes that have had the same name
+    uint64_t rev;
+    Scene *scene;
+    Flat *flat;
+    GQueue watchers;
+} Document;
+
+Document *document_new(const char *name, Resources *resources, const Limits *limits);
+void document_free(Document *document);
+
+void document_watch(Document *document, Watcher *watcher);
+void document_unwatch(Document *document, Watcher *watcher);
+
+typedef struct {
+    JsonText ops;      // a list
+    Asset *attachment; // may be NULL
+    const char *actor, *label, *gesture;
+} Proposal;
+
+// Applies all of the ops as one revision and tells the watchers, or changes nothing. Unless `ids`
+// is NULL, writes there the id that each op made or acted on.
+bool document_edit(Document *document, const Proposal *proposal, GString *ids, Error *error);
+
+// Makes the ops part of revision 0. Only for a new document.
+bool document_furnish(Document *document, JsonText ops, Error *error);

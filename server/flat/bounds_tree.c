@@ -1,0 +1,120 @@
+#include "flat/bounds_tree.h"
+
+#include <string.h>
+
+// A key is the centre in fixed point, then the item's address to tell equal centres apart. Each of
+// the first 64 levels takes one bit of x, y and z, and each later level three bits of the address.
+enum { SPATIAL_LEVELS = 64, KEY_ADDRESS = 3 };
+static const double STEPS_PER_UNIT = 0x1p24;
+
+typedef struct {
+    uint64_t words[4];
+} Key;
+
+static Key key_of(const Volume *volume) {
+    Key key;
+    if (!volume->is_item) {
+        memcpy(key.words, ((const Branch *)volume)->key, sizeof key.words);
+        return key;
+    }
+    Vec3 center = box_center(&volume->bounds);
+    for (int axis = 0; axis < 3; axis++) {
+        double steps = CLAMP(center.at[axis] * STEPS_PER_UNIT, -0x1p62, 0x1p62);
+        key.words[axis] = (uint64_t)(int64_t)steps + (UINT64_C(1) << 63);
+    }
+    key.words[KEY_ADDRESS] = (uintptr_t)volume;
+    return key;
+}
+
+static int octant(const Key *key, int level) {
+    if (level >= SPATIAL_LEVELS) {
+        return (int)(key->words[KEY_ADDRESS] >> 3 * (DEEPEST_BRANCH - 1 - level) & 7);
+    }
+    int shift = SPATIAL_LEVELS - 1 - level;
+    return (int)((key->words[0] >> shift & 1) | (key->words[1] >> shift & 1) << 1 |
+                 (key->words[2] >> shift & 1) << 2);
+}
+
+// DEEPEST_BRANCH if they are equal.
+static int first_difference(const Key *a, const Key *b) {
+    uint64_t spatial =
+        (a->words[0] ^ b->words[0]) | (a->words[1] ^ b->words[1]) | (a->words[2] ^ b->words[2]);
+    uint64_t address = a->words[KEY_ADDRESS] ^ b->words[KEY_ADDRESS];
+    return spatial   ? __builtin_clzll(spatial)
+           : address ? DEEPEST_BRANCH - 1 - (63 - __builtin_clzll(address)) / 3
+                     : DEEPEST_BRANCH;
+}
+
+static Branch *branch_new(const Key *key, int level, const Box *bounds) {
+    Branch *branch = g_new(Branch, 1);
+    *branch = (Branch){{.references = 1, .bounds = *bounds}, .level = level};
+    memcpy(branch->key, key->words, sizeof branch->key);
+    return branch;
+}
+
+static Branch *make_writable(Volume **place) {
+    Branch *shared = (Branch *)*place;
+    if (shared->volume.references == 1) {
+        return shared;
+    }
+    Key key = key_of(*place);
+    Branch *copy = branch_new(&key, shared->level, &shared->volume.bounds);
+    for (int i = 0; i < BRANCH_WIDTH; i++) {
+        copy->children[i] = volume_retain(shared->children[i]);
+    }
+    volume_release(*place);
+    *place = &copy->volume;
+    return copy;
+}
+
+void bounds_tree_insert(Volume **root, Item *item) {
+    Key key = key_of(&item->volume);
+    Volume **place = root;
+    while (*place) {
+        Key other = key_of(*place);
+        int level = first_difference(&key, &other);
+        if ((*place)->is_item || level < ((Branch *)*place)->level) {
+            Branch *fork = branch_new(&key, level, &(*place)->bounds);
+            fork->children[octant(&other, level)] = *place;
+            *place = &fork->volume;
+        }
+        Branch *branch = make_writable(place);
+        box_add_box(&branch->volume.bounds, &item->volume.bounds);
+        place = &branch->children[octant(&key, branch->level)];
+    }
+    *place = volume_retain(&item->volume);
+}
+
+// Shrinks the branch's box, or replaces the branch with its only child.
+static void tighten(Volume **place) {
+    Branch *branch = (Branch *)*place;
+    Volume *last = NULL;
+    int count = 0;
+    branch->volume.bounds = BOX_EMPTY;
+    for (int i = 0; i < BRANCH_WIDTH; i++) {
+        if (branch->children[i]) {
+            last = branch->children[i];
+            count++;
+            box_add_box(&branch->volume.bounds, &last->bounds);
+        }
+    }
+    if (count == 1) {
+        *place = volume_retain(last);
+        volume_release(&branch->volume);
+    }
+}
+
+static void remove_key(Volume **place, const Key *key) {
+    if ((*place)->is_item) {
+        volume_release(g_steal_pointer(place));
+        return;
+    }
+    Branch *branch = make_writable(place);
+    remove_key(&branch->children[octant(key, branch->level)], key);
+    tighten(place);
+}
+
+void bounds_tree_remove(Volume **root, const Item *item) {
+    Key key = key_of(&item->volume);
+    remove_key(root, &key);
+}

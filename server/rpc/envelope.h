@@ -1,0 +1,17 @@
+// JSON-RPC 2.0 requests and responses.
+#pragma once
+
+#include "rpc/method.h"
+
+// Fills the call's id, method and parameter text.
+bool envelope_read(Call *call, JsonText request, Error *error);
+
+// Sends the call's result, or the error unless that is NULL. A notification gets neither, and a
+// batch is sent once it is whole.
+void envelope_respond(Call *call, const Error *error);
+
+// The start of a response, up to its open result. An absent id is written as null.
+GString *response_result(JsonText id);
+GString *response_error(JsonText id, const Error *error);
+
+Batch *batch_new(size_t count);

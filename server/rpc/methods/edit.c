@@ -1,0 +1,56 @@
+// Edits, and the assets that they name.
+#include "rpc/method.h"
+
+static const Field OPS = {"ops", FIELD_JSON, "Applied in order.", .schema = "Ops",
+                          .required = true};
+static const Field LABEL = {"label", FIELD_TEXT,
+                            "What the edit does, for people. Subscribers get it."};
+static const Field GESTURE = {"gesture", FIELD_TEXT,
+                              "The same for all the edits of one drag. Subscribers get it."};
+
+static bool edit(Call *call, Error *error) {
+    Proposal proposal = {call_get(call, OPS.name)->json, call->attachment, call->session->actor,
+                         call_get(call, LABEL.name)->text, call_get(call, GESTURE.name)->text};
+    if (!json_is_array(proposal.ops)) {
+        return call_refuse(call, OPS.name, "a list", error);
+    }
+    server_collect_soon(call->server);
+    json_open_array(call->result, "ids");
+    bool ok = document_edit(call->document, &proposal, call->result, error);
+    json_close_array(call->result);
+    json_put_number(call->result, "rev", (double)call->document->rev);
+    return ok;
+}
+
+const Method METHOD_EDIT = {"scene.edit",
+                            "Applies all of the ops as one revision, or none of them. Arrays may "
+                            "come from the attachment.",
+                            ROLE_EDITOR,
+                            FIELD_TABLE(&PARAM_SCENE, &OPS, &PARAM_IF_REV, &LABEL, &GESTURE),
+                            "Edited",
+                            edit,
+                            .takes_attachment = true,
+                            .changes_scenes = true};
+
+static bool put_asset(Call *call, Error *error) {
+    if (!call->attachment) {
+        return fail(error, ERROR_INVALID,
+                    "asset.put takes the bytes as the attachment of a binary message");
+    }
+    resources_keep(call->server->resources, call->attachment);
+    DigestName name = digest_name(&call->attachment->content.digest);
+    json_put_string(call->result, "asset", name.text);
+    json_put_number(call->result, "size",
+                    (double)g_bytes_get_size(call->attachment->content.bytes));
+    return true;
+}
+
+const Method METHOD_PUT_ASSET = {
+    "asset.put",
+    "Keeps the attachment under its hash, for as long as a scene names "
+    "it or the limit unused_asset_seconds.",
+    ROLE_EDITOR,
+    .result = "StoredAsset",
+    put_asset,
+    .takes_attachment = true,
+    .changes_scenes = true};

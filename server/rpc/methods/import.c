@@ -1,0 +1,223 @@
+// A model file, as one edit.
+#include "formats/import.h"
+
+#include <string.h>
+
+#include "rpc/method.h"
+#include "scene/nodes/root.h"
+
+// Leaves room for "/" and a node's number.
+enum { LONGEST_GROUP_ID = LIMIT_ID_LENGTH - 10 };
+
+static const Field FILES = {"files", FIELD_JSON, "The model and what it refers to, by file name.",
+                            .schema = "Files", .required = true};
+static const Field MAIN = {"main", FIELD_TEXT, "The model, if several of the files are models."};
+static const Field PARENT = {"parent", FIELD_NODE, "By default the root."};
+static const Field ID = {"id", FIELD_NODE, "The new group's. Its nodes are ID/1, ID/2 and so on."};
+static const Field REPLACE = {"replace", FIELD_BOOLEAN, "First remove any node with this id."};
+static const Field UP = {"up", FIELD_CHOICE,
+                         "The file's up axis, to be turned to the scene's. By default the one "
+                         "that its format fixes, if any.",
+                         CHOICES("y", "z"), .automatic = true};
+static const Field SCALE = {"scale", FIELD_NUMBER, "The new group's scale.", RANGE_POSITIVE,
+                            .initial.number = 1};
+
+typedef struct {
+    Call *call;
+    char *group, *epoch;
+    LIST(ImportFile) files;
+    bool ok;
+    Error error;
+    ImportResult result;
+    LIST(AssetContent) contents;
+} Import;
+
+static void import_free(Import *import) {
+    LIST_EACH (file, &import->files) {
+        g_free((char *)file->name);
+        g_bytes_unref(file->bytes);
+    }
+    LIST_EACH (content, &import->contents) {
+        asset_content_clear(content);
+    }
+    list_free(&import->files);
+    list_free(&import->contents);
+    import_result_clear(&import->result);
+    g_free(import->group);
+    g_free(import->epoch);
+    g_free(import);
+}
+
+static void write_group(GString *out, const Import *import, const Scene *scene) {
+    const Call *call = import->call;
+    const char *parent = call_get(call, PARENT.name)->text,
+               *slash = strrchr(import->result.main, '/');
+    json_open_object(out, NULL);
+    json_put_string(out, "op", "add");
+    json_put_string(out, "type", TYPE_GROUP.name);
+    json_put_string(out, "id", import->group);
+    json_put_string(out, "parent", parent ? parent : scene->root->id);
+    json_put_bool(out, "replace", call_get(call, REPLACE.name)->boolean);
+    json_open_object(out, "fields");
+    json_put_string(out, "name", slash ? slash + 1 : import->result.main);
+    char file_up =
+        call_has(call, UP.name) ? *UP.choices[call_get(call, UP.name)->choice] : import->result.up;
+    char scene_up = node_value(scene->root, ROOT_UP)->choice == UP_Z ? 'z' : 'y';
+    if (file_up && file_up != scene_up) {
+        double turn[4];
+        quaternion_from_axis(VEC3(1, 0, 0), scene_up == 'z' ? 90 : -90, turn);
+        json_put_numbers(out, "rotation", turn, 4);
+    }
+    if (call_has(call, SCALE.name)) {
+        json_put_number(out, "scale", call_get(call, SCALE.name)->number);
+    }
+    json_close_object(out);
+    json_close_object(out);
+}
+
+static bool add_model(Import *import, Document *document, Error *error) {
+    g_autoptr(GString) ops = g_string_new("[");
+    write_group(ops, import, document->scene);
+    for (JsonCursor op = json_cursor(import->result.ops); json_next(&op);) {
+        json_put_text(ops, NULL, op.value);
+    }
+    json_close_array(ops);
+    g_autofree char *label = g_strconcat("Import ", import->result.main, NULL);
+    Proposal proposal = {
+        {ops->str, ops->len}, .actor = import->call->session->actor, .label = label};
+    if (document_edit(document, &proposal, NULL, error)) {
+        return true;
+    }
+    // The client wrote no ops and no fields.
+    error->has_op = false;
+    error_set_field(error, "");
+    error_prefix(error, "%s", import->result.main);
+    return false;
+}
+
+static bool commit(Import *import, Error *error) {
+    Call *call = import->call;
+    Document *document = server_find(call->server, call_get(call, PARAM_SCENE.name)->text);
+    if (!document || strcmp(document->epoch, import->epoch) != 0) {
+        return fail(error, ERROR_NOT_FOUND, "the scene was deleted during the import");
+    }
+    g_autoptr(GPtrArray) assets = g_ptr_array_new_with_free_func((GDestroyNotify)resource_release);
+    LIST_EACH (content, &import->contents) {
+        Asset *asset = asset_add(call->server->resources, content, error);
+        if (!asset) {
+            return false;
+        }
+        g_ptr_array_add(assets, asset);
+    }
+    if (!add_model(import, document, error)) {
+        return false;
+    }
+    server_collect_soon(call->server);
+    json_put_number(call->result, "rev", (double)document->rev);
+    json_put_string(call->result, "id", import->group);
+    json_open_array(call->result, "warnings");
+    for (size_t i = 0; i < import->result.warnings->len; i++) {
+        json_put_string(call->result, NULL, import->result.warnings->pdata[i]);
+    }
+    json_close_array(call->result);
+    return true;
+}
+
+static void finish(void *data) {
+    Import *import = data;
+    call_finish(import->call, import->ok && commit(import, &import->error) ? NULL : &import->error);
+    import_free(import);
+}
+
+static void read_model(void *data) {
+    Import *import = data;
+    Server *server = import->call->server;
+    ImportRequest request = {server->options.reader_path,
+                             server->options.limits,
+                             {import->files.items, import->files.count},
+                             call_get(import->call, MAIN.name)->text,
+                             import->group,
+                             &server->stopping};
+    import->ok = import_read(&request, &import->result, &import->error);
+    for (size_t i = 0; import->ok && i < import->result.assets->len; i++) {
+        GBytes *bytes = import->result.assets->pdata[i];
+        list_push(&import->contents,
+                  asset_inspect(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
+    }
+    loop_post(server->loop, finish, import);
+}
+
+static bool gather_files(Import *import, Error *error) {
+    static const char WANTED[] = "an object such as {\"model.glb\": \"sha256:...\"}";
+    const Call *call = import->call;
+    JsonText files = call_get(call, FILES.name)->json;
+    if (!json_is_object(files)) {
+        return call_refuse(call, FILES.name, WANTED, error);
+    }
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (JsonCursor file = json_cursor(files); json_next(&file);) {
+        g_autofree char *name = json_read_string(file.key), *hash = json_read_string(file.value);
+        if (!hash) {
+            return call_refuse(call, FILES.name, WANTED, error);
+        }
+        if (g_hash_table_contains(names, name)) {
+            return fail_field(error, FILES.name, "the file '%.200s' is given twice", name);
+        }
+        Asset *asset = asset_find(call->server->resources, hash, error);
+        if (!asset) {
+            error_prefix(error, "%.200s", name);
+            error_set_field(error, FILES.name);
+            return false;
+        }
+        g_hash_table_add(names, name);
+        list_push(&import->files,
+                  (ImportFile){g_steal_pointer(&name), g_bytes_ref(asset->content.bytes)});
+        resource_release(asset);
+    }
+    return true;
+}
+
+// The edit checks these again; this spares the client a long wait for a plain mistake.
+static bool check_place(const Call *call, Error *error) {
+    const Scene *scene = call->document->scene;
+    const char *parent = call_get(call, PARENT.name)->text, *id = call_get(call, ID.name)->text;
+    if (parent && !scene_need(scene, parent, error)) {
+        error_set_field(error, PARENT.name);
+        return false;
+    }
+    if (id && scene_find(scene, id) && !call_get(call, REPLACE.name)->boolean) {
+        error_set(error, ERROR_ALREADY_EXISTS,
+                  "there is already a node '%s'; choose another id, or pass replace", id);
+        error_set_field(error, ID.name);
+        return false;
+    }
+    return !id || strlen(id) <= LONGEST_GROUP_ID ||
+           fail_field(error, ID.name, "id may have %d characters, to leave room for ID/1 and so on",
+                      LONGEST_GROUP_ID);
+}
+
+static bool start_import(Call *call, Error *error) {
+    Import *import = g_new0(Import, 1);
+    import->call = call;
+    if (!check_place(call, error) || !gather_files(import, error)) {
+        import_free(import);
+        return false;
+    }
+    g_autoptr(GRefString) id = call_has(call, ID.name)
+                                   ? g_ref_string_acquire(call_get(call, ID.name)->text)
+                                   : scene_fresh_id(call->document->scene, "model");
+    import->group = g_strdup(id);
+    import->epoch = g_strdup(call->document->epoch);
+    call_defer(call, true);
+    pool_submit(call->server->pool, LANE_IMPORT, read_model, import);
+    return true;
+}
+
+const Method METHOD_IMPORT = {
+    "scene.import",
+    "Adds a model as one revision, under one new group. The connection's later calls wait for it.",
+    ROLE_EDITOR,
+    FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE),
+    "Imported",
+    start_import,
+    .changes_scenes = true};

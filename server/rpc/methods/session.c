@@ -1,0 +1,68 @@
+// Who the client is, and what the server is.
+#include <string.h>
+
+#include "formats/import.h"
+#include "rpc/method.h"
+
+enum { SHORTEST_RESUME = 32 };
+
+static const Field TOKEN = {"token", FIELD_TEXT, "Needed if the server has one."};
+static const Field NAME = {"name", FIELD_TEXT, "What the client calls itself."};
+static const Field RESUME = {"resume", FIELD_TEXT,
+                             "The secret from an earlier hello, to be the same actor again."};
+
+static bool hello(Call *call, Error *error) {
+    Session *session = call->session;
+    const char *token = call_get(call, TOKEN.name)->text,
+               *resume = call_get(call, RESUME.name)->text;
+    Role role = token ? server_role_of(call->server, token) : session->role;
+    if (role == ROLE_STRANGER) {
+        return fail(error, ERROR_FORBIDDEN, "%s",
+                    token ? "the token is wrong" : "this server needs a token");
+    }
+    if (resume && strlen(resume) < SHORTEST_RESUME) {
+        return fail_field(error, RESUME.name, "resume must be what an earlier hello returned");
+    }
+    if (session->role == ROLE_STRANGER) {
+        session->transport.trust(session->transport.connection);
+    }
+    session->role = role;
+    if (resume) {
+        session_become(session, resume);
+    }
+    json_put_string(call->result, "actor", session->actor);
+    json_put_string(call->result, "resume", session->resume);
+    json_put_string(call->result, "role", ROLE_NAMES[role]);
+    return true;
+}
+
+const Method METHOD_HELLO = {
+    "session.hello", "Authenticates, and says who the client is. Optional when there is no token.",
+    ROLE_STRANGER,   FIELD_TABLE(&TOKEN, &NAME, &RESUME),
+    "Hello",         hello};
+
+static void write_words(GString *out, const char *key, const char *const *words) {
+    json_open_array(out, key);
+    for (; *words; words++) {
+        json_put_string(out, NULL, *words);
+    }
+    json_close_array(out);
+}
+
+static bool info(Call *call, Error *error G_GNUC_UNUSED) {
+    GString *out = call->result;
+    const Limits *limits = call->server->options.limits;
+    json_put_string(out, "version", DIORAMA_VERSION);
+    json_put_string(out, "renderer", pipeline_renderer(call->server->pipeline));
+    json_put_bool(out, "software", pipeline_is_software(call->server->pipeline));
+    write_words(out, "codecs", (const char *const[]){"jpeg", "png", NULL});
+    write_words(out, "formats", IMPORT_FORMATS);
+    json_open_object(out, "limits");
+#define WRITE_LIMIT(name, initial) json_put_number(out, #name, (double)limits->name);
+    LIMIT_TABLE(WRITE_LIMIT)
+    json_close_object(out);
+    return true;
+}
+
+const Method METHOD_INFO = {"server.info", "The server's version, device and limits.", ROLE_VIEWER,
+                            .result = "ServerInfo", info};

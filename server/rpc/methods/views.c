@@ -1,0 +1,244 @@
+// A session's views, and the frames that they send.
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "rpc/hits.h"
+#include "rpc/settings.h"
+#include "stream/view.h"
+
+typedef struct {
+    guint number;
+    Session *session;
+    Document *document;
+    View *view;
+    Watcher watcher;
+} OpenView;
+
+static const Field VIEW = {"view", FIELD_INTEGER, "What view.open returned.",
+                           .range = {0, UINT32_MAX}, .required = true};
+static const Field CODECS = {"codecs", FIELD_JSON,
+                             "What the client decodes. By default jpeg; png is always allowed.",
+                             .schema = "Codecs", .nullable = true};
+static const Field ADAPTIVE = {"adaptive", FIELD_BOOLEAN,
+                               "Whether moving frames may have a lower resolution. None do yet.",
+                               .initial.boolean = true};
+static const Field TAG = {"tag", FIELD_JSON, "Comes back in the frames that include this update.",
+                          .schema = "Tag"};
+static const Field SHOWN = {"frame", FIELD_INTEGER, "The latest that is on screen.", RANGE_COUNT(0),
+                            .required = true};
+static const Field SEEN = {"frame", FIELD_INTEGER,
+                           "Use this frame's camera and size, in place of the present ones.",
+                           RANGE_COUNT(1), .automatic = true};
+static const Field X = {"x", FIELD_NUMBER, "From the left; a whole number is a pixel's centre.",
+                        .required = true};
+static const Field Y = {"y", FIELD_NUMBER, "From the top.", .required = true};
+
+void open_view_free(void *data) {
+    OpenView *open = data;
+    document_unwatch(open->document, &open->watcher);
+    view_free(open->view);
+    g_free(open);
+}
+
+static void write_timing(GString *out, const PictureCost *cost) {
+    json_open_object(out, "timing");
+    json_put_number(out, "cull_ms", cost->cull_ms);
+    json_put_number(out, "draw_ms", cost->draw_ms);
+    json_put_number(out, "encode_ms", cost->encode_ms);
+    json_put_number(out, "items", (double)cost->items);
+    json_put_number(out, "triangles", (double)cost->triangles);
+    json_put_number(out, "draw_calls", (double)cost->draw_calls);
+    json_put_number(out, "uploaded_bytes", (double)cost->uploaded_bytes);
+    json_close_object(out);
+}
+
+static void write_size(GString *out, const Camera *camera) {
+    json_put_number(out, "width", camera->width);
+    json_put_number(out, "height", camera->height);
+}
+
+static void send_frame(void *owner, const Frame *frame) {
+    OpenView *open = owner;
+    GString *json = notification_begin("view.frame");
+    json_put_number(json, "view", open->number);
+    json_put_number(json, "frame", (double)frame->number);
+    json_put_number(json, "rev", (double)frame->rev);
+    const char *tag = frame->tag ? frame->tag : "null";
+    json_put_text(json, "tag", (JsonText){tag, strlen(tag)});
+    write_size(json, &frame->shot.camera);
+    json_put_bool(json, "settled", frame->settled);
+    json_open_array(json, "parts");
+    json_open_object(json, NULL);
+    json_put_string(json, "codec", frame->codec == CODEC_PNG ? "png" : "jpeg");
+    json_put_number(json, "x", 0);
+    json_put_number(json, "y", 0);
+    write_size(json, &frame->shot.camera);
+    json_put_number(json, "offset", 0);
+    json_put_number(json, "size", (double)g_bytes_get_size(frame->image));
+    json_close_object(json);
+    json_close_array(json);
+    settings_write_shot(json, "camera", &frame->shot);
+    write_timing(json, &frame->cost);
+    notification_send(open->session, json, frame->image);
+}
+
+static void end_view(OpenView *open, const char *reason) {
+    GString *json = notification_begin("view.closed");
+    json_put_number(json, "view", open->number);
+    json_put_string(json, "reason", reason);
+    notification_send(open->session, json, NULL);
+    g_hash_table_remove(open->session->views, GUINT_TO_POINTER(open->number));
+}
+
+static void on_failed(void *open, const Error *error) {
+    log_warning("closing a view: %s", error->message);
+    end_view(open, error->message);
+}
+
+static void on_changed(void *open, Revision *revision G_GNUC_UNUSED) {
+    view_invalidate(((OpenView *)open)->view);
+}
+
+static void on_deleted(void *open) {
+    end_view(open, "deleted");
+}
+
+static bool read_codecs(const Call *call, ViewSettings *settings, Error *error) {
+    JsonText list = call_get(call, CODECS.name)->json;
+    if (!list.start) {
+        settings->png_only &= !members_has_null(&call->params, CODECS.name);
+        return true;
+    }
+    bool known = json_is_array(list);
+    settings->png_only = true;
+    for (JsonCursor codec = json_cursor(list); known && json_next(&codec);) {
+        bool jpeg = json_string_is(codec.value, "jpeg");
+        settings->png_only &= !jpeg;
+        known = jpeg || json_string_is(codec.value, "png") || json_string_is(codec.value, "h264");
+    }
+    return known ||
+           call_refuse(call, CODECS.name, "a list of \"h264\", \"jpeg\" and \"png\"", error);
+}
+
+static bool read_settings(const Call *call, const Document *document, ViewSettings *settings,
+                          Error *error) {
+    return settings_read(call, document->flat, true, settings, error) &&
+           read_codecs(call, settings, error);
+}
+
+static bool open_view(Call *call, Error *error) {
+    Session *session = call->session;
+    Document *document = call->document;
+    uint64_t most = call->server->options.limits->client_views;
+    if (g_hash_table_size(session->views) >= most) {
+        return fail(error, ERROR_LIMIT,
+                    "a client may have %" PRIu64 " views (the limit client_views); close one",
+                    most);
+    }
+    g_auto(ViewSettings) settings = settings_default();
+    if (!read_settings(call, document, &settings, error)) {
+        return false;
+    }
+    OpenView *open = g_new(OpenView, 1);
+    ViewWiring wiring = {call->server->loop,
+                         call->server->pipeline,
+                         document->flat,
+                         &document->rev,
+                         send_frame,
+                         on_failed,
+                         open};
+    *open = (OpenView){++session->last_view,
+                       session,
+                       document,
+                       view_new(&wiring, &settings),
+                       {on_changed, on_deleted, open}};
+    document_watch(document, &open->watcher);
+    g_hash_table_insert(session->views, GUINT_TO_POINTER(open->number), open);
+    json_put_number(call->result, "view", open->number);
+    return true;
+}
+
+const Method METHOD_OPEN_VIEW = {
+    "view.open",  "Starts a stream of view.frame notifications.",
+    ROLE_VIEWER,  FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE),
+    "OpenedView", open_view};
+
+static OpenView *need_view(const Call *call, Error *error) {
+    guint number = (guint)call_get(call, VIEW.name)->number;
+    OpenView *open = g_hash_table_lookup(call->session->views, GUINT_TO_POINTER(number));
+    if (!open) {
+        error_set(error, ERROR_NOT_FOUND, "this connection has no view %u", number);
+        error_set_field(error, VIEW.name);
+    }
+    return open;
+}
+
+static bool update_view(Call *call, Error *error) {
+    OpenView *open = need_view(call, error);
+    if (!open) {
+        return false;
+    }
+    JsonText tag = call_get(call, TAG.name)->json;
+    if (tag.start &&
+        (!(json_is_number(tag) || json_is_string(tag)) || tag.size > LIMIT_TAG_BYTES)) {
+        return call_refuse(call, TAG.name, "a number or a short string", error);
+    }
+    g_auto(ViewSettings) settings = view_settings_copy(view_settings(open->view));
+    if (!read_settings(call, open->document, &settings, error)) {
+        return false;
+    }
+    view_update(open->view, &settings, tag);
+    return true;
+}
+
+const Method METHOD_UPDATE_VIEW = {
+    "view.update", "Changes the settings named; null restores a default. A frame follows.",
+    ROLE_VIEWER,   FIELD_TABLE(&VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &TAG),
+    "Nothing",     update_view};
+
+static bool acknowledge(Call *call, Error *error) {
+    OpenView *open = need_view(call, error);
+    return open &&
+           view_acknowledge(open->view, (uint64_t)call_get(call, SHOWN.name)->number, error);
+}
+
+const Method METHOD_ACK = {
+    "view.ack",
+    "Makes room for more frames. Send it as a notification; it covers earlier frames too.",
+    ROLE_VIEWER,
+    FIELD_TABLE(&VIEW, &SHOWN),
+    "Nothing",
+    acknowledge,
+    .overtakes = true};
+
+static bool check_inside(const Field *param, double at, int side, Error *error) {
+    return (at >= -0.5 && at < side) ||
+           fail_field(error, param->name, "%s is %g, outside the view's 0 to %d", param->name, at,
+                      side - 1);
+}
+
+static bool pick(Call *call, Error *error) {
+    OpenView *open = need_view(call, error);
+    double x = call_get(call, X.name)->number, y = call_get(call, Y.name)->number;
+    Camera camera;
+    if (!open ||
+        !view_camera(open->view, (uint64_t)call_get(call, SEEN.name)->number, &camera, error) ||
+        !check_inside(&X, x, camera.width, error) || !check_inside(&Y, y, camera.height, error)) {
+        return false;
+    }
+    reply_with_hits(call, open->document, camera_ray(&camera, x, y), false);
+    return true;
+}
+
+const Method METHOD_PICK = {"view.pick", "What lies under a pixel, in the scene as it is now.",
+                            ROLE_VIEWER, FIELD_TABLE(&VIEW, &X, &Y, &SEEN),
+                            "Picked",    pick};
+
+static bool close_view(Call *call, Error *error) {
+    OpenView *open = need_view(call, error);
+    return open && g_hash_table_remove(call->session->views, GUINT_TO_POINTER(open->number));
+}
+
+const Method METHOD_CLOSE_VIEW = {"view.close",       "Ends a view.", ROLE_VIEWER,
+                                  FIELD_TABLE(&VIEW), "Nothing",      close_view};

@@ -1,0 +1,159 @@
+// One client's messages, taken in the order sent.
+#include <inttypes.h>
+#include <sys/random.h>
+
+#include "base/json_writer.h"
+#include "base/message.h"
+#include "rpc/envelope.h"
+
+// A client that is this far ahead is not read until the server catches up.
+static const size_t MOST_WAITING_BYTES = 16 * MIB;
+
+void session_become(Session *session, const char *resume) {
+    uint8_t secret[24] = {0};
+    if (!resume && getentropy(secret, sizeof secret) != 0) {
+        g_error("the system gives no random numbers");
+    }
+    g_free(session->resume);
+    g_free(session->actor);
+    session->resume = resume ? g_strdup(resume) : g_base64_encode(secret, sizeof secret);
+    session->actor = g_compute_checksum_for_string(G_CHECKSUM_SHA256, session->resume, -1);
+    session->actor[16] = '\0';
+}
+
+Session *session_open(Server *server, Transport transport, const char *bearer) {
+    Session *session = g_new(Session, 1);
+    *session = (Session){
+        .server = server,
+        .transport = transport,
+        .role = server_role_of(server, bearer),
+        .views = g_hash_table_new_full(NULL, NULL, NULL, open_view_free),
+        .subscriptions = g_hash_table_new_full(NULL, NULL, NULL, subscription_free),
+    };
+    session_become(session, NULL);
+    server->sessions++;
+    if (session->role != ROLE_STRANGER) {
+        transport.trust(transport.connection);
+    }
+    return session;
+}
+
+static void session_free(Session *session) {
+    g_hash_table_unref(session->views);
+    g_hash_table_unref(session->subscriptions);
+    session->server->sessions--;
+    g_free(session->resume);
+    g_free(session->actor);
+    g_free(session);
+}
+
+void session_advance(Session *session) {
+    uint64_t most = session->server->options.limits->client_requests;
+    while (session->waiting.length > 0 && !session->held && session->running.length < most) {
+        Call *call = g_queue_pop_head(&session->waiting);
+        session->waiting_bytes -= call->size;
+        call_start(call);
+    }
+    bool behind = session->waiting.length >= most || session->waiting_bytes > MOST_WAITING_BYTES;
+    if (!session->closed && behind != session->paused) {
+        session->paused = behind;
+        session->transport.pause(session->transport.connection, behind);
+    }
+    if (session->closed && session->running.length == 0) {
+        session_free(session);
+    }
+}
+
+static void enqueue(Session *session, GBytes *message, JsonText request, GBytes *attachment,
+                    Batch *batch) {
+    Call *call = call_new(session, message, request, attachment, batch);
+    if (call->method && call->method->overtakes) {
+        call_start(call);
+    } else {
+        session->waiting_bytes += call->size;
+        g_queue_push_tail(&session->waiting, call);
+    }
+}
+
+static bool enqueue_batch(Session *session, GBytes *message, JsonText list, GBytes *attachment,
+                          Error *error) {
+    size_t count = 0;
+    for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
+        count++;
+    }
+    if (count == 0 || (attachment && g_bytes_get_size(attachment) > 0)) {
+        return fail(error, ERROR_BAD_REQUEST, "a batch must hold a request, and no attachment");
+    }
+    if (count > LIMIT_BATCH_REQUESTS) {
+        return fail(error, ERROR_LIMIT, "a batch may hold %d requests", LIMIT_BATCH_REQUESTS);
+    }
+    Batch *batch = batch_new(count);
+    for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
+        enqueue(session, message, entry.value, NULL, batch);
+    }
+    return true;
+}
+
+static bool take_message(Session *session, GBytes *message, bool binary, Error *error) {
+    JsonText json = {g_bytes_get_data(message, NULL), g_bytes_get_size(message)};
+    g_autoptr(GBytes) attachment = NULL;
+    if (binary && !message_split(message, &json, &attachment, error)) {
+        return false;
+    }
+    uint64_t most = session->server->options.limits->json_bytes;
+    if (json.size > most) {
+        return fail(error, ERROR_LIMIT,
+                    "a message may have %" PRIu64 " bytes of JSON (the limit json_bytes)", most);
+    }
+    if (!json_check(&json, error)) {
+        return false;
+    }
+    if (json_is_array(json)) {
+        return enqueue_batch(session, message, json, attachment, error);
+    }
+    enqueue(session, message, json, attachment, NULL);
+    return true;
+}
+
+void session_receive(Session *session, GBytes *message, bool binary) {
+    Error error;
+    if (!take_message(session, message, binary, &error)) {
+        session_send(session, response_error((JsonText){0}, &error), NULL);
+    }
+    session_advance(session);
+}
+
+// What it has already sent still takes effect, as a script that does not wait would expect.
+void session_close(Session *session) {
+    session->closed = true;
+    g_hash_table_remove_all(session->views);
+    g_hash_table_remove_all(session->subscriptions);
+    for (GList *place = session->running.head; place; place = place->next) {
+        const Call *call = place->data;
+        if (call->picture) {
+            picture_cancel(call->picture);
+        }
+    }
+    session_advance(session);
+}
+
+void session_send(Session *session, GString *json, GBytes *attachment) {
+    if (session->closed) {
+        g_string_free(json, true);
+    } else {
+        session->transport.send(session->transport.connection, json, attachment);
+    }
+}
+
+GString *notification_begin(const char *method) {
+    GString *json = g_string_new("{\"jsonrpc\":\"2.0\"");
+    json_put_string(json, "method", method);
+    json_open_object(json, "params");
+    return json;
+}
+
+void notification_send(Session *session, GString *json, GBytes *attachment) {
+    json_close_object(json);
+    json_close_object(json);
+    session_send(session, json, attachment);
+}

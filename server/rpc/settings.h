@@ -1,0 +1,17 @@
+// The parameters that views and renders share.
+#pragma once
+
+#include "rpc/method.h"
+#include "stream/view_settings.h"
+
+extern const Field PARAM_WIDTH, PARAM_HEIGHT, PARAM_CAMERA, PARAM_BACKGROUND;
+#define SETTINGS_PARAMS &PARAM_WIDTH, &PARAM_HEIGHT, &PARAM_CAMERA, &PARAM_BACKGROUND
+
+ViewSettings settings_default(void);
+
+// Changes the settings that the call names; null restores a default. On failure some may be
+// changed.
+bool settings_read(const Call *call, const Flat *flat, bool is_view, ViewSettings *settings,
+                   Error *error);
+
+void settings_write_shot(GString *out, const char *key, const Shot *shot);

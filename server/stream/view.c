@@ -1,0 +1,206 @@
+#include "stream/view.h"
+
+#include <inttypes.h>
+
+enum { MOST_UNACKNOWLEDGED = 2, REMEMBERED_FRAMES = 64, SETTLE_DELAY_US = 150000 };
+
+// A frame that is being made.
+typedef struct {
+    View *view; // NULL once abandoned
+    Picture *picture;
+    Frame frame;
+    bool drawn;
+} Draft;
+
+typedef struct {
+    Viewpoint viewpoint;
+    int width, height;
+} PastCamera;
+
+typedef enum { OWES_NOTHING, OWES_MOVING_FRAME, OWES_SETTLED_FRAME } Debt;
+
+struct View {
+    ViewWiring wiring;
+    ViewSettings settings;
+    char *tag;
+    Debt debt;
+    GQueue drafts; // oldest first, which is the order in which they are sent
+    uint64_t sent, acknowledged;
+    Timer start, settle;
+    PastCamera past[REMEMBERED_FRAMES];
+};
+
+static void draft_free(Draft *draft) {
+    g_bytes_unref(draft->frame.image);
+    g_free((char *)draft->frame.tag);
+    g_free(draft);
+}
+
+static void abandon(Draft *draft) {
+    if (draft->picture) {
+        draft->view = NULL;
+        picture_cancel(draft->picture);
+    } else {
+        draft_free(draft);
+    }
+}
+
+static bool can_start(View *view) {
+    const Draft *last = g_queue_peek_tail(&view->drafts);
+    return view->debt != OWES_NOTHING && (!last || last->drawn) &&
+           view->sent - view->acknowledged + view->drafts.length < MOST_UNACKNOWLEDGED;
+}
+
+// Waits for the rest of the input at hand, so that a burst of changes makes one frame.
+static void start_soon(View *view) {
+    if (!view->start.place && can_start(view)) {
+        loop_start_timer(view->wiring.loop, &view->start, 0);
+    }
+}
+
+static void send_finished(View *view) {
+    for (Draft *draft; (draft = g_queue_peek_head(&view->drafts)) && !draft->picture;) {
+        Frame *frame = &draft->frame;
+        frame->number = ++view->sent;
+        view->past[frame->number % REMEMBERED_FRAMES] = (PastCamera){
+            frame->shot.viewpoint, frame->shot.camera.width, frame->shot.camera.height};
+        view->wiring.send(view->wiring.owner, frame);
+        // Counting from here, and not from the change, keeps it out of the way of slow frames.
+        if (!frame->settled && view->drafts.length == 1 && view->debt == OWES_NOTHING) {
+            loop_start_timer(view->wiring.loop, &view->settle, SETTLE_DELAY_US);
+        }
+        draft_free(g_queue_pop_head(&view->drafts));
+    }
+}
+
+static void on_drawn(void *data) {
+    Draft *draft = data;
+    draft->drawn = true;
+    if (draft->view) {
+        start_soon(draft->view);
+    }
+}
+
+static void on_done(void *data, const PictureResult *result) {
+    Draft *draft = data;
+    View *view = draft->view;
+    draft->picture = NULL;
+    if (!view) {
+        draft_free(draft);
+    } else if (!result->image) {
+        view->wiring.failed(view->wiring.owner, &result->error);
+    } else {
+        draft->frame.image = g_bytes_ref(result->image);
+        draft->frame.cost = result->cost;
+        send_finished(view);
+        start_soon(view);
+    }
+}
+
+static void start_frame(void *data) {
+    View *view = data;
+    if (!can_start(view)) {
+        return;
+    }
+    bool settled = view->debt == OWES_SETTLED_FRAME;
+    view->debt = OWES_NOTHING;
+    Shot shot = view_settings_shot(&view->settings, view->wiring.flat);
+    PictureRequest request = view_settings_request(&view->settings, view->wiring.flat, &shot);
+    if (!settled) {
+        request.antialiased = false;
+        request.urgent = true;
+        request.codec = view->settings.png_only || request.transparent ? CODEC_PNG : CODEC_JPEG;
+    }
+    Draft *draft = g_new(Draft, 1);
+    *draft = (Draft){view, .frame = {.rev = *view->wiring.rev,
+                                     .tag = g_strdup(view->tag),
+                                     .settled = settled,
+                                     .codec = request.codec,
+                                     .shot = shot}};
+    request.drawn = on_drawn;
+    request.done = on_done;
+    request.data = draft;
+    draft->picture = picture_start(view->wiring.pipeline, &request);
+    g_queue_push_tail(&view->drafts, draft);
+}
+
+static void settle(void *data) {
+    View *view = data;
+    view->debt = OWES_SETTLED_FRAME;
+    start_soon(view);
+}
+
+View *view_new(const ViewWiring *wiring, const ViewSettings *settings) {
+    View *view = g_new(View, 1);
+    *view = (View){*wiring, view_settings_copy(settings), .start = {start_frame, view},
+                   .settle = {settle, view}};
+    view_invalidate(view);
+    return view;
+}
+
+void view_free(View *view) {
+    loop_stop_timer(&view->start);
+    loop_stop_timer(&view->settle);
+    g_queue_clear_full(&view->drafts, (GDestroyNotify)abandon);
+    view_settings_clear(&view->settings);
+    g_free(view->tag);
+    g_free(view);
+}
+
+const ViewSettings *view_settings(const View *view) {
+    return &view->settings;
+}
+
+void view_update(View *view, const ViewSettings *settings, JsonText tag) {
+    ViewSettings copy = view_settings_copy(settings);
+    view_settings_clear(&view->settings);
+    view->settings = copy;
+    if (tag.start) {
+        g_free(view->tag);
+        view->tag = g_strndup(tag.start, tag.size);
+    }
+    view_invalidate(view);
+}
+
+void view_invalidate(View *view) {
+    const Draft *last = g_queue_peek_tail(&view->drafts);
+    if (last && last->frame.settled) {
+        abandon(g_queue_pop_tail(&view->drafts));
+    }
+    loop_stop_timer(&view->settle);
+    view->debt = OWES_MOVING_FRAME;
+    start_soon(view);
+}
+
+static bool check_sent(const View *view, uint64_t frame, Error *error) {
+    return frame <= view->sent ||
+           fail_field(error, "frame", "frame %" PRIu64 " has not been sent; the last was %" PRIu64,
+                      frame, view->sent);
+}
+
+bool view_acknowledge(View *view, uint64_t frame, Error *error) {
+    if (!check_sent(view, frame, error)) {
+        return false;
+    }
+    view->acknowledged = MAX(view->acknowledged, frame);
+    start_soon(view);
+    return true;
+}
+
+bool view_camera(View *view, uint64_t frame, Camera *camera, Error *error) {
+    if (frame == 0) {
+        *camera = view_settings_shot(&view->settings, view->wiring.flat).camera;
+        return true;
+    }
+    if (!check_sent(view, frame, error)) {
+        return false;
+    }
+    if (view->sent - frame >= REMEMBERED_FRAMES) {
+        return fail(error, ERROR_NOT_FOUND, "only the last %d frames' cameras are kept",
+                    REMEMBERED_FRAMES);
+    }
+    const PastCamera *past = &view->past[frame % REMEMBERED_FRAMES];
+    Box contents = snapshot_bounds(flat_snapshot(view->wiring.flat));
+    *camera = camera_new(&past->viewpoint, &contents, past->width, past->height);
+    return true;
+}

@@ -1,0 +1,8 @@
+// Ids and paths from JSON.
+#pragma once
+
+#include "scene/node_ref.h"
+
+// An id, or a path. `name` is the parameter that an error blames. The caller clears the reference,
+// even on failure.
+bool wire_read_node_ref(const char *name, JsonText text, NodeRef *ref, Error *error);

@@ -1,0 +1,198 @@
+#include "wire/ops.h"
+
+#include "base/json_writer.h"
+#include "wire/write.h"
+
+static const Field OP = {"op", FIELD_JSON, .required = true};
+static const Field TYPE = {"type", FIELD_JSON, "The node's type.", .schema = "NodeTypeName",
+                           .required = true};
+static const Field NEW_ID = {"id", FIELD_NODE, "By default the server chooses."};
+static const Field ID = {"id", FIELD_NODE, "The node to act on.", .required = true};
+static const Field NEW_PARENT = {"parent", FIELD_NODE, "By default the root; null for none.",
+                                 .nullable = true};
+static const Field COPY_PARENT = {"parent", FIELD_NODE, "By default the original's; null for none.",
+                                  .nullable = true};
+static const Field PARENT = {"parent", FIELD_NODE, "The parent.", .required = true};
+static const Field FROM = {"from", FIELD_NODE, "The parent to leave, if there are several."};
+static const Field AS = {"as", FIELD_NODE, "The copy's id. Those below it become AS/ORIGINAL."};
+static const Field INDEX = {"index", FIELD_INTEGER,
+                            "The position among the parent's children. By default the last.",
+                            .range = {0, INT32_MAX}, .automatic = true};
+static const Field PLACE = {"place", FIELD_INTEGER,
+                            "Which of its places under that parent: 2 for \"wheel#2\".",
+                            .range = {1, INT32_MAX}, .automatic = true};
+static const Field NEW_FIELDS = {"fields", FIELD_JSON, "Its fields.", .schema = "Fields"};
+static const Field FIELDS = {"fields", FIELD_JSON, "The fields to change; null unsets one.",
+                             .schema = "Fields", .required = true};
+static const Field REPLACE = {"replace", FIELD_BOOLEAN, "First remove any node with this id."};
+static const Field MISSING_OK = {"missing_ok", FIELD_BOOLEAN, "Do nothing if it does not exist."};
+
+const OpForm OP_FORMS[OP_KIND_COUNT] = {
+    [OP_ADD] = {"add", "Makes a node.",
+                FIELD_TABLE(&OP, &TYPE, &NEW_ID, &NEW_PARENT, &INDEX, &NEW_FIELDS, &REPLACE)},
+    [OP_SET] = {"set", "Changes only the fields named.", FIELD_TABLE(&OP, &ID, &FIELDS)},
+    [OP_LINK] = {"link", "Gives a node one more place.",
+                 FIELD_TABLE(&OP, &ID, &PARENT, &INDEX, &PLACE)},
+    [OP_UNLINK] = {"unlink", "Takes away one place, by default the latest. The node stays.",
+                   FIELD_TABLE(&OP, &ID, &PARENT, &INDEX, &PLACE)},
+    [OP_MOVE] = {"move", "Reparents or reorders. The index counts with the node taken out.",
+                 FIELD_TABLE(&OP, &ID, &PARENT, &FROM, &INDEX, &PLACE)},
+    [OP_COPY] = {"copy", "Copies a subtree, keeping the sharing and the references inside it.",
+                 FIELD_TABLE(&OP, &ID, &COPY_PARENT, &AS, &INDEX)},
+    [OP_REMOVE] = {"remove",
+                   "Deletes a node everywhere, with the descendants that have no other parent.",
+                   FIELD_TABLE(&OP, &ID, &MISSING_OK)},
+    [OP_CLEAR] = {"clear", "Deletes all but the root.", FIELD_TABLE(&OP)},
+};
+
+static bool read_kind(JsonText text, OpKind *kind, Error *error) {
+    JsonText name = json_is_object(text) ? json_member(text, OP.name) : (JsonText){0};
+    if (!name.start) {
+        wire_refuse(&(Field){"an op"}, "an object such as {\"op\": \"add\", ...}", text, error);
+        error_set_field(error, OP.name);
+        return false;
+    }
+    const char *names[OP_KIND_COUNT + 1] = {0};
+    for (*kind = 0; *kind < OP_KIND_COUNT; ++*kind) {
+        names[*kind] = OP_FORMS[*kind].name;
+        if (json_string_is(name, names[*kind])) {
+            return true;
+        }
+    }
+    wire_refuse_unknown("op", name, names, error);
+    error_set_field(error, OP.name);
+    return false;
+}
+
+static const NodeType *read_type(JsonText name, Error *error) {
+    const char *names[NODE_TYPE_COUNT + 1] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < NODE_TYPE_COUNT; i++) {
+        if (NODE_TYPES[i] == &TYPE_ROOT) {
+            continue;
+        }
+        if (json_string_is(name, NODE_TYPES[i]->name)) {
+            return NODE_TYPES[i];
+        }
+        names[count++] = NODE_TYPES[i]->name;
+    }
+    if (json_string_is(name, TYPE_ROOT.name)) {
+        error_set(error, ERROR_INVALID, "a scene has one root; set fields on the node \"root\"");
+    } else {
+        wire_refuse_unknown("node type", name, names, error);
+    }
+    error_set_field(error, TYPE.name);
+    return NULL;
+}
+
+static const NodeType *type_to_set(const Scene *scene, const char *id, Error *error) {
+    const Node *node = scene_need(scene, id, error);
+    if (!node) {
+        error_set_field(error, ID.name);
+    }
+    return node ? node_type(node) : NULL;
+}
+
+static bool read_fields(const WireSource *source, const NodeType *type, JsonText text, Op *op,
+                        Error *error) {
+    if (text.start && !json_is_object(text)) {
+        wire_refuse(&FIELDS, "an object", text, error);
+        error_set_field(error, FIELDS.name);
+        return false;
+    }
+    const Field *rows[MOST_FIELDS];
+    char what[64];
+    g_stpcpy(g_stpcpy(what, type->name), " field");
+    g_auto(Members) members = {0};
+    if (!wire_read_members(source, node_type_table(type, rows), what, text, &members, error)) {
+        return false;
+    }
+    op->fields = field_set_new(type, members.set, members.values);
+    op->unset = op->kind == OP_SET ? members.null : 0;
+    return true;
+}
+
+static const Value *given(const Members *keys, const Field *key) {
+    return members_has(keys, key->name) ? members_get(keys, key->name) : NULL;
+}
+
+static char *take_id(const Members *keys, const Field *key) {
+    const Value *value = given(keys, key);
+    return value ? g_ref_string_acquire(value->text) : NULL;
+}
+
+static bool read_op(const Scene *scene, const WireSource *source, JsonText text, Op *op,
+                    Error *error) {
+    g_auto(Members) keys = {0};
+    if (!read_kind(text, &op->kind, error) ||
+        !wire_read_members(source, OP_FORMS[op->kind].keys, "key", text, &keys, error)) {
+        return false;
+    }
+    const Value *index = given(&keys, &INDEX), *place = given(&keys, &PLACE);
+    const Value *replace = given(&keys, &REPLACE), *missing_ok = given(&keys, &MISSING_OK);
+    *op = (Op){op->kind,
+               take_id(&keys, &ID),
+               take_id(&keys, &PARENT),
+               take_id(&keys, &FROM),
+               take_id(&keys, &AS),
+               .index = index ? (size_t)index->number : 0,
+               .place = place ? (uint32_t)place->number : 0,
+               .has_index = index != NULL,
+               .detached = members_has_null(&keys, PARENT.name),
+               .replace = replace && replace->boolean,
+               .missing_ok = missing_ok && missing_ok->boolean};
+    if (op->kind != OP_ADD && op->kind != OP_SET) {
+        return true;
+    }
+    const NodeType *type = op->kind == OP_ADD
+                               ? read_type(members_get(&keys, TYPE.name)->json, error)
+                               : type_to_set(scene, op->id, error);
+    return type && read_fields(source, type, members_get(&keys, FIELDS.name)->json, op, error);
+}
+
+bool wire_apply_ops(Edit *edit, const WireSource *source, JsonText ops, Error *error) {
+    for (JsonCursor entry = json_cursor(ops); json_next(&entry);) {
+        Op op = {0};
+        bool ok =
+            read_op(edit->scene, source, entry.value, &op, error) && edit_apply(edit, &op, error);
+        op_clear(&op);
+        if (!ok) {
+            error->has_op = true;
+            error->op = edit->ids.count;
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_op(GString *out, const Op *op) {
+    json_open_object(out, NULL);
+    json_put_string(out, OP.name, OP_FORMS[op->kind].name);
+    if (op->id) {
+        json_put_string(out, ID.name, op->id);
+    }
+    if (op->kind == OP_ADD) {
+        json_put_string(out, TYPE.name, op->fields->type->name);
+    }
+    if (op->parent || op->detached) {
+        json_put_string(out, PARENT.name, op->parent);
+    }
+    if (op->has_index) {
+        json_put_number(out, INDEX.name, (double)op->index);
+    }
+    if (op->place) {
+        json_put_number(out, PLACE.name, op->place);
+    }
+    if (op->fields) {
+        wire_write_fields(out, FIELDS.name, op->fields, op->unset);
+    }
+    json_close_object(out);
+}
+
+void wire_write_ops(GString *out, const char *key, const OpList *ops) {
+    json_open_array(out, key);
+    LIST_EACH (op, ops) {
+        write_op(out, op);
+    }
+    json_close_array(out);
+}

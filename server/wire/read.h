@@ -1,0 +1,57 @@
+// Checked JSON text to values, as their fields describe them. Main thread only.
+#pragma once
+
+#include "scene/field.h"
+
+// Where the arrays and images that values name are found.
+typedef struct {
+    Resources *resources;
+    Asset *attachment; // the bytes that came with the message, or NULL
+} WireSource;
+
+// The caller releases the value. The text must lie inside an array or an object.
+bool wire_read_value(const WireSource *source, const Field *field, JsonText text, Value *value,
+                     Error *error);
+
+// The members of one object. Indices are those of the table.
+typedef struct {
+    FieldTable table;
+    FieldMask set, null;
+    Value values[MOST_FIELDS];
+} Members;
+
+#define FIELD_TABLE(...)                                                                           \
+    {                                                                                              \
+        (const Field *const[]){__VA_ARGS__},                                                       \
+            sizeof((const Field *const[]){__VA_ARGS__}) / sizeof(Field *)                          \
+    }
+
+// Refuses a member that is unknown or repeated, and a required one that is absent or null. `what`
+// names the object in those messages. The caller clears the members, even on failure.
+bool wire_read_members(const WireSource *source, FieldTable table, const char *what,
+                       JsonText object, Members *members, Error *error);
+void members_clear(Members *members);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Members, members_clear)
+
+// A name that is not in the table counts as absent.
+bool members_has(const Members *members, const char *name);
+bool members_has_null(const Members *members, const char *name);
+// The value that was given, else the field's default. Borrowed. The name must be in the table.
+const Value *members_get(const Members *members, const char *name);
+
+// Says "NAME must be WANTED, not TEXT". Returns false.
+bool wire_refuse(const Field *field, const char *wanted, JsonText text, Error *error);
+
+// Says "unknown WHAT TEXT", and suggests the nearest of the names, which end with NULL, or else
+// lists them. Returns false.
+bool wire_refuse_unknown(const char *what, JsonText text, const char *const *names, Error *error);
+
+// For wire_read_value: the kinds that have files of their own.
+bool wire_read_rotation(const Field *field, JsonText text, double quaternion[4], Error *error);
+bool wire_read_matrix(const Field *field, JsonText text, Affine *matrix, Error *error);
+Array *wire_read_array(const WireSource *source, const Field *field, JsonText text, Error *error);
+Texture *wire_read_texture(const WireSource *source, const Field *field, JsonText text,
+                           Error *error);
+// Exactly `count` numbers, each in the field's range. If the text is not that, it must be `wanted`.
+bool wire_read_numbers(const Field *field, const char *wanted, JsonText text, size_t count,
+                       double *numbers, Error *error);

@@ -1,0 +1,16 @@
+// Values to JSON, in a form that reads back as the same value. `key` is as in base/json_writer.h.
+#pragma once
+
+#include "scene/field_set.h"
+
+void wire_write_value(GString *out, const char *key, const Field *field, const Value *value);
+
+// An object of the fields that are set, and of a null for each in `unset`.
+void wire_write_fields(GString *out, const char *key, const FieldSet *fields, FieldMask unset);
+
+void wire_write_matrix(GString *out, const char *key, const Affine *matrix);
+// [min, max], or null if it is empty.
+void wire_write_box(GString *out, const char *key, const Box *box);
+
+void wire_write_texture(GString *out, const char *key, const Texture *texture);
+extern const FieldTable TEXTURE_KEYS;
