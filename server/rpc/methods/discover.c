@@ -53,5 +53,9 @@ static bool discover(Call *call, Error *error G_GNUC_UNUSED) {
 }
 
 const Method METHOD_DISCOVER = {
-    "rpc.discover", "The OpenRPC document of this server, with its node types and their fields.",
-    ROLE_VIEWER, .result = "OpenRpcDocument", discover};
+    .name = "rpc.discover",
+    .doc = "The OpenRPC document of this server, with its node types and their fields.",
+    .role = ROLE_VIEWER,
+    .result = "OpenRpcDocument",
+    .run = discover,
+};

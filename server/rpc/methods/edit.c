@@ -22,15 +22,17 @@ static bool edit(Call *call, Error *error) {
     return ok;
 }
 
-const Method METHOD_EDIT = {"scene.edit",
-                            "Applies all of the ops as one revision, or none of them. Arrays may "
-                            "come from the attachment.",
-                            ROLE_EDITOR,
-                            FIELD_TABLE(&PARAM_SCENE, &OPS, &PARAM_IF_REV, &LABEL, &GESTURE),
-                            "Edited",
-                            edit,
-                            .takes_attachment = true,
-                            .changes_scenes = true};
+const Method METHOD_EDIT = {
+    .name = "scene.edit",
+    .doc = "Applies all of the ops as one revision, or none of them. Arrays may "
+           "come from the attachment.",
+    .role = ROLE_EDITOR,
+    .params = FIELD_TABLE(&PARAM_SCENE, &OPS, &PARAM_IF_REV, &LABEL, &GESTURE),
+    .result = "Edited",
+    .run = edit,
+    .takes_attachment = true,
+    .changes_scenes = true,
+};
 
 static bool put_asset(Call *call, Error *error) {
     if (!call->attachment) {
@@ -46,11 +48,12 @@ static bool put_asset(Call *call, Error *error) {
 }
 
 const Method METHOD_PUT_ASSET = {
-    "asset.put",
-    "Keeps the attachment under its hash, for as long as a scene names "
-    "it or the limit unused_asset_seconds.",
-    ROLE_EDITOR,
+    .name = "asset.put",
+    .doc = "Keeps the attachment under its hash, for as long as a scene names "
+           "it or the limit unused_asset_seconds.",
+    .role = ROLE_EDITOR,
     .result = "StoredAsset",
-    put_asset,
+    .run = put_asset,
     .takes_attachment = true,
-    .changes_scenes = true};
+    .changes_scenes = true,
+};

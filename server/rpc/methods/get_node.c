@@ -113,10 +113,12 @@ static bool get_node(Call *call, Error *error) {
 }
 
 const Method METHOD_GET_NODE = {
-    "node.get",
-    "A node's fields and family. For a path, or a node with just one, also where it is and how it "
-    "looks.",
-    ROLE_VIEWER,
-    FIELD_TABLE(&PARAM_SCENE, &ID, &PATH),
-    "Node",
-    get_node};
+    .name = "node.get",
+    .doc = "A node's fields and family. For a path, or a node with just one, also where it is and "
+           "how it "
+           "looks.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, &ID, &PATH),
+    .result = "Node",
+    .run = get_node,
+};

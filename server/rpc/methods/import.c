@@ -214,10 +214,12 @@ static bool start_import(Call *call, Error *error) {
 }
 
 const Method METHOD_IMPORT = {
-    "scene.import",
-    "Adds a model as one revision, under one new group. The connection's later calls wait for it.",
-    ROLE_EDITOR,
-    FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE),
-    "Imported",
-    start_import,
-    .changes_scenes = true};
+    .name = "scene.import",
+    .doc = "Adds a model as one revision, under one new group. The connection's later calls wait "
+           "for it.",
+    .role = ROLE_EDITOR,
+    .params = FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE),
+    .result = "Imported",
+    .run = start_import,
+    .changes_scenes = true,
+};

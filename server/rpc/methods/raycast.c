@@ -17,6 +17,10 @@ static bool raycast(Call *call, Error *error) {
 }
 
 const Method METHOD_RAYCAST = {
-    "scene.raycast", "The nearest triangle on a ray that is visible, pickable and not culled.",
-    ROLE_VIEWER,     FIELD_TABLE(&PARAM_SCENE, &ORIGIN, &DIRECTION, &ALL),
-    "Picked",        raycast};
+    .name = "scene.raycast",
+    .doc = "The nearest triangle on a ray that is visible, pickable and not culled.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, &ORIGIN, &DIRECTION, &ALL),
+    .result = "Picked",
+    .run = raycast,
+};

@@ -55,10 +55,11 @@ static bool render(Call *call, Error *error) {
 }
 
 const Method METHOD_RENDER = {
-    "scene.render",
-    "One exact picture, as the reply's attachment.",
-    ROLE_VIEWER,
-    FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &SAMPLES, &OUTPUTS, &PARAM_IF_REV),
-    "Rendered",
-    render,
-    .gives_attachment = true};
+    .name = "scene.render",
+    .doc = "One exact picture, as the reply's attachment.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &SAMPLES, &OUTPUTS, &PARAM_IF_REV),
+    .result = "Rendered",
+    .run = render,
+    .gives_attachment = true,
+};

@@ -36,13 +36,15 @@ static bool create(Call *call, Error *error) {
     return document != NULL;
 }
 
-const Method METHOD_CREATE = {"scene.create",
-                              "Makes a scene, at revision 0.",
-                              ROLE_ADMIN,
-                              FIELD_TABLE(&NAME, &TEMPLATE, &EXIST_OK),
-                              "SceneVersion",
-                              create,
-                              .changes_scenes = true};
+const Method METHOD_CREATE = {
+    .name = "scene.create",
+    .doc = "Makes a scene, at revision 0.",
+    .role = ROLE_ADMIN,
+    .params = FIELD_TABLE(&NAME, &TEMPLATE, &EXIST_OK),
+    .result = "SceneVersion",
+    .run = create,
+    .changes_scenes = true,
+};
 
 static bool list(Call *call, Error *error G_GNUC_UNUSED) {
     GString *out = call->result;
@@ -61,8 +63,13 @@ static bool list(Call *call, Error *error G_GNUC_UNUSED) {
     return true;
 }
 
-const Method METHOD_LIST = {"scene.list", "Every scene, sorted by name.", ROLE_VIEWER,
-                            .result = "SceneList", list};
+const Method METHOD_LIST = {
+    .name = "scene.list",
+    .doc = "Every scene, sorted by name.",
+    .role = ROLE_VIEWER,
+    .result = "SceneList",
+    .run = list,
+};
 
 static bool delete_scene(Call *call, Error *error) {
     const char *name = call_get(call, OLD_NAME.name)->text;
@@ -74,11 +81,13 @@ static bool delete_scene(Call *call, Error *error) {
     return true;
 }
 
-const Method METHOD_DELETE = {"scene.delete",
-                              "Deletes a scene. Its views get view.closed, and its subscribers "
-                              "scene.reset.",
-                              ROLE_ADMIN,
-                              FIELD_TABLE(&OLD_NAME, &MISSING_OK),
-                              "Nothing",
-                              delete_scene,
-                              .changes_scenes = true};
+const Method METHOD_DELETE = {
+    .name = "scene.delete",
+    .doc = "Deletes a scene. Its views get view.closed, and its subscribers "
+           "scene.reset.",
+    .role = ROLE_ADMIN,
+    .params = FIELD_TABLE(&OLD_NAME, &MISSING_OK),
+    .result = "Nothing",
+    .run = delete_scene,
+    .changes_scenes = true,
+};

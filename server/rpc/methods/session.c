@@ -37,9 +37,13 @@ static bool hello(Call *call, Error *error) {
 }
 
 const Method METHOD_HELLO = {
-    "session.hello", "Authenticates, and says who the client is. Optional when there is no token.",
-    ROLE_STRANGER,   FIELD_TABLE(&TOKEN, &NAME, &RESUME),
-    "Hello",         hello};
+    .name = "session.hello",
+    .doc = "Authenticates, and says who the client is. Optional when there is no token.",
+    .role = ROLE_STRANGER,
+    .params = FIELD_TABLE(&TOKEN, &NAME, &RESUME),
+    .result = "Hello",
+    .run = hello,
+};
 
 static void write_words(GString *out, const char *key, const char *const *words) {
     json_open_array(out, key);
@@ -64,5 +68,10 @@ static bool info(Call *call, Error *error G_GNUC_UNUSED) {
     return true;
 }
 
-const Method METHOD_INFO = {"server.info", "The server's version, device and limits.", ROLE_VIEWER,
-                            .result = "ServerInfo", info};
+const Method METHOD_INFO = {
+    .name = "server.info",
+    .doc = "The server's version, device and limits.",
+    .role = ROLE_VIEWER,
+    .result = "ServerInfo",
+    .run = info,
+};

@@ -59,6 +59,11 @@ static bool stats(Call *call, Error *error) {
     return true;
 }
 
-const Method METHOD_STATS = {"scene.stats", "Counts of nodes and of what is drawn, and its bounds.",
-                             ROLE_VIEWER,   FIELD_TABLE(&PARAM_SCENE, &FROM),
-                             "Stats",       stats};
+const Method METHOD_STATS = {
+    .name = "scene.stats",
+    .doc = "Counts of nodes and of what is drawn, and its bounds.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, &FROM),
+    .result = "Stats",
+    .run = stats,
+};

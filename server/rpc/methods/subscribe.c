@@ -74,9 +74,13 @@ static bool subscribe(Call *call, Error *error G_GNUC_UNUSED) {
 }
 
 const Method METHOD_SUBSCRIBE = {
-    "scene.subscribe", "Asks for scene.changed for each revision after the one returned, in order.",
-    ROLE_VIEWER,       FIELD_TABLE(&PARAM_SCENE, &SINCE, &EPOCH),
-    "SceneVersion",    subscribe};
+    .name = "scene.subscribe",
+    .doc = "Asks for scene.changed for each revision after the one returned, in order.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, &SINCE, &EPOCH),
+    .result = "SceneVersion",
+    .run = subscribe,
+};
 
 static bool unsubscribe(Call *call, Error *error G_GNUC_UNUSED) {
     g_hash_table_remove(call->session->subscriptions, call->document);
@@ -84,6 +88,11 @@ static bool unsubscribe(Call *call, Error *error G_GNUC_UNUSED) {
     return true;
 }
 
-const Method METHOD_UNSUBSCRIBE = {"scene.unsubscribe", "Ends the subscription, if there is one.",
-                                   ROLE_VIEWER,         FIELD_TABLE(&PARAM_SCENE),
-                                   "SceneVersion",      unsubscribe};
+const Method METHOD_UNSUBSCRIBE = {
+    .name = "scene.unsubscribe",
+    .doc = "Ends the subscription, if there is one.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE),
+    .result = "SceneVersion",
+    .run = unsubscribe,
+};

@@ -160,9 +160,13 @@ static bool open_view(Call *call, Error *error) {
 }
 
 const Method METHOD_OPEN_VIEW = {
-    "view.open",  "Starts a stream of view.frame notifications.",
-    ROLE_VIEWER,  FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE),
-    "OpenedView", open_view};
+    .name = "view.open",
+    .doc = "Starts a stream of view.frame notifications.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE),
+    .result = "OpenedView",
+    .run = open_view,
+};
 
 static OpenView *need_view(const Call *call, Error *error) {
     guint number = (guint)call_get(call, VIEW.name)->number;
@@ -193,9 +197,13 @@ static bool update_view(Call *call, Error *error) {
 }
 
 const Method METHOD_UPDATE_VIEW = {
-    "view.update", "Changes the settings named; null restores a default. A frame follows.",
-    ROLE_VIEWER,   FIELD_TABLE(&VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &TAG),
-    "Nothing",     update_view};
+    .name = "view.update",
+    .doc = "Changes the settings named; null restores a default. A frame follows.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &TAG),
+    .result = "Nothing",
+    .run = update_view,
+};
 
 static bool acknowledge(Call *call, Error *error) {
     OpenView *open = need_view(call, error);
@@ -204,13 +212,14 @@ static bool acknowledge(Call *call, Error *error) {
 }
 
 const Method METHOD_ACK = {
-    "view.ack",
-    "Makes room for more frames. Send it as a notification; it covers earlier frames too.",
-    ROLE_VIEWER,
-    FIELD_TABLE(&VIEW, &SHOWN),
-    "Nothing",
-    acknowledge,
-    .overtakes = true};
+    .name = "view.ack",
+    .doc = "Makes room for more frames. Send it as a notification; it covers earlier frames too.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&VIEW, &SHOWN),
+    .result = "Nothing",
+    .run = acknowledge,
+    .overtakes = true,
+};
 
 static bool check_inside(const Field *param, double at, int side, Error *error) {
     return (at >= -0.5 && at < side) ||
@@ -231,14 +240,25 @@ static bool pick(Call *call, Error *error) {
     return true;
 }
 
-const Method METHOD_PICK = {"view.pick", "What lies under a pixel, in the scene as it is now.",
-                            ROLE_VIEWER, FIELD_TABLE(&VIEW, &X, &Y, &SEEN),
-                            "Picked",    pick};
+const Method METHOD_PICK = {
+    .name = "view.pick",
+    .doc = "What lies under a pixel, in the scene as it is now.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&VIEW, &X, &Y, &SEEN),
+    .result = "Picked",
+    .run = pick,
+};
 
 static bool close_view(Call *call, Error *error) {
     OpenView *open = need_view(call, error);
     return open && g_hash_table_remove(call->session->views, GUINT_TO_POINTER(open->number));
 }
 
-const Method METHOD_CLOSE_VIEW = {"view.close",       "Ends a view.", ROLE_VIEWER,
-                                  FIELD_TABLE(&VIEW), "Nothing",      close_view};
+const Method METHOD_CLOSE_VIEW = {
+    .name = "view.close",
+    .doc = "Ends a view.",
+    .role = ROLE_VIEWER,
+    .params = FIELD_TABLE(&VIEW),
+    .result = "Nothing",
+    .run = close_view,
+};
