@@ -36,3 +36,32 @@ Ray camera_ray(const Camera *camera, double x, double y);
 
 // Column-major, in OpenGL's convention: depth runs from -1 at the near plane to 1 at the far one.
 void camera_matrices(const Camera *camera, double view[16], double projection[16]);
+
+// From world space to the camera's own.
+static inline Vec3 camera_direction(const Camera *camera, Vec3 direction) {
+    const Vec3 *axes = camera->pose.axes;
+    return VEC3(vec3_dot(direction, axes[0]), vec3_dot(direction, axes[1]),
+                vec3_dot(direction, axes[2]));
+}
+
+static inline Vec3 camera_point(const Camera *camera, Vec3 point) {
+    return camera_direction(camera, vec3_sub(point, camera->pose.origin));
+}
+
+// A rectangle of a picture, in pixels from its top left.
+typedef struct {
+    int x, y, width, height;
+} Region;
+
+// The edges of a region, in the units of `half_width`.
+typedef struct {
+    double left, right, bottom, top;
+} Window;
+
+// The side of a pixel, in the units of `half_width`.
+static inline double camera_pixel_size(const Camera *camera) {
+    return 2 * camera->half_height / camera->height;
+}
+
+// `margin` widens it by that many pixels on every side.
+Window camera_window(const Camera *camera, Region region, double margin);

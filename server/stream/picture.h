@@ -11,8 +11,10 @@ typedef struct Picture Picture;
 
 // Opens the device and starts the render thread. NULL if there is no usable device.
 Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, Error *error);
-// Every picture must be done.
+// It must not be busy.
 void pipeline_free(Pipeline *pipeline);
+// Whether any picture has yet to report that it is done.
+bool pipeline_is_busy(const Pipeline *pipeline);
 
 // The driver's name for the device, and whether that is a CPU rasteriser.
 const char *pipeline_renderer(const Pipeline *pipeline);

@@ -1,0 +1,134 @@
+#include "draw/camera.h"
+
+#include <string.h>
+
+// Reversed float depth is as fine with this as with any other near plane.
+#define NEAR_FRACTION 0x1p-16
+#define FIT_MARGIN 1.12
+
+static Affine pose_of(const Viewpoint *viewpoint) {
+    Vec3 back = vec3_unit(vec3_sub(viewpoint->position, viewpoint->target));
+    Vec3 right = vec3_cross(vec3_unit(viewpoint->up), back);
+    if (vec3_length(right) < 1e-9) {
+        // As if it had tipped over from looking down -Z.
+        bool along_y = vec3_largest_axis(vec3_abs(back)) == 1;
+        right = vec3_cross(along_y ? VEC3(0, 0, -back.y) : VEC3(0, 1, 0), back);
+    }
+    right = vec3_unit(right);
+    return (Affine){{right, vec3_cross(back, right), back}, viewpoint->position};
+}
+
+static double power_of_two_above(double value) {
+    return ldexp(1, ilogb(value) + 1);
+}
+
+// Automatic planes are powers of two, so that most edits and moves leave the projection alone.
+static void choose_depths(Camera *camera, const Viewpoint *viewpoint, const Box *contents) {
+    double distance = vec3_length(vec3_sub(viewpoint->target, viewpoint->position));
+    double deepest = distance;
+    if (!box_is_empty(contents)) {
+        Vec3 back = camera->pose.axes[2];
+        double reach = vec3_dot(vec3_sub(viewpoint->position, box_center(contents)), back) +
+                       vec3_dot(box_size(contents), vec3_abs(back)) / 2;
+        deepest = reach > 0 ? reach : distance;
+    }
+    camera->far = viewpoint->far > 0 ? viewpoint->far
+                                     : power_of_two_above(greater(deepest, viewpoint->near) * 1.01);
+    camera->near = viewpoint->near > 0 || viewpoint->orthographic
+                       ? viewpoint->near
+                       : power_of_two_above(lesser(distance, camera->far)) * NEAR_FRACTION;
+}
+
+Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, int height) {
+    Camera camera = {
+        .pose = pose_of(viewpoint),
+        .target = viewpoint->target,
+        .up = viewpoint->up,
+        .width = width,
+        .height = height,
+        .orthographic = viewpoint->orthographic,
+        .half_height =
+            viewpoint->orthographic ? viewpoint->height / 2 : tan(radians(viewpoint->fov) / 2),
+    };
+    camera.half_width = camera.half_height * width / height;
+    choose_depths(&camera, viewpoint, contents);
+    return camera;
+}
+
+void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect) {
+    Affine pose = pose_of(viewpoint);
+    Vec3 center = box_is_empty(box) ? VEC3(0, 0, 0) : box_center(box);
+    Vec3 size = box_is_empty(box) ? VEC3(0, 0, 0) : box_size(box);
+    // A box too small to tell from its centre would put the eye on the target.
+    if (!(vec3_length(size) > vec3_length(center) * 1e-12)) {
+        size = vec3_scale(VEC3(1, 1, 1), greater(1, vec3_length(center) * 1e-12));
+    }
+
+    double radius = vec3_length(size) / 2;
+    double half_height = 0, distance = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 offset = VEC3(corner & 1 ? size.x / 2 : -size.x / 2, //
+                           corner & 2 ? size.y / 2 : -size.y / 2, //
+                           corner & 4 ? size.z / 2 : -size.z / 2);
+        double needed = greater(fabs(vec3_dot(offset, pose.axes[0])) / aspect,
+                                fabs(vec3_dot(offset, pose.axes[1])));
+        // The floor is for a rod seen end on.
+        needed = greater(needed, radius / 100) * FIT_MARGIN;
+        half_height = greater(half_height, needed);
+        if (!viewpoint->orthographic) {
+            distance = greater(distance, vec3_dot(offset, pose.axes[2]) +
+                                             needed / tan(radians(viewpoint->fov) / 2));
+        }
+    }
+    if (viewpoint->orthographic) {
+        viewpoint->height = 2 * half_height;
+        distance = 3 * radius;
+    }
+    viewpoint->target = center;
+    viewpoint->position = vec3_along(center, pose.axes[2], distance);
+}
+
+Ray camera_ray(const Camera *camera, double x, double y) {
+    Vec3 across = VEC3(((x + 0.5) / camera->width * 2 - 1) * camera->half_width,
+                       (1 - (y + 0.5) / camera->height * 2) * camera->half_height, 0);
+    if (camera->orthographic) {
+        return (Ray){affine_point(&camera->pose, across), vec3_scale(camera->pose.axes[2], -1),
+                     camera->near, camera->far};
+    }
+    Vec3 ahead = affine_direction(&camera->pose, VEC3(across.x, across.y, -1));
+    double length = vec3_length(ahead);
+    return (Ray){camera->pose.origin, vec3_unit(ahead), camera->near * length,
+                 camera->far * length};
+}
+
+void camera_matrices(const Camera *camera, double view[16], double projection[16]) {
+    Affine to_view = {.origin = camera_point(camera, VEC3(0, 0, 0))};
+    for (int axis = 0; axis < 3; axis++) {
+        to_view.axes[axis] = camera_direction(camera, AFFINE_IDENTITY.axes[axis]);
+    }
+    affine_to_columns(&to_view, view);
+
+    double near = camera->near, far = camera->far;
+    memset(projection, 0, 16 * sizeof *projection);
+    projection[0] = 1 / camera->half_width;
+    projection[5] = 1 / camera->half_height;
+    if (camera->orthographic) {
+        projection[10] = 2 / (near - far);
+        projection[14] = (far + near) / (near - far);
+        projection[15] = 1;
+    } else {
+        projection[10] = (far + near) / (near - far);
+        projection[11] = -1;
+        projection[14] = 2 * far * near / (near - far);
+    }
+}
+
+Window camera_window(const Camera *camera, Region region, double margin) {
+    double pixel = camera_pixel_size(camera);
+    return (Window){
+        .left = (region.x - margin) * pixel - camera->half_width,
+        .right = (region.x + region.width + margin) * pixel - camera->half_width,
+        .bottom = camera->half_height - (region.y + region.height + margin) * pixel,
+        .top = camera->half_height - (region.y - margin) * pixel,
+    };
+}

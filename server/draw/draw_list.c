@@ -1,0 +1,248 @@
+#include "draw/draw_list.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+#include "draw/cull.h"
+#include "draw/lighting.h"
+
+// Items with equal keys share a DrawState. It has no padding, since it is compared as bytes.
+typedef struct {
+    const Material *material;
+    const LightScope *lights;
+    uint8_t topology, vertex_format, cull, alpha_mode;
+    uint32_t mirrored;
+} StateKey;
+
+typedef struct {
+    StateKey key;
+    DrawState state;
+    uint64_t lighting_order;
+    uint64_t rank; // among the list's states
+} State;
+
+// An item in view.
+typedef struct {
+    Instance instance;
+    float depth; // of its centre
+    const State *state;
+    Geometry *geometry;
+} Entry;
+
+typedef struct {
+    const Snapshot *snapshot;
+    DrawList *list;
+    GHashTable *states;    // a set that owns them
+    GHashTable *lightings; // from a LightScope to the first State that had it
+    const State *latest;
+    LIST(Entry) entries;
+    LIST(SortEntry) order;
+} Builder;
+
+static guint hash_state(const void *state) {
+    const StateKey *key = state;
+    return (guint)(key->material->order + (uintptr_t)key->lights / 16 + key->mirrored);
+}
+
+static gboolean same_state(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(StateKey)) == 0;
+}
+
+static void find_lighting(Builder *builder, State *state) {
+    const State *earlier = g_hash_table_lookup(builder->lightings, state->key.lights);
+    if (earlier) {
+        state->state.lighting = earlier->state.lighting;
+        state->lighting_order = earlier->lighting_order;
+        return;
+    }
+    DrawList *list = builder->list;
+    state->state.lighting = (uint32_t)list->lightings.count;
+    list_push(&list->lightings, lighting_new(builder->snapshot, state->key.lights, &list->camera,
+                                             &state->lighting_order));
+    g_hash_table_insert(builder->lightings, (void *)state->key.lights, state);
+}
+
+static const State *add_state(Builder *builder, const StateKey *key) {
+    State *state = g_new0(State, 1);
+    state->key = *key;
+    state->state = (DrawState){
+        .material = key->material,
+        .topology = key->topology,
+        .vertex_format = key->vertex_format,
+        .cull = key->cull,
+        .alpha_mode = key->alpha_mode,
+        .mirrored = key->mirrored,
+        .two_layers = key->topology == TOPOLOGY_TRIANGLES && key->alpha_mode == ALPHA_BLEND &&
+                      key->cull == CULL_NONE,
+    };
+    find_lighting(builder, state);
+    g_hash_table_add(builder->states, state);
+    return state;
+}
+
+static const State *find_state(Builder *builder, const Item *item) {
+    const Mesh *mesh = &item->geometry->mesh;
+    bool faces = mesh->topology == TOPOLOGY_TRIANGLES;
+    bool lit = faces && item->material->appearance.shading != SHADING_UNLIT;
+    const StateKey key = {
+        .material = item->material,
+        .lights = lit ? item->lights : NULL,
+        .topology = mesh->topology,
+        .vertex_format = vertex_format_of(mesh),
+        .cull = faces ? item->cull : CULL_NONE,
+        .alpha_mode = item->alpha_mode,
+        .mirrored = faces && affine_determinant(&item->world) < 0,
+    };
+    // Neighbours in the tree mostly look alike.
+    if (!builder->latest || !same_state(builder->latest, &key)) {
+        const State *known = g_hash_table_lookup(builder->states, &key);
+        builder->latest = known ? known : add_state(builder, &key);
+    }
+    return builder->latest;
+}
+
+static float to_float(double value) {
+    return (float)lesser(greater(value, -FLT_MAX), FLT_MAX);
+}
+
+// The eye is subtracted in doubles, so what is near it is exact however far off the origin lies.
+static Instance instance_of(const Item *item, const Camera *camera, bool mirrored) {
+    Instance instance = {0};
+    double longest_squared = 0;
+    for (int column = 0; column < 4; column++) {
+        Vec3 seen = column < 3 ? camera_direction(camera, item->world.axes[column])
+                               : camera_point(camera, item->world.origin);
+        longest_squared = greater(longest_squared, column < 3 ? vec3_dot(seen, seen) : 0);
+        for (int row = 0; row < 3; row++) {
+            instance.rows[row][column] = to_float(seen.at[row]);
+        }
+    }
+    memcpy(instance.color, item->color, sizeof instance.color);
+    instance.normal_scale = to_float((mirrored ? -1 : 1) / greater(longest_squared, DBL_MIN));
+    return instance;
+}
+
+// An integer that sorts as the float does.
+static uint64_t ordered_bits(float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 31 ? ~bits : bits | 1U << 31;
+}
+
+// Decides between items whose major keys are equal.
+static uint64_t minor_key(const Item *item, float depth) {
+    // Of blended shapes with one centre, the inner goes first.
+    float measure = item->alpha_mode == ALPHA_BLEND
+                        ? to_float(vec3_length(box_size(&item->volume.bounds)))
+                        : depth;
+    return ordered_bits(measure) >> 16 << 32 | item->path->hash >> 32;
+}
+
+static uint64_t major_key(const Entry *entry) {
+    if (entry->state->key.alpha_mode == ALPHA_BLEND) {
+        return UINT64_C(1) << 63 | ordered_bits(-entry->depth);
+    }
+    // A quarter of an octave of depth: coarse enough for the instances of a mesh to stay together.
+    uint64_t band = ordered_bits(entry->depth) >> 21;
+    return entry->state->rank << 40 | band << 29 | entry->geometry->resource.hash >> 35;
+}
+
+static void add_item(void *data, const Item *item) {
+    Builder *builder = data;
+    const Camera *camera = &builder->list->camera;
+    const State *state = find_state(builder, item);
+    float depth = to_float(-camera_point(camera, box_center(&item->volume.bounds)).z);
+    list_push(&builder->order, (SortEntry){minor_key(item, depth), builder->entries.count});
+    list_push(&builder->entries, (Entry){instance_of(item, camera, state->state.mirrored), depth,
+                                         state, item->geometry});
+}
+
+// Masks and strokes follow the solid faces, which then hide some of their costlier pixels.
+static int compare_states(const void *first, const void *second) {
+    uint64_t keys[2][4];
+    for (int i = 0; i < 2; i++) {
+        const State *state = *(const State *const *)(i == 0 ? first : second);
+        const StateKey *key = &state->key;
+        keys[i][0] = (uint64_t)(TOPOLOGY_TRIANGLES - key->topology) << 8 | key->alpha_mode;
+        keys[i][1] = key->material->order;
+        keys[i][2] = state->lighting_order;
+        keys[i][3] = (uint64_t)key->vertex_format << 16 | (uint64_t)key->cull << 8 | key->mirrored;
+    }
+    for (int i = 0; i < 4; i++) {
+        if (keys[0][i] != keys[1][i]) {
+            return keys[0][i] < keys[1][i] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+static void rank_states(Builder *builder) {
+    guint count = 0;
+    g_autofree State **states = (State **)g_hash_table_get_keys_as_array(builder->states, &count);
+    qsort(states, count, sizeof *states, compare_states);
+    // States differ and yet compare equal where a scope adds only lights that are off.
+    for (guint i = 1; i < count; i++) {
+        states[i]->rank = states[i - 1]->rank + (compare_states(&states[i - 1], &states[i]) != 0);
+    }
+}
+
+static void emit(DrawList *list, const Entry *entry, bool new_batch) {
+    const DrawState *state = &entry->state->state;
+    if (new_batch) {
+        list_push(&list->batches, (Batch){*state, list->commands.count, 0});
+    }
+    if (new_batch || list_last(&list->commands)->geometry != entry->geometry) {
+        list_push(&list->commands,
+                  (DrawCommand){entry->geometry, (uint32_t)list->instances.count, 0});
+        list_last(&list->batches)->command_count++;
+    }
+    for (int side = state->two_layers ? -1 : 1; side <= 1; side += 2) {
+        list_push(&list->instances, entry->instance);
+        list_last(&list->instances)->side = (float)side;
+        list_last(&list->commands)->instance_count++;
+        list->triangles += state->topology == TOPOLOGY_TRIANGLES ? entry->geometry->elements : 0;
+    }
+}
+
+DrawList draw_list_new(const Snapshot *snapshot, const Camera *camera, Region region) {
+    DrawList list = {
+        .camera = *camera,
+        .region = region,
+        .studio = snapshot->studio,
+        .up = camera_direction(camera, snapshot->up),
+        .exposure = snapshot->exposure,
+    };
+    g_autoptr(GHashTable) states = g_hash_table_new_full(hash_state, same_state, g_free, NULL);
+    g_autoptr(GHashTable) lightings = g_hash_table_new(NULL, NULL);
+    Builder builder = {snapshot, &list, states, lightings};
+    cull_frustum(snapshot->root, camera, region, add_item, &builder);
+
+    rank_states(&builder);
+    sort_by_key(builder.order.items, builder.order.count);
+    LIST_EACH (place, &builder.order) {
+        place->key = major_key(&builder.entries.items[place->index]);
+    }
+    sort_by_key(builder.order.items, builder.order.count);
+
+    list.items = builder.entries.count;
+    list_reserve(&list.instances, list.items);
+    const State *previous = NULL;
+    LIST_EACH (place, &builder.order) {
+        const Entry *entry = &builder.entries.items[place->index];
+        emit(&list, entry, !previous || entry->state->rank != previous->rank);
+        previous = entry->state;
+    }
+    list_free(&builder.entries);
+    list_free(&builder.order);
+    return list;
+}
+
+void draw_list_clear(DrawList *list) {
+    LIST_EACH (lighting, &list->lightings) {
+        list_free(&lighting->lights);
+    }
+    list_free(&list->lightings);
+    list_free(&list->batches);
+    list_free(&list->commands);
+    list_free(&list->instances);
+}

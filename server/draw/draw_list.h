@@ -1,0 +1,75 @@
+// What to draw for one region of a picture, in order, as floats in the camera's space.
+//
+// A batch is what one call can draw. It has commands, each of which draws one mesh at a run of
+// instances. A list borrows its meshes and materials from the snapshot.
+#pragma once
+
+#include "draw/camera.h"
+#include "flat/snapshot.h"
+
+typedef struct {
+    float rows[3][4]; // from the mesh's space to the camera's
+    float color[4];   // linear, and then opacity
+    // Multiplies the cofactors of `rows`, to keep normals outward and within a float's range.
+    float normal_scale;
+    float side; // in a two_layers batch: -1 shows back faces only, and 1 front faces
+} Instance;
+
+typedef struct {
+    Geometry *geometry;
+    uint32_t first_instance, instance_count;
+} DrawCommand;
+
+// This is the shaders' Light, in the std140 layout.
+typedef struct {
+    float toward[3];     // against its shine, at unit length
+    float inverse_range; // 0 for no end
+    float color[3];
+    float decay;
+    float position[3];
+    uint32_t directional;
+    // It has the square of (cosine from its axis) * cone_scale + cone_offset, kept within 0 to 1.
+    float cone_scale, cone_offset;
+    float padding[2];
+} Light;
+
+// The lights that reach some items.
+typedef struct {
+    LIST(Light) lights; // the directional ones first
+    size_t directional_count;
+    float ambient[3];
+} Lighting;
+
+typedef struct {
+    const Material *material;
+    uint32_t lighting; // an index into the list's
+    uint8_t topology, vertex_format, cull, alpha_mode;
+    bool mirrored; // its front faces wind the other way
+    // Each item comes twice, so that the far side of a see-through shape is drawn before its near.
+    bool two_layers;
+} DrawState;
+
+typedef struct {
+    DrawState state;
+    size_t first_command, command_count;
+} Batch;
+
+typedef struct {
+    Camera camera;
+    Region region;
+    bool studio; // surfaces also reflect the built-in environment
+    Vec3 up;
+    double exposure;
+
+    LIST(Batch) batches;
+    LIST(DrawCommand) commands;
+    LIST(Instance) instances;
+    LIST(Lighting) lightings;
+    size_t items, triangles;
+} DrawList;
+
+// Opaque items come first, by state and roughly front to back, and then blended ones back to front.
+// Which of two items comes first depends on those two and the camera alone, so surfaces at equal
+// depth look the same in any region and after any history.
+DrawList draw_list_new(const Snapshot *snapshot, const Camera *camera, Region region);
+void draw_list_clear(DrawList *list);

@@ -1,0 +1,78 @@
+#include "draw/lighting.h"
+
+// Key, fill and rim, in the camera's space. The shaders' studio has a soft box at each.
+static const struct {
+    Vec3 toward;
+    double intensity;
+} STUDIO_RIG[] = {
+    {{{-0.45, 0.60, 0.66}}, 0.72},
+    {{{0.80, 0.05, 0.60}}, 0.22},
+    {{{0.40, 0.50, -0.77}}, 0.35},
+};
+
+static void to_floats(float into[3], Vec3 vector) {
+    for (int i = 0; i < 3; i++) {
+        into[i] = (float)lesser(greater(vector.at[i], -LIMIT_MAGNITUDE), LIMIT_MAGNITUDE);
+    }
+}
+
+static Light directional_light(Vec3 toward, Vec3 color) {
+    Light light = {.directional = 1, .cone_offset = 1};
+    to_floats(light.toward, vec3_unit(toward));
+    to_floats(light.color, color);
+    return light;
+}
+
+static Light light_from_lamp(const Lamp *lamp, const Camera *camera) {
+    Light light =
+        directional_light(camera_direction(camera, vec3_scale(lamp->direction, -1)), lamp->color);
+    light.directional = lamp->kind == LAMP_DIRECTIONAL;
+    to_floats(light.position, camera_point(camera, lamp->position));
+    light.inverse_range = lamp->range > 0 ? (float)lesser(1 / lamp->range, LIMIT_MAGNITUDE) : 0;
+    light.decay = (float)lamp->decay;
+    if (lamp->kind == LAMP_SPOT) {
+        double inner = cos(radians(lamp->inner_angle)), outer = cos(radians(lamp->outer_angle));
+        double scale = 1 / greater(inner - outer, 1e-5);
+        light.cone_scale = (float)scale;
+        light.cone_offset = (float)(-outer * scale);
+    }
+    return light;
+}
+
+Lighting lighting_new(const Snapshot *snapshot, const LightScope *scope, const Camera *camera,
+                      uint64_t *order) {
+    g_autoptr(GHashTable) in_scope = g_hash_table_new(NULL, NULL);
+    for (; scope; scope = scope->outer) {
+        g_hash_table_add(in_scope, (void *)scope->light);
+    }
+
+    Lighting lighting = {0};
+    for (size_t i = 0; snapshot->studio && i < G_N_ELEMENTS(STUDIO_RIG); i++) {
+        Vec3 color = vec3_scale(VEC3(1, 1, 1), STUDIO_RIG[i].intensity);
+        list_push(&lighting.lights, directional_light(STUDIO_RIG[i].toward, color));
+    }
+    LIST(Light) placed = {0};
+    Vec3 ambient = snapshot->ambient_light;
+    *order = 0;
+    for (size_t i = 0; i < snapshot->lamps.count; i++) {
+        const Lamp *lamp = &snapshot->lamps.items[i];
+        if (!lamp->global && !g_hash_table_contains(in_scope, lamp->identity)) {
+            continue;
+        }
+        *order = *order * 1000003 + i + 1;
+        if (lamp->kind == LAMP_AMBIENT) {
+            ambient = vec3_add(ambient, lamp->color);
+        } else if (lamp->kind == LAMP_DIRECTIONAL) {
+            list_push(&lighting.lights, light_from_lamp(lamp, camera));
+        } else {
+            list_push(&placed, light_from_lamp(lamp, camera));
+        }
+    }
+    lighting.directional_count = lighting.lights.count;
+    LIST_EACH (light, &placed) {
+        list_push(&lighting.lights, *light);
+    }
+    list_free(&placed);
+    to_floats(lighting.ambient, ambient);
+    return lighting;
+}

@@ -1,0 +1,15 @@
+// Pixels to JPEG and PNG, with settings chosen for speed. Safe on any thread.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/pool.h"
+#include "image/image.h"
+
+// One baseline JPEG, made in strips by this thread and the idle ones of `lane`. Alpha is ignored.
+GBytes *encode_jpeg(const Pixels *pixels, Pool *pool, Lane lane, Error *error);
+
+// With `transparent`, the pixels' colours are multiplied by their alpha, and the file's are not.
+// Without, alpha is ignored. It gives up, with an error, soon after `cancelled` is set.
+GBytes *encode_png(const Pixels *pixels, bool transparent, const atomic_bool *cancelled,
+                   Error *error);

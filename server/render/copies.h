@@ -1,0 +1,30 @@
+// The device's copies of meshes and images. Each is made on first use, hangs from its resource's
+// `on_device`, and lasts as long as the resource.
+#pragma once
+
+#include "render/slabs.h"
+#include "resource/geometry.h"
+#include "resource/material.h"
+
+typedef struct {
+    Slabs slabs;
+    GHashTable *all;
+    size_t uploaded_bytes; // ever
+} Copies;
+
+typedef struct {
+    SlabPlace place;
+    uint32_t first_index, index_count, base_vertex;
+} DeviceMesh;
+
+Copies copies_new(void);
+// Also frees the copies of living resources, which cannot be drawn again.
+void copies_clear(Copies *copies);
+
+// Frees those whose resources have gone.
+void copies_collect(Copies *copies, Resources *resources);
+
+const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, Error *error);
+// A texture with mipmaps, or 0. An image that is used both as colour and as data is held twice,
+// since the two are averaged differently.
+GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error);

@@ -1,0 +1,78 @@
+#include "render/prepare.h"
+
+#include "render/programs.h"
+
+enum { MANY_ELEMENTS = 20000 };
+
+static bool is_newly_missed(GHashTable *seen, Resource *resource) {
+    return !resource->on_device && g_hash_table_add(seen, resource);
+}
+
+static void add_missing(Shortfall *shortfall, const DrawList *list, GHashTable *seen) {
+    for (size_t i = 0; i < list->commands.count; i++) {
+        Geometry *geometry = list->commands.items[i].geometry;
+        if (is_newly_missed(seen, &geometry->resource)) {
+            list_push(&shortfall->meshes, geometry);
+            shortfall->elements += geometry->elements;
+        }
+    }
+    for (size_t i = 0; i < list->batches.count; i++) {
+        for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
+            const Texture *texture = texture_in_use(&list->batches.items[i].state, slot);
+            if (texture && is_newly_missed(seen, &texture->image->resource)) {
+                list_push(&shortfall->images, texture->image);
+            }
+        }
+    }
+}
+
+Shortfall shortfall_find(const DrawList *lists, size_t count) {
+    Shortfall shortfall = {0};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < count; i++) {
+        add_missing(&shortfall, &lists[i], seen);
+    }
+    return shortfall;
+}
+
+bool shortfall_is_large(const Shortfall *shortfall) {
+    return shortfall->images.count > 0 || shortfall->elements > MANY_ELEMENTS;
+}
+
+// Another picture may get it to the device meanwhile, and then nobody would take what was prepared.
+static void prepare_mesh(Geometry *geometry) {
+    if (geometry->resource.on_device) {
+        return;
+    }
+    geometry_prepare_packed(geometry);
+    if (geometry->resource.on_device) {
+        packed_mesh_free(geometry_take_packed(geometry));
+    }
+}
+
+static void prepare_image(Asset *image) {
+    if (image->resource.on_device) {
+        return;
+    }
+    asset_prepare_pixels(image);
+    if (image->resource.on_device) {
+        g_free(asset_take_pixels(image).rgba);
+    }
+}
+
+static void prepare_one(void *data, size_t index) {
+    const Shortfall *shortfall = data;
+    if (index < shortfall->images.count) {
+        prepare_image(shortfall->images.items[index]);
+    } else {
+        prepare_mesh(shortfall->meshes.items[index - shortfall->images.count]);
+    }
+}
+
+void shortfall_prepare(Shortfall *shortfall, Pool *pool, Lane lane) {
+    pool_for_each(pool, lane, shortfall->images.count + shortfall->meshes.count, prepare_one,
+                  shortfall);
+    list_free(&shortfall->meshes);
+    list_free(&shortfall->images);
+    shortfall->elements = 0;
+}

@@ -1,0 +1,20 @@
+// Packs meshes and decodes images on the pool, so that the render thread has only to copy them.
+#pragma once
+
+#include "base/pool.h"
+#include "draw/draw_list.h"
+
+// What some draw lists need and the device lacks. Zeroed is empty.
+typedef struct {
+    LIST(Geometry *) meshes;
+    LIST(Asset *) images;
+    size_t elements; // of those meshes
+} Shortfall;
+
+Shortfall shortfall_find(const DrawList *lists, size_t count);
+
+// Whether preparing it could hold up a frame for long.
+bool shortfall_is_large(const Shortfall *shortfall);
+
+// Works on this thread and the idle ones of `lane`, and leaves the shortfall empty.
+void shortfall_prepare(Shortfall *shortfall, Pool *pool, Lane lane);

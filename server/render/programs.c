@@ -1,0 +1,170 @@
+#include "render/programs.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/embedded.h"
+
+// Member, and its name in the shaders.
+#define FEATURE_TABLE(X)                                                                           \
+    X(topology, TOPOLOGY)                                                                          \
+    X(shading, SHADING)                                                                            \
+    X(alpha_mode, ALPHA_MODE)                                                                      \
+    X(maps, MAPS)                                                                                  \
+    X(vertex_colors, VERTEX_COLORS)                                                                \
+    X(orthographic, ORTHOGRAPHIC)                                                                  \
+    X(two_layers, TWO_LAYERS)                                                                      \
+    X(round_ends, ROUND_ENDS)                                                                      \
+    X(back_faces, BACK_FACES)                                                                      \
+    X(highlights, HIGHLIGHTS)                                                                      \
+    X(own_ambient, OWN_AMBIENT)                                                                    \
+    X(glows, GLOWS)                                                                                \
+    X(studio, STUDIO)                                                                              \
+    X(first_lights, FIRST_LIGHTS)                                                                  \
+    X(directional_lights, DIRECTIONAL_LIGHTS)                                                      \
+    X(more_lights, MORE_LIGHTS)
+
+typedef struct {
+#define FEATURE_MEMBER(member, name) uint8_t member;
+    FEATURE_TABLE(FEATURE_MEMBER)
+#undef FEATURE_MEMBER
+} Features;
+
+static Shading shading_of(const DrawState *state) {
+    return state->topology == TOPOLOGY_TRIANGLES ? (Shading)state->material->appearance.shading
+                                                 : SHADING_UNLIT;
+}
+
+static bool is_black(const double color[3]) {
+    return color[0] == 0 && color[1] == 0 && color[2] == 0;
+}
+
+const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
+    const Appearance *appearance = &state->material->appearance;
+    Shading shading = shading_of(state);
+    bool read = slot == TEXTURE_COLOR                ? true
+                : slot == TEXTURE_METALLIC_ROUGHNESS ? shading == SHADING_PBR
+                                                     : shading != SHADING_UNLIT;
+    return read && state->vertex_format & VERTEX_UV ? appearance->textures[slot] : NULL;
+}
+
+static Features features_of(const DrawList *list, const DrawState *state) {
+    const Appearance *appearance = &state->material->appearance;
+    Features features = {
+        .topology = state->topology,
+        .shading = shading_of(state),
+        .alpha_mode = state->alpha_mode,
+        .vertex_colors = (state->vertex_format & VERTEX_COLOR) != 0,
+        .orthographic = list->camera.orthographic,
+        .two_layers = state->two_layers,
+        .round_ends = state->topology == TOPOLOGY_LINES && appearance->line_width > 2,
+    };
+    for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
+        features.maps |= texture_in_use(state, slot) ? 1 << slot : 0;
+    }
+    if (features.shading == SHADING_UNLIT) {
+        return features;
+    }
+    const Lighting *lighting = &list->lightings.items[state->lighting];
+    bool phong = features.shading == SHADING_PHONG;
+    features.back_faces = state->cull != CULL_BACK;
+    features.highlights = phong && !is_black(appearance->specular);
+    features.own_ambient = phong && appearance->ambient[0] != AUTOMATIC;
+    features.glows = !is_black(appearance->emissive);
+    features.studio = list->studio;
+    features.first_lights = MIN(lighting->lights.count, FIRST_LIGHT_COUNT);
+    features.directional_lights = MIN(lighting->directional_count, FIRST_LIGHT_COUNT);
+    features.more_lights = lighting->lights.count > FIRST_LIGHT_COUNT;
+    return features;
+}
+
+static char *preamble_of(const Features *features) {
+    GString *text = g_string_new("#version 450 core\n");
+#define FEATURE_DEFINITION(member, name)                                                           \
+    g_string_append_printf(text, "#define " #name " %d\n", features->member);
+    FEATURE_TABLE(FEATURE_DEFINITION)
+#undef FEATURE_DEFINITION
+    return g_string_free(text, FALSE);
+}
+
+static const char *source_of(const char *name) {
+    return name ? embedded_find(name)->data : "";
+}
+
+// `library` may be NULL.
+static bool add_stage(GLuint program, GLenum stage, const char *preamble, const char *library,
+                      const char *entry, Error *error) {
+    const char *sources[] = {preamble, source_of("shaders/common.glsl"), source_of(library),
+                             source_of(entry)};
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, G_N_ELEMENTS(sources), sources, NULL);
+    glCompileShader(shader);
+    GLint compiled = 0;
+    char log[sizeof error->message] = "";
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, sizeof log, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled || fail(error, ERROR_INTERNAL, "the driver refuses %s: %s", entry, log);
+}
+
+static bool link_stages(GLuint program, Error *error) {
+    glLinkProgram(program);
+    GLint linked = 0;
+    char log[sizeof error->message] = "";
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    glGetProgramInfoLog(program, sizeof log, NULL, log);
+    return linked || fail(error, ERROR_INTERNAL, "the driver cannot link the shaders: %s", log);
+}
+
+static GLuint build(const Features *features, Error *error) {
+    g_autofree char *preamble = preamble_of(features);
+    const char *lighting = features->shading == SHADING_UNLIT ? NULL : "shaders/lighting.glsl";
+    GLuint program = glCreateProgram();
+    if (add_stage(program, GL_VERTEX_SHADER, preamble, NULL, "shaders/vertex.glsl", error) &&
+        (features->topology != TOPOLOGY_LINES ||
+         add_stage(program, GL_GEOMETRY_SHADER, preamble, NULL, "shaders/widen_lines.glsl",
+                   error)) &&
+        add_stage(program, GL_FRAGMENT_SHADER, preamble, lighting, "shaders/fragment.glsl",
+                  error) &&
+        link_stages(program, error)) {
+        return program;
+    }
+    glDeleteProgram(program);
+    return 0;
+}
+
+static guint hash_features(const void *features) {
+    return (guint)XXH3_64bits(features, sizeof(Features));
+}
+
+static gboolean same_features(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(Features)) == 0;
+}
+
+static void delete_program(void *program) {
+    glDeleteProgram(GPOINTER_TO_UINT(program));
+}
+
+Programs *programs_new(void) {
+    return g_hash_table_new_full(hash_features, same_features, g_free, delete_program);
+}
+
+void programs_free(Programs *programs) {
+    g_hash_table_unref(programs);
+}
+
+GLuint programs_get(Programs *programs, const DrawList *list, const DrawState *state,
+                    Error *error) {
+    Features features = features_of(list, state);
+    GLuint program = GPOINTER_TO_UINT(g_hash_table_lookup(programs, &features));
+    if (program) {
+        return program;
+    }
+    program = build(&features, error);
+    if (program) {
+        g_hash_table_insert(programs, g_memdup2(&features, sizeof features),
+                            GUINT_TO_POINTER(program));
+    }
+    return program;
+}

@@ -1,0 +1,127 @@
+in VARYINGS given;
+layout(location = 0) out vec4 pixel; // sRGB, times alpha
+
+layout(binding = 0) uniform sampler2D maps[5];
+
+#if MAPS != 0
+#define UV_IN(map) (surface.uv_transforms[map] * vec3(given.uv, 1.0)).xy
+#define TEXEL(map) texture(maps[map], UV_IN(map))
+#endif
+
+// Khronos PBR Neutral.
+vec3 tone_map(vec3 color) {
+    const float KNEE = 0.76, HEADROOM = 1.0 - KNEE, DESATURATION = 0.15;
+    float least = min(color.r, min(color.g, color.b));
+    color -= least < 0.08 ? least - 6.25 * least * least : 0.04;
+    // Below the knee, this peak changes nothing.
+    float peak = max(max(color.r, KNEE), max(color.g, color.b));
+    float new_peak = 1.0 - HEADROOM * HEADROOM / (peak + HEADROOM - KNEE);
+    float kept = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
+    return mix(vec3(new_peak), color * (new_peak / peak), kept);
+}
+
+// A cubic in the fourth root is within 0.08 of a level of 255, at a fraction of the cost of pow.
+vec3 to_srgb(vec3 linear) {
+    vec3 c = clamp(linear, 0.0, 1.0), t = sqrt(sqrt(c));
+    vec3 curve = ((-0.13197231 * t + 0.94347196) * t + 0.26096160) * t - 0.07261468;
+    return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
+}
+
+#if HAS(NORMAL_MAP)
+// The tangents come from how the position and the coordinates change from pixel to pixel.
+vec3 bend_normal(vec3 normal, vec3 position) {
+    vec2 uv = UV_IN(NORMAL_MAP), uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec3 position_x = dFdx(position), position_y = dFdy(position);
+    float handedness = sign(uv_x.x * uv_y.y - uv_y.x * uv_x.y);
+    vec3 along_u = unit(uv_y.y * position_x - uv_x.y * position_y) * handedness;
+    vec3 along_v = unit(uv_x.x * position_y - uv_y.x * position_x) * handedness;
+
+    vec3 right = unit(along_u - normal * dot(normal, along_u));
+    vec3 up = cross(normal, right);
+    up *= dot(up, along_v) > 0.0 ? -1.0 : 1.0; // v runs down the image
+    vec3 bent = TEXEL(NORMAL_MAP).xyz * 2.0 - 1.0;
+    return unit((right * bent.x + up * bent.y) * surface.normal_strength + normal * bent.z);
+}
+#endif
+
+#if LIT
+Spot find_spot(vec3 base, vec3 texel) {
+    Spot spot;
+    vec2 across = view.top_left + gl_FragCoord.xy * vec2(view.pixel_size, -view.pixel_size);
+#if ORTHOGRAPHIC
+    spot.position = vec3(across, -mix(view.far, view.near, gl_FragCoord.z));
+    spot.to_eye = vec3(0.0, 0.0, 1.0);
+#else
+    spot.position = vec3(across, -1.0) / gl_FragCoord.w;
+    spot.to_eye = normalize(vec3(-across, 1.0));
+#endif
+
+    spot.normal = unit(given.normal);
+#if HAS(NORMAL_MAP)
+    spot.normal = bend_normal(spot.normal, spot.position);
+#endif
+#if BACK_FACES
+    spot.normal = gl_FrontFacing ? spot.normal : -spot.normal;
+#endif
+
+    spot.base = base;
+    spot.ambient = OWN_AMBIENT != 0 ? surface.ambient * texel : base;
+    vec2 finish = vec2(surface.roughness, surface.metallic);
+#if HAS(METALLIC_ROUGHNESS_MAP)
+    finish *= TEXEL(METALLIC_ROUGHNESS_MAP).gb;
+#endif
+    // A perfect mirror would show a lamp in no pixel at all.
+    spot.roughness = max(finish.x, 0.05);
+    spot.metallic = finish.y;
+    spot.occlusion = 1.0;
+#if HAS(OCCLUSION_MAP)
+    spot.occlusion = max(mix(1.0, TEXEL(OCCLUSION_MAP).r, surface.occlusion_strength), 0.0);
+#endif
+    return spot;
+}
+#endif
+
+void main() {
+    vec4 texel = vec4(1.0);
+#if HAS(COLOR_MAP)
+    texel = TEXEL(COLOR_MAP);
+#endif
+    vec4 base = given.color * texel;
+#if VERTEX_COLORS
+    // At an antialiased edge, the pixel's centre may lie outside the triangle.
+    base = clamp(base, 0.0, 1.0);
+#endif
+
+#if LIT
+    vec3 light = shade(find_spot(base.rgb, texel.rgb));
+#if HAS(EMISSIVE_MAP)
+    light += surface.emissive * TEXEL(EMISSIVE_MAP).rgb;
+#elif GLOWS
+    light += surface.emissive;
+#endif
+    light *= view.exposure;
+#if PBR
+    light = tone_map(min(light, 1e6));
+#endif
+    vec3 srgb = to_srgb(light);
+#else
+    // Devices round in their own ways. This rounds halves up, as the background does.
+    vec3 srgb = floor(to_srgb(base.rgb) * 255.0 + 0.58) / 255.0;
+#endif
+
+#if MASKED
+    if (base.a < surface.alpha_cutoff) {
+        discard;
+    }
+#endif
+#if TWO_LAYERS
+    if (gl_FrontFacing != given.side > 0.0) {
+        discard;
+    }
+#endif
+#if BLENDED
+    pixel = vec4(srgb * base.a, base.a);
+#else
+    pixel = vec4(srgb, 1.0);
+#endif
+}

@@ -1,0 +1,58 @@
+// vertex_arrays.c binds these.
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec3 srgb;
+layout(location = 4) in vec4 row_x;
+layout(location = 5) in vec4 row_y;
+layout(location = 6) in vec4 row_z;
+layout(location = 7) in vec4 paint;
+layout(location = 8) in vec2 normal_scale_and_side;
+
+out VARYINGS result;
+
+vec3 from_srgb(vec3 c) {
+    return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
+}
+
+void main() {
+    vec4 local = vec4(position, 1.0);
+    vec3 seen = vec3(dot(row_x, local), dot(row_y, local), dot(row_z, local));
+#if POINTS || LINES
+    // A pixel's worth towards the eye, so that a stroke shows on the face that it lies in.
+#if ORTHOGRAPHIC
+    seen.z = min(seen.z + view.pixel_size, max(seen.z, -view.near));
+#else
+    seen *= 1.0 - min(view.pixel_size, 0.01);
+#endif
+#endif
+    // The projection's other elements are zero, and a CPU would multiply by them all the same.
+    mat4 p = view.projection;
+    vec3 scaled = vec3(p[0].x, p[1].y, p[2].z) * seen;
+#if ORTHOGRAPHIC
+    gl_Position = vec4(scaled + p[3].xyz, 1.0);
+#else
+    gl_Position = vec4(scaled.xy + p[2].xy * seen.z, scaled.z + p[3].z, -seen.z);
+#endif
+#if POINTS
+    gl_PointSize = surface.stroke_width;
+#endif
+
+    result.color = paint;
+#if VERTEX_COLORS
+    result.color.rgb *= from_srgb(srgb);
+#endif
+#if LIT
+    // Unlike an inverse, the cofactors exist for a matrix that flattens.
+    vec3 scaled_normal = normal * normal_scale_and_side.x;
+    result.normal = vec3(dot(cross(row_y.xyz, row_z.xyz), scaled_normal),
+                         dot(cross(row_z.xyz, row_x.xyz), scaled_normal),
+                         dot(cross(row_x.xyz, row_y.xyz), scaled_normal));
+#endif
+#if MAPS != 0
+    result.uv = uv;
+#endif
+#if TWO_LAYERS
+    result.side = normal_scale_and_side.y;
+#endif
+}
