@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+
+import { textStl } from "../protocol/import-fixtures.js";
+import { add, assertClose, connect, newScene, ownServer, set } from "../support/harness.js";
+import { clickOn, colorAt, FLAG_LEFT, flagFiles, flatScene, onDisk, RED, tile } from "./fixtures.js";
+import { describeInBrowser, openWindow } from "./window.js";
+
+const sceneInAddress = ({ page }) => new URL(page.url()).searchParams.get("scene");
+
+describeInBrowser("the page", () => {
+  it("creates, chooses and deletes scenes, and keeps the choice in the address", async (t) => {
+    const server = await ownServer(t);
+    const client = await connect(t, server);
+    const window = await openWindow(t, `${server.url}/?scene=fresh`);
+    const { page } = window;
+
+    await page.getByRole("heading", { name: "There is no scene called fresh" }).waitFor();
+    await window.button("Create it").click();
+    await page.getByText("This scene is empty").waitFor();
+
+    await window.button("New scene").click();
+    await page.getByRole("dialog").getByLabel("Name").fill("fresh");
+    await window.button("Create").click();
+    await page.getByRole("dialog").getByRole("alert").getByText("fresh").waitFor();
+    await page.getByRole("dialog").getByLabel("Name").fill("second");
+    await window.button("Create").click();
+    await window.showsSelected("second");
+    assert.equal(sceneInAddress(window), "second");
+
+    await window.input("Scene").selectOption("fresh");
+    await window.showsSelected("fresh");
+    await page.goBack();
+    await window.showsSelected("second");
+
+    await window.button("Delete scene").click();
+    await window.button("Delete").click();
+    await window.showsSelected("example");
+    assert.equal(sceneInAddress(window), "example");
+    const { scenes } = await client.call("scene.list");
+    assert.deepEqual(scenes.map(({ scene }) => scene), ["example", "fresh"]);
+  });
+
+  it("explains a scene that another deletes, and shows it when it is made again", async (t) => {
+    const scene = await flatScene(t);
+    const window = await openWindow(t, scene);
+    await window.settled();
+
+    await scene.call("scene.delete");
+    await window.page.getByText("There is no scene called").waitFor();
+    await scene.call("scene.create");
+    const { rev } = await scene.edit([set("root", { background: "red" }), add("dot", "box")]);
+
+    assert.deepEqual((await window.picture(rev)).rgb(0, 0), RED);
+  });
+
+  it("explains a name that no scene can have", async (t) => {
+    const window = await openWindow(t, { name: encodeURIComponent("<b>a b</b>") });
+    await window.page.getByRole("heading", { name: "Cannot show <b>a b</b>" }).waitFor();
+  });
+
+  it("adds each shape in front of what is in the middle of the view, and selects it", async (t) => {
+    const scene = await flatScene(t, [tile("wall", "red", 0), add("leak", "transform", { scale: 0.001 })]);
+    const window = await openWindow(t, scene);
+    await window.settled();
+
+    for (const name of ["Box", "Sphere", "Cylinder", "Cone", "Plane"]) {
+      await window.button(`Add ${name.toLowerCase()}`).click();
+      await window.showsSelected(name);
+      const { node } = await scene.raycast([0, 0, 9.9], [0, 0, -1]);
+      const { rev, type, bounds: [min, max] } = await scene.get(node);
+      assert.equal(type, name.toLowerCase());
+      assert.ok(max[1] - min[1] > 1, "it is large enough to see");
+      assert.notDeepEqual(colorAt(await window.picture(rev), [0, 0, 0]), RED);
+      await window.button("Delete selection").click();
+      await window.showsSelected(scene.name);
+    }
+  });
+
+  it("imports a dropped folder at the file's own coordinates", async (t) => {
+    const scene = await flatScene(t);
+    const window = await openWindow(t, scene);
+    await window.settled();
+
+    await window.drop([onDisk(t, { ...flagFiles(), "._flag.gltf": "", "notes.txt": "" }).folder]);
+
+    await window.page.getByText("Imported flag.gltf").waitFor();
+    const { rev, bounds } = await scene.stats();
+    assertClose(bounds, [[-1, 0, 0], [1, 1, 0]]);
+    assert.deepEqual(colorAt(await window.picture(rev), FLAG_LEFT), RED);
+  });
+
+  it("imports chosen models one by one, with their warnings and errors", async (t) => {
+    const scene = await newScene(t);
+    const window = await openWindow(t, scene);
+    const { paths } = onDisk(t, {
+      "broken.glb": "this is not a model",
+      "plate.STL": textStl("plate"),
+      "sign.obj": "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n",
+    });
+    await window.settled();
+
+    const [chooser] = await Promise.all([
+      window.page.waitForEvent("filechooser"),
+      window.button("Import files").click(),
+    ]);
+    await chooser.setFiles(paths);
+
+    await window.page.getByText("Imported 2 models").waitFor();
+    await window.page.getByText(/^sign\.obj: .*lost\.mtl/).waitFor();
+    await window.page.getByRole("alert").getByText("Could not import broken.glb").waitFor();
+    assert.equal((await scene.stats()).triangles, 3);
+  });
+
+  it("refuses what is no model or too large, before sending it", async (t) => {
+    const server = await ownServer(t, ["--limit", "message_bytes=100000"]);
+    const scene = await newScene(t, [], { server });
+    const window = await openWindow(t, `${server.url}/?scene=${scene.name}`);
+    const { paths } = onDisk(t, { "photo.png": "", "huge.stl": Buffer.alloc(100001) });
+    await window.settled();
+
+    await window.drop([paths[0]]);
+    await window.page.getByText(/photo\.png is not a model; give one of \.gltf/).waitFor();
+    await window.drop([paths[1]]);
+    await window.page.getByText(/huge\.stl has 100001 bytes.*--limit message_bytes/).waitFor();
+
+    await window.showsState("Connected");
+    assert.equal((await scene.stats()).rev, 0);
+  });
+
+  it("fits a phone, with the inspector below the view", async (t) => {
+    const scene = await flatScene(t, [tile("part", "red", 0)]);
+    const window = await openWindow(t, scene, { viewport: { width: 360, height: 700 }, hasTouch: true });
+
+    await clickOn(window, [0, 0, 0]);
+    await window.showsSelected("part");
+
+    const [view, panel] = [await window.canvas.boundingBox(), await window.inspector.boundingBox()];
+    assert.deepEqual([view.width, panel.width, panel.y], [360, 360, view.y + view.height]);
+    for (const name of ["Import files", "Add plane", "Reset the camera", "Delete selection"]) {
+      const { x, width } = await window.button(name).boundingBox();
+      assert.ok(x >= 0 && x + width <= 360, `${name} is on screen`);
+    }
+  });
+});

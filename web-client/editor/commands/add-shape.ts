@@ -1,0 +1,74 @@
+// Adds a solid in the middle of the view, resting on whatever is there, at a size that can be seen.
+import type { Op, Vec3 } from "../../sdk/index.js";
+import { add, length, scale } from "../../view/vector.js";
+import { lineOfSight, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
+import type { OpenScene } from "../state/open-scene.js";
+import { fieldsOf } from "../state/selection.js";
+import { labelOf } from "../words.js";
+
+interface Setting {
+  /** The side of the cube that the shape should fill. */
+  side: number;
+  zUp: boolean;
+  sight: Vec3;
+}
+
+const SHARE_OF_VIEW = 1 / 7;
+
+function upright({ side, zUp }: Setting) {
+  return { radius: side / 2, height: side, ...(zUp && { rotation: { euler: [90, 0, 0] } }) };
+}
+
+/** Turns +Z to whichever axis points most nearly at the camera. */
+function facingCamera([x, y, z]: Vec3) {
+  const most = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
+  if (most === Math.abs(z)) return { euler: [0, z > 0 ? 180 : 0, 0] };
+  return { euler: most === Math.abs(y) ? [90 * Math.sign(y), 0, 0] : [0, -90 * Math.sign(x), 0] };
+}
+
+const FIELDS = {
+  box: ({ side }: Setting) => ({ size: [side, side, side], color: "#e8654a" }),
+  sphere: ({ side }: Setting) => ({ radius: side / 2, color: "#4c8bf5" }),
+  cylinder: (setting: Setting) => ({ ...upright(setting), color: "#f2b134" }),
+  cone: (setting: Setting) => ({ ...upright(setting), color: "#a56de2" }),
+  plane: ({ side, sight }: Setting) => ({
+    size: [side, side],
+    rotation: facingCamera(sight),
+    color: "#3dbf9b",
+  }),
+};
+
+export type Shape = keyof typeof FIELDS;
+export const SHAPES = Object.keys(FIELDS) as Shape[];
+
+export async function addShape(open: OpenScene, type: Shape): Promise<void> {
+  const { view, scene } = open;
+  const { camera } = await view.firstFrame();
+  const viewpoint = viewpointOf(camera);
+  const [hit, root] = await Promise.all([
+    view.pick(view.clientWidth / 2, view.clientHeight / 2),
+    scene.node("root"),
+  ]);
+
+  const sight = lineOfSight(viewpoint);
+  const worldSide = visibleHeight(viewpoint, hit?.position) * SHARE_OF_VIEW;
+  const toRoot = new DOMMatrix(root.world).inverse();
+  const rootScale = length([toRoot.m11, toRoot.m12, toRoot.m13]);
+  const side = Number((worldSide * rootScale).toPrecision(1));
+  const centre = hit
+    ? add(hit.position, scale(hit.normal ?? scale(sight, -1), side / rootScale / 2))
+    : viewpoint.target;
+  const { x, y, z } = toRoot.transformPoint(new DOMPoint(...centre));
+  const step = 10 ** (Math.floor(Math.log10(side)) - 2);
+  const tidy = (value: number) => Number((Math.round(value / step) * step).toPrecision(15));
+
+  const fields = {
+    name: labelOf(type),
+    translation: [x, y, z].map(tidy),
+    ...FIELDS[type]({ side, zUp: fieldsOf(root).up === "z", sight }),
+  };
+  // First among its siblings, where no transform or material node before it can reach it.
+  const op = { op: "add", type, index: 0, fields } as Op;
+  const { ids } = await open.edit([op], { label: `Add ${type}` });
+  if (ids[0]) await open.selection.select(["root", ids[0]]);
+}

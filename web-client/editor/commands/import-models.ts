@@ -1,0 +1,97 @@
+// Imports every model among some files, and says how it goes.
+import { type Bounds, isError, type ModelFile, uploadFiles } from "../../sdk/index.js";
+import type { Notice } from "../state/notices.js";
+import type { OpenScene } from "../state/open-scene.js";
+import { counted } from "../words.js";
+import { putOnStage, takeOffStage } from "./stage.js";
+
+interface Imported {
+  name: string;
+  id: string;
+  warnings: string[];
+}
+
+const baseName = (name: string) => name.slice(name.lastIndexOf("/") + 1);
+
+export function formatList(open: OpenScene): string {
+  return open.scene.client.info?.formats.map((format) => `.${format}`).join(", ") ?? "";
+}
+
+/** One model that fails does not keep the others out. */
+async function importEach(
+  open: OpenScene,
+  models: ModelFile[],
+  files: ModelFile[],
+  progress: (title: string, share?: number) => void,
+): Promise<Imported[]> {
+  const { client, name: scene } = open.scene;
+  const assets = await uploadFiles(client, files, ({ name, sentBytes, totalBytes }) => {
+    const share = sentBytes > 0 ? sentBytes / totalBytes : undefined;
+    if (name) progress(`Uploading ${baseName(name)}`, share);
+  });
+  const modelNames = new Set(models.map(({ name }) => name));
+  const imported: Imported[] = [];
+  for (const [index, { name: main }] of models.entries()) {
+    const name = baseName(main);
+    progress(`Reading ${name}`, index > 0 ? index / models.length : undefined);
+    const needed = Object.entries(assets).filter(([key]) => key === main || !modelNames.has(key));
+    try {
+      const params = { scene, main, files: Object.fromEntries(needed) };
+      imported.push({ ...(await client.call("scene.import", params)), name });
+    } catch (error) {
+      if (isError(error, "disconnected")) throw error;
+      open.notices.fail(`Could not import ${name}`, error);
+    }
+  }
+  return imported;
+}
+
+async function present(open: OpenScene, models: Imported[], scenery: Bounds | null): Promise<Notice> {
+  const ids = models.map(({ id }) => id);
+  const staged = await putOnStage(open, ids, scenery);
+  open.view.fit(ids);
+  const only = models.length === 1 ? models[0] : undefined;
+  await open.selection.select(only && ["root", only.id]);
+
+  const warnings = models.flatMap(({ name, warnings }) =>
+    warnings.map((warning) => (only ? warning : `${name}: ${warning}`)),
+  );
+  const restore = {
+    label: "Use the file's own size and place",
+    run: () => {
+      open.notices.attempt("Could not move the model", takeOffStage(open, ids));
+    },
+  };
+  return {
+    tone: warnings.length > 0 ? "warning" : "success",
+    title: `Imported ${only?.name ?? counted(models.length, "model")}`,
+    details: staged ? [...warnings, "Scaled and moved to fit this scene."] : warnings,
+    action: staged ? restore : undefined,
+  };
+}
+
+/** `given` may hold models, the files that they name, and anything else that a folder had. */
+export async function importModels(open: OpenScene, given: Promise<ModelFile[]>): Promise<void> {
+  const { notices, scene } = open;
+  const notice = notices.show({ tone: "progress", title: "Opening files" });
+  try {
+    const files = (await given).filter(({ name }) => !baseName(name).startsWith("."));
+    const formats = scene.client.info?.formats ?? [];
+    const models = files.filter(({ name }) =>
+      formats.some((format) => name.toLowerCase().endsWith(`.${format}`)),
+    );
+    if (models.length === 0) {
+      const only = files.length === 1 ? files[0]?.name : undefined;
+      const cause = only ? `${only} is not a model` : "there is no model among these files";
+      throw new Error(`${cause}; give one of ${formatList(open)}, with the files that it names`);
+    }
+    const { bounds } = await scene.stats();
+    const imported = await importEach(open, models, files, (title, share) => {
+      notices.show({ tone: "progress", title, share }, notice);
+    });
+    if (imported.length === 0) notices.dismiss(notice);
+    else notices.show(await present(open, imported, bounds), notice);
+  } catch (error) {
+    notices.fail("Could not import", error, notice);
+  }
+}

@@ -1,0 +1,72 @@
+// A scene may offer imports a stage, in its root's `meta`: {"stage": {"position": [x, y, z], "size": s}}.
+// Models come in every unit, and would else be lost inside the scenery or swallow it.
+import type { Bounds, Op, Vec3 } from "../../sdk/index.js";
+import { add, scale, subtract } from "../../view/vector.js";
+import type { OpenScene } from "../state/open-scene.js";
+import { fieldsOf } from "../state/selection.js";
+
+interface Stage {
+  /** The middle of its floor. */
+  position: Vec3;
+  size: number;
+  /** The id of the model that was last put there. */
+  occupant?: string;
+}
+
+function isStage(value: unknown): value is Stage {
+  const { position, size } = (value ?? {}) as Partial<Record<string, unknown>>;
+  const isPoint = Array.isArray(position) && position.length === 3 && position.every(Number.isFinite);
+  return isPoint && typeof size === "number" && size > 0;
+}
+
+function union(boxes: Bounds[]): Bounds {
+  const corner = (end: 0 | 1, choose: typeof Math.min) =>
+    ([0, 1, 2] as const).map((axis) => choose(...boxes.map((box) => box[end][axis]))) as Vec3;
+  return [corner(0, Math.min), corner(1, Math.max)];
+}
+
+/**
+ * Scales and moves the groups as one: onto the stage, or if that is taken, beside `scenery`, the
+ * bounds of what was there before them. Gives whether it did.
+ */
+export async function putOnStage(
+  open: OpenScene,
+  ids: string[],
+  scenery: Bounds | null,
+): Promise<boolean> {
+  const root = await open.scene.node("root");
+  const meta = (fieldsOf(root).meta ?? {}) as Record<string, unknown>;
+  const { stage } = meta;
+  if (!isStage(stage) || !scenery) return false;
+
+  const boxes: Bounds[] = [];
+  for (const id of ids) {
+    const { bounds } = await open.scene.node(id);
+    if (bounds) boxes.push(bounds);
+  }
+  const [min, max] = union(boxes);
+  const factor = Number((stage.size / Math.max(...subtract(max, min))).toPrecision(2));
+  if (boxes.length === 0 || !Number.isFinite(factor)) return false;
+
+  const up = fieldsOf(root).up === "z" ? 2 : 1;
+  const foot = scale(add(min, max), 0.5);
+  foot[up] = min[up];
+  const taken = stage.occupant !== undefined && root.children.includes(stage.occupant);
+  const [, y, z] = stage.position;
+  const spot: Vec3 = taken ? [scenery[1][0] + 0.75 * stage.size, y, z] : stage.position;
+  const fields = { scale: factor, translation: subtract(spot, scale(foot, factor)) };
+
+  const ops = ids.map((id): Op => ({ op: "set", id, fields }));
+  if (!taken) {
+    const occupied = { ...meta, stage: { ...stage, occupant: ids[0] } };
+    ops.push({ op: "set", id: "root", fields: { meta: occupied } });
+  }
+  await open.edit(ops, { label: "Put on the stage" });
+  return true;
+}
+
+export async function takeOffStage(open: OpenScene, ids: string[]): Promise<void> {
+  const ops = ids.map((id): Op => ({ op: "set", id, fields: { scale: null, translation: null } }));
+  await open.edit(ops, { label: "Restore size and place" });
+  open.view.fit(ids);
+}

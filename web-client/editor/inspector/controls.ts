@@ -1,0 +1,182 @@
+// A control for each kind of field. One shows a value as one or more texts, and parses them back.
+import { html, nothing, type TemplateResult } from "lit";
+import { live } from "lit/directives/live.js";
+import type { FieldSchema } from "../state/node-types.js";
+import { counted, labelOf } from "../words.js";
+import { eulerAngles } from "./rotation.js";
+
+/** What the user has typed in place of some of a control's texts, by their index. */
+export type Typed = ReadonlyMap<number, string>;
+
+/**
+ * An input's `data-index` says which text it holds. A change is applied when it is finished, or
+ * with `data-instant` all the while.
+ */
+export interface ControlProps {
+  label: string;
+  schema: FieldSchema;
+  texts: string[];
+}
+
+export interface Control {
+  texts(value: unknown): string[];
+  /** Throws what to tell the user. Gives `null` to reset the field. */
+  parse(typed: Typed, value: unknown): unknown;
+  render(props: ControlProps): TemplateResult;
+}
+
+const AXES = ["X", "Y", "Z", "W"];
+/** A number with a wider range than this is typed rather than slid. */
+const WIDEST_SLIDER = 360;
+const AUTOMATIC_SWATCH = "#cccccc";
+
+const formatNumber = (value: number) => String(Number(value.toPrecision(6)));
+
+function parseNumber(text: string): number {
+  const value = text.trim() === "" ? NaN : Number(text.replace(",", "."));
+  if (!Number.isFinite(value)) throw new Error("enter a number, such as 1.5");
+  return value;
+}
+
+/** A control of one text, which is empty when the field has no value. */
+function single(
+  format: (value: never) => string,
+  parse: (text: string) => unknown,
+  render: (text: string, props: ControlProps) => TemplateResult,
+): Control {
+  return {
+    texts: (value) => [value === undefined || value === null ? "" : format(value as never)],
+    parse: (typed) => {
+      const text = typed.get(0) ?? "";
+      return text.trim() === "" ? null : parse(text);
+    },
+    render: (props) => render(props.texts[0] ?? "", props),
+  };
+}
+
+function textInput(text: string, label: string, placeholder: string, index = 0): TemplateResult {
+  return html`<input
+    type="text"
+    autocomplete="off"
+    spellcheck="false"
+    data-index=${index}
+    aria-label=${label}
+    placeholder=${placeholder}
+    .value=${live(text)}
+  />`;
+}
+
+function slider(text: string, { label, schema }: ControlProps) {
+  const minimum = schema.minimum ?? (schema.exclusiveMinimum ?? -Infinity) + 1;
+  const maximum = schema.maximum ?? (schema.exclusiveMaximum ?? Infinity) - 1;
+  if (maximum - minimum > WIDEST_SLIDER) return nothing;
+  return html`<input
+    type="range"
+    data-instant
+    aria-label="${label} slider"
+    min=${minimum}
+    max=${maximum}
+    step=${maximum - minimum > 10 || schema["x-kind"] === "integer" ? 1 : 0.01}
+    .value=${live(text)}
+  />`;
+}
+
+function numbers(split: (value: never) => number[], join: (parts: number[]) => unknown): Control {
+  return {
+    texts: (value) => split(value as never).map(formatNumber),
+    // The parts that were not typed keep the digits that are not shown.
+    parse: (typed, value) =>
+      join(
+        split(value as never).map((part, index) => {
+          const text = typed.get(index);
+          return text === undefined ? part : parseNumber(text);
+        }),
+      ),
+    render: ({ label, texts }) =>
+      html`${texts.map(
+        (text, index) =>
+          html`<span class="axis" data-axis=${AXES[index] ?? ""}>
+            ${textInput(text, `${label} ${AXES[index] ?? ""}`, "", index)}
+          </span>`,
+      )}`,
+  };
+}
+
+function formatColor(color: string | number[]): string {
+  if (typeof color === "string") return color;
+  const byte = (part: number) => Math.round(part * 255).toString(16).padStart(2, "0");
+  return `#${color.map(byte).join("")}`;
+}
+
+/** The colour picker takes only `#rrggbb`, and a canvas turns any CSS colour into that. */
+function swatchOf(color: string): string {
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!context) return AUTOMATIC_SWATCH;
+  context.fillStyle = AUTOMATIC_SWATCH;
+  context.fillStyle = color;
+  return context.fillStyle.startsWith("#") ? context.fillStyle : AUTOMATIC_SWATCH;
+}
+
+/** For what is too large to type. It can still be reset. */
+function summary(format: (value: never) => string): Control {
+  return single(format, String, (text) => html`<span class="summary">${text || "none"}</span>`);
+}
+
+const plainText = (text: string, { label }: ControlProps) => textInput(text, label, "none");
+const same = <T>(value: T) => value;
+
+const TEXT = single(String, same, plainText);
+const JSON_TEXT = single(JSON.stringify, JSON.parse, plainText);
+const NUMBER = single(
+  formatNumber,
+  parseNumber,
+  (text, props) => html`${slider(text, props)}${textInput(text, props.label, "automatic")}`,
+);
+const VECTOR = numbers((value: number[]) => value, same);
+const ARRAY = summary((value: number[] | { count?: number }) => {
+  const count = Array.isArray(value) ? value.length : value.count;
+  return count === undefined ? "an asset" : counted(count, "number");
+});
+
+const CONTROLS: Partial<Record<string, Control>> = {
+  text: TEXT,
+  node: TEXT,
+  integer: NUMBER,
+  number: NUMBER,
+  vector: VECTOR,
+  scale: VECTOR,
+  rotation: numbers(eulerAngles, (euler) => ({ euler })),
+  points: ARRAY,
+  colors: ARRAY,
+  indices: ARRAY,
+  texture: summary(() => "an image"),
+  boolean: single(
+    String,
+    (text) => text === "true",
+    (text, { label }) =>
+      html`<input type="checkbox" role="switch" aria-label=${label} .checked=${live(text === "true")} />`,
+  ),
+  choice: single(String, same, (text, { label, schema }) => {
+    const choices = schema.enum ?? [];
+    return html`<select aria-label=${label}>
+      ${(schema.default === undefined ? ["", ...choices] : choices).map(
+        (choice) =>
+          html`<option value=${choice} .selected=${live(choice === text)}>
+            ${labelOf(choice || "automatic")}
+          </option>`,
+      )}
+    </select>`;
+  }),
+  color: single(
+    formatColor,
+    (text) => text.trim().replace(/^([\da-f]{3}){1,2}$/i, "#$&"),
+    (text, { label }) =>
+      html`<input type="color" data-instant aria-label="${label} picker" .value=${live(swatchOf(text))} />
+        ${textInput(text, label, "automatic")}`,
+  ),
+};
+
+/** A kind with no control of its own is edited as JSON. */
+export function controlFor(schema: FieldSchema): Control {
+  return CONTROLS[schema["x-kind"]] ?? JSON_TEXT;
+}

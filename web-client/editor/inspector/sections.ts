@@ -1,0 +1,95 @@
+// Sorts a node's fields into sections. A field that is not named here still gets a row.
+import { html, nothing, type TemplateResult } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import { appearanceOf, isAppearance, setField, stopOverriding } from "../commands/change-node.js";
+import { icon } from "../icons.js";
+import type { FieldSchema, NodeType } from "../state/node-types.js";
+import type { OpenScene } from "../state/open-scene.js";
+import { fieldsOf, nameOf, type Selected } from "../state/selection.js";
+import { labelOf } from "../words.js";
+import "./field-row.js";
+import type { Field } from "./field-row.js";
+
+const GENERAL = ["name", "visible"];
+const TRANSFORM = ["translation", "rotation", "scale"];
+const BY_SHADING: Partial<Record<string, string[]>> = {
+  pbr: ["metallic", "roughness", "emissive"],
+  phong: ["specular", "shininess", "emissive"],
+};
+
+/** The outermost ancestor whose `override` decides this field. */
+function overrider({ ancestors }: Selected, name: string) {
+  return ancestors.find(({ node }) => fieldsOf(node).override === true && name in node.fields);
+}
+
+function describe(open: OpenScene, selected: Selected, type: NodeType, name: string, schema: FieldSchema): Field {
+  const { node } = selected;
+  const own = fieldsOf(node)[name];
+  const inheritable = isAppearance(node, type, name);
+  const inForce = (inheritable ? appearanceOf(node)[name] : undefined) ?? schema.default;
+  const inherited = JSON.stringify(inForce) !== JSON.stringify(schema.default);
+  const field: Field = {
+    name,
+    schema,
+    value: own ?? inForce,
+    origin: own !== undefined ? "own" : inherited ? "inherited" : "default",
+    apply: (value, gesture) => setField(open, { node, type, name }, value, gesture),
+  };
+
+  const master = inheritable ? overrider(selected, name) : undefined;
+  if (!master) return field;
+  const release = () => {
+    open.notices.attempt("Could not stop the override", stopOverriding(open, master.node));
+  };
+  const lock = html`<q>${nameOf(master.node)}</q> sets this for all its parts.
+    <button type="button" class="link" @click=${release}>Let parts choose</button>`;
+  return { ...field, value: inForce, origin: "inherited", lock };
+}
+
+export function section(title: string, open: boolean, body: unknown, count?: number): TemplateResult {
+  return html`<details ?open=${open}>
+    <summary>${icon("chevron")}${title}<small>${count?.toLocaleString("en") ?? nothing}</small></summary>
+    ${body}
+  </details>`;
+}
+
+/** `common` has the fields that most types share. */
+export function fieldSections(open: OpenScene, selected: Selected, type: NodeType, common: NodeType) {
+  const { node } = selected;
+  const left = new Map(type.fields);
+  /** Each field goes to the first section that asks for it. */
+  const take = (names: string[]) =>
+    names.flatMap((name) => {
+      const schema = left.get(name);
+      left.delete(name);
+      return schema ? [describe(open, selected, type, name, schema)] : [];
+    });
+  const rows = (fields: Field[]) =>
+    repeat(fields, ({ name }) => name, (field) => html`<field-row .field=${field}></field-row>`);
+  const titled = (title: string, unfolded: boolean, fields: Field[]) =>
+    fields.length > 0 ? section(title, unfolded, rows(fields)) : nothing;
+
+  const isRoot = node.type === "root";
+  const isOwn = ([name, { description }]: [string, FieldSchema]) =>
+    name !== "shape_matrix" && common.fields.get(name)?.description !== description;
+  const own = take([...left].filter(isOwn).map(([name]) => name));
+  const general = take(isRoot ? [] : GENERAL);
+  const { shading, texture } = appearanceOf(node);
+  const appearance = take([
+    "color",
+    ...(texture ? ["texture"] : []),
+    "opacity",
+    ...(BY_SHADING[String(shading)] ?? []),
+    "shading",
+    ...(node.children.length > 0 ? ["override"] : []),
+    ...(node.type === "lines" ? ["line_width"] : node.type === "points" ? ["point_size"] : []),
+  ]);
+  const transform = take(TRANSFORM);
+
+  return {
+    general: general.length > 0 ? html`<div class="general">${rows(general)}</div>` : nothing,
+    main: html`${titled("Appearance", !isRoot, appearance)} ${titled("Transform", !isRoot, transform)}
+    ${titled(isRoot ? "Scene settings" : labelOf(node.type), true, own)}`,
+    more: titled("More", false, take([...left.keys()])),
+  };
+}

@@ -1,0 +1,34 @@
+// What the page keeps in the address bar and in the tab.
+
+/** Servers behind one proxy share an origin, and must not be sent each other's tokens. */
+const tokenKey = () => `diorama.token:${new URL(".", location.href).pathname}`;
+
+export function sceneInAddress(): string | undefined {
+  const name = new URLSearchParams(location.search).get("scene");
+  return name === null || name === "" ? undefined : name;
+}
+
+export function putSceneInAddress(name: string, how: "pushState" | "replaceState"): void {
+  if (name === sceneInAddress()) return;
+  const url = new URL(location.href);
+  url.searchParams.set("scene", name);
+  history[how](null, "", url);
+}
+
+export function savedToken(): string | undefined {
+  return sessionStorage.getItem(tokenKey()) ?? undefined;
+}
+
+export function saveToken(token: string): void {
+  sessionStorage.setItem(tokenKey(), token);
+}
+
+/** Moves the token of `#token=...` out of the address bar and the history, into the tab. */
+export function takeTokenFromAddress(): string | undefined {
+  // In a token, a plus is a plus and not a space.
+  const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+  if (!token) return undefined;
+  saveToken(token);
+  history.replaceState(null, "", location.pathname + location.search);
+  return token;
+}

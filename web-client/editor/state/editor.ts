@@ -1,0 +1,108 @@
+// The page's state: the server, its scenes, and the one that is open.
+import { type Client, Emitter, isError } from "../../sdk/index.js";
+import { putSceneInAddress, sceneInAddress } from "./address.js";
+import { type NodeType, readNodeTypes } from "./node-types.js";
+import { Notices } from "./notices.js";
+import { OpenScene } from "./open-scene.js";
+
+const DEFAULT_SCENE = "example";
+/** The server does not announce new scenes. */
+const LIST_SCENES_EVERY_MS = 2000;
+
+export class Editor extends Emitter<{ change: undefined }> {
+  readonly #changed = () => {
+    this.emit("change", undefined);
+  };
+
+  readonly notices = new Notices(this.#changed);
+  nodeTypes = new Map<string, NodeType>();
+  sceneNames: string[] = [];
+  /** The chosen scene, which may not exist. There is none until the server first answers. */
+  chosen: OpenScene | undefined;
+
+  constructor(readonly client: Client) {
+    super();
+    client.on("state", (state) => {
+      if (state === "connected") void this.#catchUp();
+      this.#changed();
+    });
+    addEventListener("popstate", () => {
+      this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
+    });
+    setInterval(() => {
+      if (this.missing && !document.hidden) void this.listScenes();
+    }, LIST_SCENES_EVERY_MS);
+  }
+
+  /** The chosen scene, if it can be shown. */
+  get open(): OpenScene | undefined {
+    return this.chosen?.ending ? undefined : this.chosen;
+  }
+
+  /** The open scene, if changes to it would reach the server. */
+  get editable(): OpenScene | undefined {
+    return this.client.state === "connected" ? this.open : undefined;
+  }
+
+  get missing(): boolean {
+    return isError(this.chosen?.ending, "not_found");
+  }
+
+  get #defaultScene(): string {
+    return this.sceneNames.includes(DEFAULT_SCENE)
+      ? DEFAULT_SCENE
+      : (this.sceneNames[0] ?? DEFAULT_SCENE);
+  }
+
+  openScene(name: string): void {
+    this.#choose(name, "pushState");
+  }
+
+  async createScene(name: string, options?: { exist_ok: boolean }): Promise<void> {
+    await this.client.scene(name).create(options);
+    this.openScene(name);
+    await this.listScenes();
+  }
+
+  async deleteScene(name: string): Promise<void> {
+    await this.client.scene(name).delete({ missing_ok: true });
+    await this.listScenes();
+    if (this.sceneNames.length > 0) this.#choose(this.#defaultScene, "replaceState");
+  }
+
+  /** Also opens the chosen scene, if it was missing and is now there. */
+  async listScenes(): Promise<void> {
+    const missing = this.missing ? this.chosen : undefined;
+    try {
+      const { scenes } = await this.client.call("scene.list", {});
+      this.sceneNames = scenes.map(({ scene }) => scene);
+    } catch (error) {
+      if (!isError(error, "disconnected")) this.notices.fail("Could not list the scenes", error);
+      return;
+    }
+    if (missing && missing === this.chosen && this.sceneNames.includes(missing.scene.name)) {
+      this.#choose(missing.scene.name, "replaceState");
+    }
+    this.#changed();
+  }
+
+  #choose(name: string, how: "pushState" | "replaceState"): void {
+    putSceneInAddress(name, how);
+    if (name === this.open?.scene.name) return;
+    this.chosen?.close();
+    this.chosen = new OpenScene(this.client.scene(name), this.notices, this.#changed);
+    document.title = `${name} · Diorama`;
+    this.#changed();
+  }
+
+  async #catchUp(): Promise<void> {
+    await this.listScenes();
+    if (!this.chosen) this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
+    try {
+      this.nodeTypes = await readNodeTypes(this.client);
+    } catch (error) {
+      if (!isError(error, "disconnected")) this.notices.fail("Could not read the node types", error);
+    }
+    this.#changed();
+  }
+}

@@ -1,0 +1,77 @@
+// Everything the page holds about the scene that it shows. Changing scene makes a new one.
+import type { Op, Options, Result, Scene, Subscription } from "../../sdk/index.js";
+import { DioramaView } from "../../view/diorama-view.js";
+import { latestOnly } from "../latest.js";
+import type { Notices } from "./notices.js";
+import { Selection } from "./selection.js";
+
+/** However fast edits come, the panels reread the scene no more often than this. */
+const REREAD_PAUSE_MS = 100;
+
+export class OpenScene {
+  readonly view = new DioramaView();
+  readonly selection: Selection;
+  stats: Result<"scene.stats"> | undefined;
+  /** Why it cannot be shown any more, if so. */
+  ending: Error | undefined;
+
+  readonly #subscription: Subscription;
+
+  constructor(
+    readonly scene: Scene,
+    readonly notices: Notices,
+    private readonly changed: () => void,
+  ) {
+    this.selection = new Selection(scene, changed, (error) => {
+      notices.fail("Could not read the selection", error);
+    });
+    this.#subscription = scene.subscribe();
+    this.#subscription.on("reset", () => {
+      this.selection.forget();
+      void this.#reread();
+    });
+    this.#subscription.on("change", ({ ops }) => {
+      this.selection.forget(ops);
+      void this.#reread();
+    });
+    this.#subscription.on("close", this.#end);
+
+    this.view.source = scene;
+    this.view.on("close", this.#end);
+    this.view.on("pick", (hit) => void this.selection.select(hit?.path));
+    this.view.on("problem", (error) => {
+      notices.fail("The view has a problem", error);
+    });
+  }
+
+  /** Every change that the page makes. It ends once the selection shows the result. */
+  async edit(ops: Op[], options?: Options<"scene.edit", "ops">): Promise<Result<"scene.edit">> {
+    // A camera that frames the scene by itself would otherwise shift with each edit.
+    this.view.holdCamera();
+    const result = await this.scene.edit(ops, options);
+    await this.selection.refresh();
+    return result;
+  }
+
+  close(): void {
+    this.#subscription.close();
+    this.view.source = undefined;
+  }
+
+  readonly #end = (reason: Error | undefined) => {
+    if (!reason || this.ending) return;
+    this.ending = reason;
+    this.close();
+    this.changed();
+  };
+
+  readonly #reread = latestOnly(async () => {
+    if (this.#subscription.closed) return;
+    // What makes this fail is reported by the subscription or the connection.
+    const stats = this.scene.stats().catch(() => this.stats);
+    await this.selection.refresh();
+    this.stats = await stats;
+    this.changed();
+    await new Promise((resolve) => setTimeout(resolve, REREAD_PAUSE_MS));
+  });
+}

@@ -1,0 +1,11 @@
+// Text for people.
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** `line_width` becomes "Line width". */
+export const labelOf = (name: string) => capitalized(name.replaceAll("_", " "));
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,44 @@
+/** The server's kinds, and `disconnected`: no answer came, so a request may or may not have run. */
+export type ErrorKind =
+  | "invalid"
+  | "not_found"
+  | "already_exists"
+  | "cycle"
+  | "conflict"
+  | "limit"
+  | "forbidden"
+  | "unsupported"
+  | "storage"
+  | "internal"
+  | "disconnected";
+
+export interface ErrorData {
+  kind: ErrorKind;
+  /** The index of an edit's op at fault. */
+  op?: number;
+  /** The field or parameter at fault. */
+  field?: string;
+}
+
+export class DioramaError extends Error {
+  override readonly name = "DioramaError";
+  readonly kind: ErrorKind;
+  readonly op: number | undefined;
+  readonly field: string | undefined;
+
+  constructor(
+    message: string,
+    readonly data: ErrorData,
+    /** The JSON-RPC code, if the server sent the error. */
+    readonly code?: number,
+  ) {
+    super(message);
+    this.kind = data.kind;
+    this.op = data.op;
+    this.field = data.field;
+  }
+}
+
+export function isError(error: unknown, kind: ErrorKind): error is DioramaError {
+  return error instanceof DioramaError && error.kind === kind;
+}

@@ -1,0 +1,11 @@
+// Diorama's client, for browsers and Node.
+export { Client, type ClientOptions, connect, type ConnectionState } from "./client.js";
+export type { Reply, Socket } from "./connection.js";
+export { Emitter } from "./emitter.js";
+export { DioramaError, type ErrorKind, isError } from "./error.js";
+export { type ImportOptions, type ModelFile, uploadFiles, type UploadProgress } from "./import.js";
+export type * from "./protocol.generated.js";
+export type { Scene } from "./scene.js";
+export type { Subscription } from "./subscription.js";
+export type * from "./types.js";
+export type { Frame, FramePart, View } from "./view.js";

@@ -1,0 +1,212 @@
+// The <diorama-view> element: a live picture of a scene, with a camera of its own.
+import type { Frame, Hit, NodeRef, Scene, View } from "../sdk/index.js";
+import { limitSize, type Size, watchDeviceSize } from "./device-size.js";
+import { Gestures } from "./gestures.js";
+import { CODECS, Painter } from "./painter.js";
+import { Steering } from "./steering.js";
+
+/** Each is a CustomEvent with this `detail`. */
+export interface ViewEvents {
+  /** The user clicked: on a part, or on nothing. */
+  pick: Hit | null;
+  /** This frame is now on the canvas. */
+  frame: Frame;
+  /** A change of camera, a pick or a frame failed, and the view goes on. */
+  problem: Error;
+  /** The view could not open, or the server ended it. */
+  close: Error;
+}
+
+const STYLE = `
+  :host { display: block; height: 360px; overflow: hidden; contain: size; }
+  :host([hidden]) { display: none; }
+  canvas { display: block; width: 100%; height: 100%; touch-action: none; user-select: none; }
+  canvas.dragging { cursor: grabbing; }
+  canvas:focus-visible { outline: 2px solid var(--accent, Highlight); outline-offset: -2px; }
+`;
+
+const DESCRIPTION =
+  "3D view. Arrow keys orbit, and pan with Shift. Plus and minus zoom. " +
+  "Enter picks what is in the middle.";
+
+export class DioramaView extends HTMLElement {
+  readonly canvas = document.createElement("canvas");
+  readonly #painter = new Painter(this.canvas);
+  #source: Scene | undefined;
+  #size: Size | undefined;
+  #attached: AbortController | undefined;
+  #live: { view: View; steering: Steering } | undefined;
+  #clicks = 0;
+
+  constructor() {
+    super();
+    // Unlike a <style>, this is allowed by a strict Content-Security-Policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLE);
+    const root = this.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [sheet];
+    root.append(this.canvas);
+    this.canvas.tabIndex = 0;
+    this.canvas.setAttribute("role", "application");
+    this.canvas.setAttribute("aria-label", DESCRIPTION);
+    new Gestures(this.canvas, {
+      move: (move) => this.#live?.steering.move(move),
+      click: (x, y) => void this.#click(x, y),
+    });
+  }
+
+  /** The scene to show, from the SDK. */
+  get source(): Scene | undefined {
+    return this.#source;
+  }
+
+  set source(scene: Scene | undefined) {
+    if (scene === this.#source) return;
+    this.#source = scene;
+    this.#stop();
+    this.#openOrResize();
+  }
+
+  /** The frame on the canvas. */
+  get frame(): Frame | undefined {
+    return this.#live?.steering.shown;
+  }
+
+  /** Whether the canvas holds the exact picture for the latest camera and size. */
+  get settled(): boolean {
+    return (this.frame?.settled && this.#live?.steering.caughtUp) ?? false;
+  }
+
+  /** The frame on the canvas, once there is one. */
+  async firstFrame(): Promise<Frame> {
+    return (
+      this.frame ??
+      new Promise((resolve) => {
+        const stop = this.on("frame", (frame) => {
+          stop();
+          resolve(frame);
+        });
+      })
+    );
+  }
+
+  /** Frames these nodes, from the present direction. */
+  fit(nodes: NodeRef[] = ["root"]): void {
+    this.#live?.steering.fit(nodes);
+  }
+
+  /** Goes back to the scene's own camera, or to one that keeps the whole scene in view. */
+  resetCamera(): void {
+    this.#live?.steering.reset();
+  }
+
+  /** Keeps the camera where it is, as moving it would, whatever becomes of the scene. */
+  holdCamera(): void {
+    this.#live?.steering.hold();
+  }
+
+  /** What the user sees at a place, in CSS pixels from the top left. */
+  async pick(x: number, y: number): Promise<Hit | null> {
+    const { frame } = this;
+    if (!this.#live || !frame) return null;
+    const box = this.canvas.getBoundingClientRect();
+    const pixel = (share: number, count: number) =>
+      Math.min(Math.max(Math.floor(share * count), 0), count - 1);
+    const { view } = this.#live;
+    return view.pick(pixel(x / box.width, frame.width), pixel(y / box.height, frame.height), frame);
+  }
+
+  /** `addEventListener` with types. Returns a function that stops the listening. */
+  on<Name extends keyof ViewEvents>(
+    name: Name,
+    listener: (detail: ViewEvents[Name]) => void,
+  ): () => void {
+    const unwrap = (event: Event) => {
+      listener((event as CustomEvent<ViewEvents[Name]>).detail);
+    };
+    this.addEventListener(name, unwrap);
+    return () => {
+      this.removeEventListener(name, unwrap);
+    };
+  }
+
+  connectedCallback(): void {
+    this.#attached = new AbortController();
+    watchDeviceSize(this.canvas, this.#attached.signal, (size) => {
+      const same = size.width === this.#size?.width && size.height === this.#size.height;
+      if (same || size.width === 0 || size.height === 0) return;
+      this.#size = size;
+      this.#openOrResize();
+    });
+  }
+
+  disconnectedCallback(): void {
+    this.#attached?.abort();
+    this.#size = undefined;
+    this.#stop();
+  }
+
+  #openOrResize(): void {
+    if (!this.#source || !this.#size) return;
+    const { client } = this.#source;
+    if (!client.info) {
+      // The longest side allowed is not known yet.
+      void client.next("state").then(() => {
+        if (!this.#live) this.#openOrResize();
+      });
+      return;
+    }
+    const size = limitSize(this.#size, client.info.limits.view_side);
+    if (this.#live) {
+      this.#live.steering.change(size);
+      return;
+    }
+    const view = this.#source.view({ ...size, codecs: CODECS });
+    const steering = new Steering(view, (error) => {
+      this.#tell("problem", error);
+    });
+    this.#live = { view, steering };
+    view.on("frame", (frame) => void this.#show(view, steering, frame));
+    view.on("close", (reason) => {
+      if (reason) this.#tell("close", reason);
+    });
+  }
+
+  #stop(): void {
+    this.#live?.view.close();
+    this.#live = undefined;
+    this.#painter.clear();
+  }
+
+  async #show(view: View, steering: Steering, frame: Frame): Promise<void> {
+    try {
+      await this.#painter.paint(frame, () => !view.closed);
+      if (view.closed) return;
+      steering.show(frame);
+      this.#tell("frame", frame);
+    } catch (error) {
+      this.#tell("problem", error as Error);
+    }
+    // A hidden tab gets no animation frames, so the server soon stops rendering for it.
+    requestAnimationFrame(() => {
+      view.ack(frame);
+    });
+  }
+
+  async #click(x: number, y: number): Promise<void> {
+    const [click, live] = [++this.#clicks, this.#live];
+    if (!this.frame) return;
+    try {
+      const hit = await this.pick(x, y);
+      if (click === this.#clicks && live === this.#live) this.#tell("pick", hit);
+    } catch (error) {
+      this.#tell("problem", error as Error);
+    }
+  }
+
+  #tell<Name extends keyof ViewEvents>(name: Name, detail: ViewEvents[Name]): void {
+    this.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+}
+
+customElements.define("diorama-view", DioramaView);
