@@ -1,0 +1,75 @@
+// Measures Diorama beside OpenSceneGraph; docs/performance.md has the method.
+import { mkdirSync } from "node:fs";
+import { parseArgs } from "node:util";
+
+import { measureSets, measureWorkload } from "./measure.js";
+import { reportSets, reportWorkloads } from "./report.js";
+import { WORKLOADS } from "./workloads.js";
+
+const NAMES = [...Object.keys(WORKLOADS), "set"];
+
+const FLAGS = {
+  frames: ["60", "frames timed on each side"],
+  checked: ["60", "how many of those frames have their pictures checked"],
+  seed: ["20240", "gives other scenes of the same kinds"],
+  diorama: ["build/diorama", "the server"],
+  peer: ["build/osg-peer", "the peer"],
+  pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
+};
+const COUNTS = ["frames", "checked", "seed"];
+
+const USAGE = [
+  `usage: node tests/bench/run.js [--FLAG VALUE]... [${NAMES.join("] [")}]`,
+  ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value})`),
+].join("\n");
+
+function readArguments() {
+  const flag = ([name, [value]]) => [name, { type: "string", default: value }];
+  const options = Object.fromEntries(Object.entries(FLAGS).map(flag));
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  for (const name of COUNTS) {
+    if (!/^[1-9]\d{0,8}$/.test(values[name])) {
+      throw new Error(`--${name} must be a whole number from 1, not '${values[name]}'`);
+    }
+    values[name] = Number(values[name]);
+  }
+  const unknown = positionals.find((name) => !NAMES.includes(name));
+  if (unknown) {
+    throw new Error(`there is no workload '${unknown}'`);
+  }
+  return { ...values, names: positionals.length > 0 ? positionals : NAMES };
+}
+
+async function run(options) {
+  mkdirSync(options.pictures, { recursive: true });
+  const results = [];
+  for (const name of options.names.filter((name) => name in WORKLOADS)) {
+    console.error(`measuring ${name}`);
+    results.push(await measureWorkload(name, options));
+  }
+  if (results.length > 0) {
+    console.log(`${reportWorkloads(results)}\n`);
+  }
+  if (options.names.includes("set")) {
+    console.log(`${reportSets(await measureSets(options))}\n`);
+  }
+  for (const { name, pictures } of results) {
+    for (const fault of pictures.faults) {
+      console.error(`${name}: ${fault}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+function main() {
+  let options;
+  try {
+    options = readArguments();
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    process.exit(2);
+  }
+  run(options);
+}
+
+main();
