@@ -102,6 +102,21 @@ static float *get_attribute(const void *values, size_t stride, size_t count, siz
     return copy;
 }
 
+// Some scanners write colours from 0 to 255, even as real numbers.
+static float *get_colors(const struct aiMesh *mesh) {
+    const float brightest_fraction = 2; // leaves room for rounding and overshoot
+    size_t count = mesh->mNumVertices;
+    float *colors = get_attribute(mesh->mColors[0], sizeof(struct aiColor4D), count, 3);
+    bool are_bytes = false;
+    for (size_t i = 0; colors && i < count * 3; i++) {
+        are_bytes |= colors[i] > brightest_fraction;
+    }
+    for (size_t i = 0; are_bytes && i < count * 3; i++) {
+        colors[i] /= UINT8_MAX;
+    }
+    return colors;
+}
+
 // Scanners and converters write zeros where they have no normal; the server can do better.
 static bool has_usable_normals(const struct aiMesh *mesh, const Shape *shape) {
     for (size_t i = 0; mesh->mNormals && i < shape->index_count; i++) {
@@ -122,8 +137,7 @@ bool assimp_get_shape(const struct aiMesh *mesh, ShapeKind kind, Shape *shape) {
     }
     float **attributes = shape->attributes;
     attributes[ATTRIBUTE_POSITIONS] = get_attribute(mesh->mVertices, vector, count, 3);
-    attributes[ATTRIBUTE_COLORS] =
-        get_attribute(mesh->mColors[0], sizeof(struct aiColor4D), count, 3);
+    attributes[ATTRIBUTE_COLORS] = get_colors(mesh);
     if (has_usable_normals(mesh, shape)) {
         attributes[ATTRIBUTE_NORMALS] = get_attribute(mesh->mNormals, vector, count, 3);
     }

@@ -155,6 +155,10 @@ static bool read_value(Ply *ply, const PlyType *type, double *value, Error *erro
     if (input->next == input->end) {
         return fail(error, ERROR_INVALID, "the file is cut short");
     }
+    if (!*input->rest) {
+        return fail(error, ERROR_INVALID, "line %zu has fewer values than the header declares",
+                    input->number);
+    }
     return fail(error, ERROR_INVALID, "line %zu needs a number, and has '%s'", input->number,
                 text_word(input));
 }

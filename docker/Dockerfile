@@ -1,0 +1,24 @@
+# Build from the repository's root: docker build -f docker/Dockerfile -t diorama .
+FROM debian:bookworm-slim AS build
+WORKDIR /source
+RUN apt-get update && apt-get install -y --no-install-recommends make
+# The packages get a layer of their own, which outlasts changes to the sources.
+COPY tools/install-packages.sh tools/
+RUN tools/install-packages.sh build
+COPY . .
+RUN make LDFLAGS=-s
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends curl libassimp5 libcjson1 libegl-mesa0 libegl1 \
+        libepoxy0 libgl1 libgl1-mesa-dri libglib2.0-0 libmeshoptimizer2d libopengl0 libpng16-16 \
+        libseccomp2 libssl3 libturbojpeg0 libwebsockets17 libxxhash0 \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --create-home --uid 10001 diorama
+COPY --from=build /source/build/diorama /source/build/diorama-import /usr/local/bin/
+USER 10001
+# NVIDIA's container toolkit leaves out its EGL driver unless asked for graphics.
+ENV NVIDIA_DRIVER_CAPABILITIES=graphics
+EXPOSE 7480
+HEALTHCHECK CMD ["curl", "--fail", "--silent", "--show-error", "http://127.0.0.1:7480/healthz"]
+ENTRYPOINT ["diorama", "serve", "--host", "0.0.0.0"]

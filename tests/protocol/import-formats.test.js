@@ -1,0 +1,249 @@
+// OBJ, STL and PLY.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { assertClose } from "../support/harness.js";
+import { BLUE, GREEN, RED, SQUARE, SQUARE_BOUNDS, WHITE } from "./import-fixtures.js";
+import { binaryPly, binaryStl, png, quarters, textPly, textStl } from "./import-fixtures.js";
+import { assertNumbers, assertWarnings, importModel } from "./import-support.js";
+
+const OBJ_VERTICES = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n";
+const objSquare = (library = "a.mtl") =>
+  `mtllib ${library}\n${OBJ_VERTICES}o shape\nusemtl paint\nf 1/1 2/2 3/3 4/4\n`;
+const withMaterial = (statements, files) => ({
+  "a.obj": objSquare(),
+  "a.mtl": `newmtl paint\n${statements}\n`,
+  ...files,
+});
+
+const SPELLINGS = {
+  "as it is": (text) => text,
+  "with a byte order mark": (text) => `\uFEFF${text}`,
+  "with CRLF": (text) => text.replaceAll("\n", "\r\n"),
+  "with CR": (text) => text.replaceAll("\n", "\r"),
+  "in UTF-16": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
+  "in Latin-1": (text) => Buffer.from(text, "latin1"),
+  "indented and spaced out": (text) => text.replace(/^(.+)$/gm, "\t $1 \n"),
+  "with no last newline": (text) => text.trimEnd(),
+};
+
+async function assertSquare(model, what) {
+  assert.equal(model.stats.triangles, 2, what);
+  assertClose(model.stats.bounds, SQUARE_BOUNDS);
+  for (const [x, y] of [[0.5, 0.1], [0.9, 0.5], [0.5, 0.9], [0.1, 0.5]]) {
+    assert.ok(await model.covers(x, y), what);
+  }
+}
+
+test("text files read the same however they were saved", async (t) => {
+  for (const [how, spell] of Object.entries(SPELLINGS)) {
+    const obj = await importModel(t, {
+      "A.OBJ": spell(objSquare("pâte à choux.mtl")),
+      "pâte à choux.mtl": spell("newmtl paint\nmap_Kd crème brûlée.png\n"),
+      "crème brûlée.png": quarters(),
+    });
+    assert.ok(obj.named("shape").fields.texture, how);
+    const stl = await importModel(t, { "A.STL": spell(textStl("pièce 1")) });
+    assert.equal(stl.nodes[0].fields.name, "pièce 1", how);
+    for (const model of [obj, stl, await importModel(t, { "A.PLY": spell(textPly()) })]) {
+      await assertSquare(model, how);
+      assertWarnings(model, []);
+    }
+  }
+});
+
+test("OBJ statements may be written loosely", async (t) => {
+  const text = "v .0 0 0 1\nv 1,0 0 0 # east\nv 1. \\\n +1e0 0\nv 0 1 0\ns off\nf -4 -3 -2 -1 # all\n";
+  await assertSquare(await importModel(t, { "a.obj": text }));
+});
+
+test("a concave OBJ face keeps its outline", async (t) => {
+  const corners = [[2, 0], [2, 1], [1, 1], [1, 2], [0, 2], [0, 0]];
+  const text = `${corners.map(([x, y]) => `v ${x} ${y} 0\n`).join("")}f 1 2 3 4 5 6\n`;
+  const model = await importModel(t, { "a.obj": text });
+  for (const [x, y] of [[0.3, 0.4], [1.8, 0.9], [0.9, 1.8]]) {
+    assert.ok(await model.covers(x, y));
+  }
+  assert.ok(!(await model.covers(1.2, 1.1)));
+});
+
+test("OBJ objects keep their names, materials, lines and points", async (t) => {
+  const model = await importModel(t, {
+    "a.obj": `mtllib one.mtl two.mtl\n${OBJ_VERTICES}vn 0 0 5
+      o left door\nusemtl red paint\nf 1//1 2//1 3//1\nusemtl glass\nf 1 3 4
+      g wire\nl 1 2 3\ng dots\np 2 4`,
+    "one.mtl": "newmtl red paint\nKd 1 0 0\nKs 0.5 0.5 0.5\nNs 80\nKe 0 0.25 0\n",
+    "two.mtl": "newmtl glass\nKd 0 0 1\nd 0.25\nPr 0.125\n",
+  });
+  const outline = model.nodes.map(({ type, fields, parents }) => [type, fields.name, ...parents]);
+  assert.deepEqual(outline, [
+    ["group", "left door", "model"],
+    ["mesh", "left door", "model/1"],
+    ["mesh", "left door", "model/1"],
+    ["lines", "wire", "model"],
+    ["points", "dots", "model"],
+  ]);
+  const [, paint, glass, wire, dots] = model.nodes.map((node) => node.fields);
+  assert.deepEqual(
+    [paint.meta, paint.shading, paint.color, paint.specular, paint.shininess, paint.emissive],
+    [{ material: "red paint" }, "phong", [1, 0, 0], [0.5, 0.5, 0.5], 80, [0, 0.25, 0]],
+  );
+  assertNumbers(paint.normals, [0, 0, 1, 0, 0, 1, 0, 0, 1]);
+  assert.deepEqual([glass.opacity, glass.roughness, glass.normals], [0.25, 0.125, undefined]);
+  assertNumbers(wire.indices, [0, 1, 1, 2]);
+  assertNumbers(dots.positions, [1, 0, 0, 0, 1, 0]);
+  assertWarnings(model, []);
+});
+
+test("bare OBJ vertices are a point cloud, with their colours", async (t) => {
+  const model = await importModel(t, { "a.obj": "v 1 2 3 1 0 0\nv 4 5 6 0 0 1\n" });
+  assert.equal(model.nodes[0].type, "points");
+  assertNumbers(model.nodes[0].fields.colors, [...RED, ...BLUE]);
+});
+
+test("real-valued vertex colours may run to 255", async (t) => {
+  const vertex = ["float red", "float green", "float blue"];
+  for (const files of [
+    { "a.obj": "v 0 0 0 200 100 1\n".repeat(4) },
+    { "a.ply": textPly({ vertex, vertices: Array(4).fill("200 100 1") }) },
+  ]) {
+    const model = await importModel(t, files);
+    assertNumbers(model.nodes[0].fields.colors, Array(4).fill([200, 100, 1]).flat());
+  }
+});
+
+test("MTL's conflicting customs give a visible, unwashed surface", async (t) => {
+  for (const [statements, field, value] of [
+    ["Tr 0.25", "opacity", 0.75],
+    ["Tr 1", "opacity", undefined],
+    ["d 0.5\nTr 0", "opacity", 0.5],
+    ["Ks 1 1 1\nNs 0", "specular", [0, 0, 0]],
+    ["Ks 1 1 1\nNs 50\nillum 1", "specular", [0, 0, 0]],
+    ["Kd 0 0 0\nmap_Kd a.png", "color", undefined],
+    ["map_Kd a.png\nmap_d a.png", "alpha_mode", "blend"],
+  ]) {
+    const model = await importModel(t, withMaterial(statements, { "a.png": quarters() }));
+    assert.deepEqual(model.named("shape").fields[field], value, statements);
+  }
+});
+
+test("an OBJ texture shows upright, and moves as its options say", async (t) => {
+  for (const [options, colors] of [
+    ["", [RED, GREEN, BLUE, WHITE]],
+    ["-s 1 0.5 1", [BLUE, WHITE, BLUE, WHITE]],
+    ["-bm 1 -s 0.5 0.5 -o 0.5 0.5 -clamp on", [GREEN, GREEN, GREEN, GREEN]],
+  ]) {
+    const files = withMaterial(`map_Kd ${options} a.png`, { "a.png": quarters() });
+    await (await importModel(t, files)).assertQuarters(colors);
+  }
+});
+
+test("a referenced name finds its file by path, then by base name", async (t) => {
+  const [right, wrong] = [png([[GREEN]]), png([[RED]])];
+  for (const [reference, files, warnings = []] of [
+    ["C:\\Users\\Ann\\My Maps\\Wood.PNG", { "wood.png": right }],
+    ["/home/ann/wood.png", { "maps/wood.png": right }],
+    ['"oak wood.png"', { "oak wood.png": right }],
+    ["caf\u00E9.png", { "cafe\u0301.png": right }],
+    ["Wood.png", { "wood.png": wrong, "Wood.png": right }],
+    [".\\b\\wood.png", { "a/wood.png": wrong, "wood.png": wrong, "b/wood.png": right }],
+    ["D:/art/b/wood.png", { "a/wood.png": wrong, "b/wood.png": right }],
+    ["wood.png", { "a/wood.png": right, "b/wood.png": wrong }, [/ambiguous.*a\/wood.*b\/wood/]],
+  ]) {
+    const model = await importModel(t, withMaterial(`map_Kd ${reference}`, files));
+    await model.assertColors([[0.5, 0.25, GREEN]]);
+    assertWarnings(model, warnings);
+  }
+});
+
+test("an OBJ loads without its MTL, material or texture", async (t) => {
+  for (const [files, warning] of [
+    [{ "a.obj": objSquare() }, /'a.mtl' is not among/],
+    [{ "a.obj": objSquare(), "a.mtl": "newmtl other\n" }, /'paint' is not defined/],
+    [withMaterial("map_Kd gone.png"), /'gone.png' is not among/],
+    [withMaterial("map_Kd a.tga", { "a.tga": "\0\0\x02" }), /'a.tga'.*not a PNG or JPEG/],
+    [withMaterial("map_Bump a.png"), /map_Bump/],
+  ]) {
+    const model = await importModel(t, files);
+    await assertSquare(model);
+    assertWarnings(model, [warning]);
+  }
+});
+
+test("STL is read in each of its forms, without its normals", async (t) => {
+  const uncounted = binaryStl("streamed").fill(0, 80, 84);
+  for (const bytes of [
+    binaryStl("made by a test"),
+    binaryStl("solid square"),
+    Buffer.concat([binaryStl("solid square"), Buffer.from("\r\n")]),
+    uncounted,
+    textStl("").toUpperCase(),
+  ]) {
+    const model = await importModel(t, { "a.stl": bytes });
+    await assertSquare(model);
+    assert.equal(model.named("a.stl").fields.normals, undefined);
+    assertWarnings(model, []);
+  }
+});
+
+test("each solid of an STL file is a mesh", async (t) => {
+  const model = await importModel(t, { "a.stl": textStl("lid") + textStl("base") });
+  assert.deepEqual(model.nodes.map((node) => node.fields.name), ["lid", "base"]);
+  assert.equal(model.stats.triangles, 4);
+});
+
+test("binary PLY is read in either byte order, past elements that mean nothing here", async (t) => {
+  for (const order of ["little", "big"]) {
+    const model = await importModel(t, { "a.ply": binaryPly(order) });
+    await assertSquare(model);
+    assertWarnings(model, [/camera.*zoom/]);
+  }
+});
+
+test("a PLY point cloud keeps every point and colour, even if it starts like a newline", async (t) => {
+  const header = `ply\nformat binary_little_endian 1.0\nelement vertex 2
+    ${["x", "y", "z", "red", "green", "blue"].map((name) => `property uchar ${name}\n`).join("")}
+    element face 0\nproperty list uchar int vertex_indices\nend_header\n`;
+  const body = Buffer.from([10, 13, 32, 1, 2, 3, 10, 13, 32, 250, 251, 252]);
+  const model = await importModel(t, { "a.ply": Buffer.concat([Buffer.from(header), body]) });
+  const [{ type, fields }] = model.nodes;
+  assert.equal(type, "points");
+  assertNumbers(fields.positions, [10, 13, 32, 10, 13, 32]);
+  assertNumbers(fields.colors, [1, 2, 3, 250, 251, 252]);
+});
+
+test("PLY colours may be per vertex or per face", async (t) => {
+  const rgb = (type) => ["red", "green", "blue"].map((name) => `${type} ${name}`);
+  const perVertex = textPly({ vertex: rgb("float"), vertices: Array(4).fill("0 1 0") });
+  await (await importModel(t, { "a.ply": perVertex })).assertQuarters(Array(4).fill(GREEN));
+
+  const perFace = textPly({ face: rgb("uchar"), faces: ["3 0 1 2 255 0 0", "3 0 2 3 0 0 255"] });
+  const model = await importModel(t, { "a.ply": perFace });
+  await model.assertColors([[0.75, 0.25, RED], [0.25, 0.75, BLUE]]);
+});
+
+test("a PLY texture shows upright, with UVs per vertex or per corner", async (t) => {
+  const comment = "TextureFile my map.png";
+  for (const text of [
+    textPly({ comment, vertex: ["float s", "float t"], vertices: ["0 0", "1 0", "1 1", "0 1"] }),
+    textPly({ comment, face: ["list uchar float texcoord"], faces: ["4 0 1 2 3 8 0 0 1 0 1 1 0 1"] }),
+  ]) {
+    const model = await importModel(t, { "a.ply": text, "my map.png": quarters() });
+    await model.assertQuarters([RED, GREEN, BLUE, WHITE]);
+  }
+});
+
+test("PLY edges become lines", async (t) => {
+  const edges = "element edge 2\nproperty int vertex1\nproperty int vertex2\nend_header";
+  const text = `${textPly({ faces: [] }).replace("end_header", edges)}0 2\n1 3\n`;
+  const model = await importModel(t, { "a.ply": text });
+  const [{ type, fields }] = model.nodes;
+  assert.equal(type, "lines");
+  assertNumbers(fields.positions, SQUARE);
+  assertNumbers(fields.indices, [0, 2, 1, 3]);
+});
+
+test("coordinates that floats blur are a warning", async (t) => {
+  const model = await importModel(t, { "a.obj": "v 5000000.1 0 0\nv 5000010.2 0 0\n" });
+  assertWarnings(model, [/far from the origin/]);
+});

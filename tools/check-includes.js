@@ -1,0 +1,87 @@
+// Checks the direction of includes in server/, and of imports in web-client/.
+// Usage: node tools/check-includes.js [ROOT]
+import { readFileSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const ROOT = process.argv[2] ?? fileURLToPath(new URL("..", import.meta.url));
+
+// The folders that each one builds on. It may also include what those may, and base.
+const SERVER_LAYERS = {
+  base: [],
+  geometry: [],
+  image: [],
+  resource: ["geometry", "image"],
+  scene: ["resource"],
+  flat: ["scene"],
+  query: ["flat"],
+  draw: ["flat"],
+  render: ["draw"],
+  stream: ["render"],
+  wire: ["scene"],
+  document: ["flat", "wire"],
+  formats: ["wire"],
+  rpc: ["query", "stream", "document", "formats"],
+  net: [],
+  cli: ["rpc", "net"],
+};
+
+// Code that runs beside the main thread sees snapshots, never the scene or the rest of flat.
+const SNAPSHOT_READERS = /^(draw\/|render\/|stream\/(picture|pipeline))/;
+
+const LIBRARY_OWNERS = [
+  [/^(epoxy|EGL|GL|GLES\d?|KHR)\//, "render"],
+  [/^libwebsockets/, "net"],
+];
+
+const WEB_LAYERS = { sdk: [], view: ["sdk"], editor: ["view"] };
+
+const folderOf = (path) => path.split("/")[0];
+
+function reaches(layers, from, to) {
+  return from === to || layers[from].some((lower) => reaches(layers, lower, to));
+}
+
+function* filesIn(folder) {
+  for (const name of readdirSync(folder).sort()) {
+    const path = join(folder, name);
+    if (statSync(path).isDirectory()) yield* filesIn(path);
+    else yield path;
+  }
+}
+
+function includeFault(file, header) {
+  const [from, to] = [folderOf(file), folderOf(header)];
+  if (!(from in SERVER_LAYERS)) return `${from} is not in SERVER_LAYERS of check-includes.js`;
+  if (header.includes("..")) return "name a header by its path below server/";
+  const owner = LIBRARY_OWNERS.find(([pattern]) => pattern.test(header))?.[1];
+  if (owner && owner !== from) return `only ${owner} may use this library`;
+  if (!(to in SERVER_LAYERS) || to === "base") return undefined;
+  if (!reaches(SERVER_LAYERS, from, to)) return `${from} may not depend on ${to}`;
+  const seesScene = to === "scene" || (to === "flat" && header !== "flat/snapshot.h");
+  return seesScene && SNAPSHOT_READERS.test(file) ? "use only flat/snapshot.h here" : undefined;
+}
+
+function importFault(file, module) {
+  const [from, to] = [folderOf(file), folderOf(join(dirname(file), module))];
+  if (!module.startsWith(".") || !(from in WEB_LAYERS) || !(to in WEB_LAYERS)) return undefined;
+  return reaches(WEB_LAYERS, from, to) ? undefined : `${from} may not depend on ${to}`;
+}
+
+function check(folder, extension, pattern, faultOf) {
+  const top = join(ROOT, folder);
+  for (const path of [...filesIn(top)].filter((name) => extension.test(name))) {
+    const text = readFileSync(path, "utf8");
+    for (const { 1: target, index } of text.matchAll(pattern)) {
+      const fault = faultOf(relative(top, path), target);
+      if (fault) {
+        const line = text.slice(0, index).split("\n").length;
+        console.error(`${relative(ROOT, path)}:${line}: ${target}: ${fault}`);
+        process.exitCode = 1;
+      }
+    }
+  }
+}
+
+check("server", /\.[ch]$/, /^[ \t]*#\s*include\s*["<]([^">]+)/gm, includeFault);
+check("web-client", /\.ts$/, /\b(?:from|import)\s*\(?\s*["']([^"']+)/g, importFault);
