@@ -145,7 +145,8 @@ format: build/setup/lint
 	@clang-format -i $(FORMATTED)
 
 generate: all
-	node tools/generate.js
+	DIORAMA_BINARY=$(OUT)/diorama node tools/generate.js
+	node web-client/generate-types.js
 
 # The benchmark
 

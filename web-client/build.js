@@ -1,4 +1,5 @@
-// Bundles the editor into the files that the server embeds. Usage: node build.js FOLDER
+// Bundles the page that the server embeds, and the SDK and the element for other programs.
+// Usage: node build.js FOLDER
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,13 +11,15 @@ if (!folder) {
   process.exit(2);
 }
 
-const source = (name) => fileURLToPath(new URL(`editor/${name}`, import.meta.url));
+const source = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 await build({
-  entryPoints: [source("main.ts"), source("styles/index.css")].map((path) => ({
-    in: path,
-    out: "editor",
-  })),
+  entryPoints: [
+    { in: source("editor/main.ts"), out: "editor" },
+    { in: source("editor/styles/index.css"), out: "editor" },
+    { in: source("sdk/index.ts"), out: "diorama-sdk" },
+    { in: source("view/index.ts"), out: "diorama-view" },
+  ],
   outdir: folder,
   bundle: true,
   minify: true,
@@ -25,5 +28,5 @@ await build({
   logLevel: "warning",
 });
 for (const name of ["index.html", "icon.svg"]) {
-  await copyFile(source(name), join(folder, name));
+  await copyFile(source(`editor/${name}`), join(folder, name));
 }

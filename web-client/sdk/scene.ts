@@ -1,8 +1,9 @@
 import type { Client } from "./client.js";
 import { importFiles, type ImportOptions, type ModelFile } from "./import.js";
 import { type Bytes, slice } from "./message.js";
+import type { NodeRef, Op, Vector3 } from "./protocol.generated.js";
 import { Subscription } from "./subscription.js";
-import type { NodeDetails, NodeRef, Op, Options, Result, Vec3, ViewSettings } from "./types.js";
+import type { NodeDetails, Options, Result, ViewSettings } from "./types.js";
 import { View } from "./view.js";
 
 /** The methods that take a scene, for one scene. Get one from `Client.scene`. */
@@ -41,8 +42,8 @@ export class Scene {
   }
 
   raycast(
-    origin: Vec3,
-    direction: Vec3,
+    origin: Vector3,
+    direction: Vector3,
     options: Options<"scene.raycast", "origin" | "direction"> = {},
   ): Promise<Result<"scene.raycast">> {
     return this.client.call("scene.raycast", { ...options, scene: this.name, origin, direction });

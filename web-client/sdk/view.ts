@@ -1,9 +1,9 @@
 import { DioramaError, isError } from "./error.js";
 import { type Bytes, slice } from "./message.js";
-import type { Notifications } from "./protocol.generated.js";
+import type { Hit, Notifications } from "./protocol.generated.js";
 import type { Scene } from "./scene.js";
 import { StandingRequest } from "./standing-request.js";
-import type { Hit, ViewChanges, ViewSettings } from "./types.js";
+import type { ViewChanges, ViewSettings } from "./types.js";
 
 type SentFrame = Notifications["view.frame"];
 export type FramePart = SentFrame["parts"][number] & { bytes: Bytes };
@@ -30,7 +30,7 @@ export class View extends StandingRequest<{
       if (sent.view !== this.#opened?.id) return;
       const frame = {
         ...sent,
-        tag: Math.max(sent.tag ?? 0, this.#opened.firstTag),
+        tag: Math.max(Number(sent.tag), this.#opened.firstTag),
         parts: sent.parts.map((part) => ({ ...part, bytes: slice(attachment, part) })),
       };
       this.#opened.frames.add(frame);

@@ -156,7 +156,7 @@ export class DioramaView extends HTMLElement {
       });
       return;
     }
-    const size = limitSize(this.#size, client.info.limits.view_side);
+    const size = limitSize(this.#size, client.info.limits.view_side ?? Infinity);
     if (this.#live) {
       this.#live.steering.change(size);
       return;

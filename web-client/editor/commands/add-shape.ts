@@ -1,5 +1,5 @@
 // Adds a solid in the middle of the view, resting on whatever is there, at a size that can be seen.
-import type { Op, Vec3 } from "../../sdk/index.js";
+import type { Op, Vector3 } from "../../sdk/index.js";
 import { add, length, scale } from "../../view/vector.js";
 import { lineOfSight, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
 import type { OpenScene } from "../state/open-scene.js";
@@ -10,7 +10,7 @@ interface Setting {
   /** The side of the cube that the shape should fill. */
   side: number;
   zUp: boolean;
-  sight: Vec3;
+  sight: Vector3;
 }
 
 const SHARE_OF_VIEW = 1 / 7;
@@ -20,7 +20,7 @@ function upright({ side, zUp }: Setting) {
 }
 
 /** Turns +Z to whichever axis points most nearly at the camera. */
-function facingCamera([x, y, z]: Vec3) {
+function facingCamera([x, y, z]: Vector3) {
   const most = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
   if (most === Math.abs(z)) return { euler: [0, z > 0 ? 180 : 0, 0] };
   return { euler: most === Math.abs(y) ? [90 * Math.sign(y), 0, 0] : [0, -90 * Math.sign(x), 0] };
@@ -56,7 +56,7 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
   const rootScale = length([toRoot.m11, toRoot.m12, toRoot.m13]);
   const side = Number((worldSide * rootScale).toPrecision(1));
   const centre = hit
-    ? add(hit.position, scale(hit.normal ?? scale(sight, -1), side / rootScale / 2))
+    ? add(hit.position, scale(hit.normal, side / rootScale / 2))
     : viewpoint.target;
   const { x, y, z } = toRoot.transformPoint(new DOMPoint(...centre));
   const step = 10 ** (Math.floor(Math.log10(side)) - 2);

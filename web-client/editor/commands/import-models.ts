@@ -1,5 +1,5 @@
 // Imports every model among some files, and says how it goes.
-import { type Bounds, isError, type ModelFile, uploadFiles } from "../../sdk/index.js";
+import { type BoundingBox, isError, type ModelFile, uploadFiles } from "../../sdk/index.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { counted } from "../words.js";
@@ -46,7 +46,7 @@ async function importEach(
   return imported;
 }
 
-async function present(open: OpenScene, models: Imported[], scenery: Bounds | null): Promise<Notice> {
+async function present(open: OpenScene, models: Imported[], scenery: BoundingBox | null): Promise<Notice> {
   const ids = models.map(({ id }) => id);
   const staged = await putOnStage(open, ids, scenery);
   open.view.fit(ids);

@@ -1,13 +1,13 @@
 // A scene may offer imports a stage, in its root's `meta`: {"stage": {"position": [x, y, z], "size": s}}.
 // Models come in every unit, and would else be lost inside the scenery or swallow it.
-import type { Bounds, Op, Vec3 } from "../../sdk/index.js";
+import type { BoundingBox, Op, Vector3 } from "../../sdk/index.js";
 import { add, scale, subtract } from "../../view/vector.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { fieldsOf } from "../state/selection.js";
 
 interface Stage {
   /** The middle of its floor. */
-  position: Vec3;
+  position: Vector3;
   size: number;
   /** The id of the model that was last put there. */
   occupant?: string;
@@ -19,9 +19,9 @@ function isStage(value: unknown): value is Stage {
   return isPoint && typeof size === "number" && size > 0;
 }
 
-function union(boxes: Bounds[]): Bounds {
+function union(boxes: BoundingBox[]): BoundingBox {
   const corner = (end: 0 | 1, choose: typeof Math.min) =>
-    ([0, 1, 2] as const).map((axis) => choose(...boxes.map((box) => box[end][axis]))) as Vec3;
+    ([0, 1, 2] as const).map((axis) => choose(...boxes.map((box) => box[end][axis]))) as Vector3;
   return [corner(0, Math.min), corner(1, Math.max)];
 }
 
@@ -32,14 +32,14 @@ function union(boxes: Bounds[]): Bounds {
 export async function putOnStage(
   open: OpenScene,
   ids: string[],
-  scenery: Bounds | null,
+  scenery: BoundingBox | null,
 ): Promise<boolean> {
   const root = await open.scene.node("root");
   const meta = (fieldsOf(root).meta ?? {}) as Record<string, unknown>;
   const { stage } = meta;
   if (!isStage(stage) || !scenery) return false;
 
-  const boxes: Bounds[] = [];
+  const boxes: BoundingBox[] = [];
   for (const id of ids) {
     const { bounds } = await open.scene.node(id);
     if (bounds) boxes.push(bounds);
@@ -53,7 +53,7 @@ export async function putOnStage(
   foot[up] = min[up];
   const taken = stage.occupant !== undefined && root.children.includes(stage.occupant);
   const [, y, z] = stage.position;
-  const spot: Vec3 = taken ? [scenery[1][0] + 0.75 * stage.size, y, z] : stage.position;
+  const spot: Vector3 = taken ? [scenery[1][0] + 0.75 * stage.size, y, z] : stage.position;
   const fields = { scale: factor, translation: subtract(spot, scale(foot, factor)) };
 
   const ops = ids.map((id): Op => ({ op: "set", id, fields }));

@@ -1,24 +1,24 @@
 // Marks the corners of the selection's bounds, through the camera of the frame on screen.
 import { html, LitElement, type TemplateResult } from "lit";
-import type { Bounds, FrameCamera, Vec3 } from "../../sdk/index.js";
+import type { BoundingBox, Camera, Vector3 } from "../../sdk/index.js";
 import type { DioramaView } from "../../view/diorama-view.js";
 
 /** How much of each edge is drawn from each of its ends. */
 const BRACKET = 0.2;
 
 /** An SVG path, in coordinates from -1 to 1. */
-function brackets([min, max]: Bounds, camera: FrameCamera): string {
+function brackets([min, max]: BoundingBox, camera: Camera): string {
   const toClip = new DOMMatrix(camera.projection_matrix).multiply(new DOMMatrix(camera.view_matrix));
-  const project = (point: Vec3) => {
+  const project = (point: Vector3) => {
     const { x, y, w } = toClip.transformPoint(new DOMPoint(...point));
     return w > 0 ? `${x / w} ${-y / w}` : undefined;
   };
   const axes = [0, 1, 2] as const;
   let path = "";
   for (let corner = 0; corner < 8; corner++) {
-    const point = axes.map((axis) => ((corner >> axis) & 1 ? max : min)[axis]) as Vec3;
+    const point = axes.map((axis) => ((corner >> axis) & 1 ? max : min)[axis]) as Vector3;
     for (const axis of axes) {
-      const tip: Vec3 = [...point];
+      const tip: Vector3 = [...point];
       tip[axis] += (min[axis] + max[axis] - 2 * point[axis]) * BRACKET;
       const [from, to] = [project(point), project(tip)];
       if (from && to) path += `M${from}L${to}`;
@@ -29,7 +29,7 @@ function brackets([min, max]: Bounds, camera: FrameCamera): string {
 
 export class SelectionOutline extends LitElement {
   static override properties = { bounds: { attribute: false } };
-  declare bounds: Bounds | undefined;
+  declare bounds: BoundingBox | undefined;
   /** Set before it is connected. */
   declare view: DioramaView;
 

@@ -25,10 +25,8 @@ interface TypeSchema {
 const PREFIX = "fields.";
 
 export async function readNodeTypes(client: Client): Promise<Map<string, NodeType>> {
-  const document = (await client.call("rpc.discover", {})) as {
-    components: { schemas: Record<string, TypeSchema> };
-  };
-  const types = Object.entries(document.components.schemas)
+  const { components } = await client.call("rpc.discover", {});
+  const types = Object.entries(components.schemas as Record<string, TypeSchema>)
     .filter(([key]) => key.startsWith(PREFIX))
     .map(([key, { description = "", properties }]): [string, NodeType] => [
       key.slice(PREFIX.length),
