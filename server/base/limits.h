@@ -21,8 +21,6 @@ enum {
     LIMIT_IMAGE_SIDE = 16384,
     LIMIT_IMPORTS_AT_ONCE = 2,
     LIMIT_UNAUTHENTICATED_BYTES = 64 << 10,
-    LIMIT_UNAUTHENTICATED_SECONDS = 10,
-    LIMIT_PING_SECONDS = 20,
 };
 
 // Magnitudes beyond this would overflow the GPU's floats once squared.

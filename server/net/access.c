@@ -31,9 +31,10 @@ char *access_parse_origin(const char *text, Error *error) {
                   text);
         return NULL;
     }
-    // Joining leaves out the scheme's default port.
-    return g_uri_join(G_URI_FLAGS_SCHEME_NORMALIZE, g_uri_get_scheme(site), NULL,
-                      g_uri_get_host(site), g_uri_get_port(site), "", NULL, NULL);
+    // As browsers spell it: with neither the scheme's default port nor a final slash.
+    g_autofree char *url = g_uri_join(G_URI_FLAGS_SCHEME_NORMALIZE, g_uri_get_scheme(site), NULL,
+                                      g_uri_get_host(site), g_uri_get_port(site), "/", NULL, NULL);
+    return g_strndup(url, strlen(url) - 1);
 }
 
 static bool is_loopback(GUri *site) {

@@ -115,8 +115,9 @@ static void refuse_stranger(void *data) {
 }
 
 static void start_heartbeat(Connection *connection) {
-    loop_start_timer(connection->site->loop, &connection->heartbeat,
-                     LIMIT_PING_SECONDS * G_TIME_SPAN_SECOND);
+    const Site *site = connection->site;
+    loop_start_timer(site->loop, &connection->heartbeat,
+                     (int64_t)site->options.limits->ping_seconds * G_TIME_SPAN_SECOND);
 }
 
 static void beat(void *data) {
@@ -137,7 +138,7 @@ static void beat(void *data) {
 static void open_session(Connection *connection) {
     Site *site = connection->site;
     loop_start_timer(site->loop, &connection->hello_deadline,
-                     LIMIT_UNAUTHENTICATED_SECONDS * G_TIME_SPAN_SECOND);
+                     (int64_t)site->options.limits->hello_seconds * G_TIME_SPAN_SECOND);
     g_autofree char *bearer = http_bearer(connection->wsi);
     const SessionHandlers *sessions = &site->options.sessions;
     site->session_count++;

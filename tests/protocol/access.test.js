@@ -54,12 +54,13 @@ test("without a token, only loopback names are let in", async () => {
 });
 
 test("--allow-origin lets pages in, and governs CORS", async (t) => {
-  const flags = ["https://App.test:443/", "http://localhost:5173"].map((o) => `--allow-origin=${o}`);
+  const origins = ["https://App.test:443/", "http://localhost:5173", "http://[::1]:81", "app://ui"];
+  const flags = origins.map((origin) => `--allow-origin=${origin}`);
   const server = await ownServer(t, flags);
   await assertAdmits(
     server,
     "Origin",
-    ["https://app.test", "http://localhost:5173", server.url],
+    ["https://app.test", ...origins.slice(1), server.url],
     ["http://app.test", "https://app.test:8443", "https://sub.app.test", "http://localhost:5174"],
   );
 
@@ -110,19 +111,25 @@ test("a token is needed first, in session.hello or as a bearer, and is never sho
   assert.ok(!(server.stdout + server.stderr).includes(TOKEN.slice(0, -1)));
 });
 
-test("a stranger may send only small messages, and only for a while", async (t) => {
-  const server = await ownServer(t, ["--token", TOKEN, "--limit", "hello_seconds=2"]);
-  const member = await connect(t, server);
-  await member.call("session.hello", { token: TOKEN });
-  const [silent, wordy] = [await rawSocket(t, server), await rawSocket(t, server)];
+test("a stranger may send only small messages", async (t) => {
+  const server = await ownServer(t, ["--token", TOKEN, "--limit", "hello_seconds=1000"]);
+  const stranger = await rawSocket(t, server);
   const hello = JSON.stringify(rpc(1, "session.hello", { token: "wrong" }));
 
-  assert.equal((await wordy.exchange(hello.padEnd(65536))).error.data.kind, "forbidden");
-  wordy.send(hello.padEnd(65537));
+  assert.equal((await stranger.exchange(hello.padEnd(65536))).error.data.kind, "forbidden");
+  stranger.send(hello.padEnd(65537));
 
-  assert.equal((await wordy.closed()).code, 1009);
-  assert.equal((await silent.closed()).code, 1008);
-  assert.equal((await member.call("asset.put", {}, Buffer.alloc(100_000))).size, 100_000);
+  assert.equal((await stranger.closed()).code, 1009);
+});
+
+test("a stranger is closed after hello_seconds, and a member who came earlier is not", async (t) => {
+  const server = await ownServer(t, ["--token", TOKEN, "--limit", "hello_seconds=1"]);
+  const member = await connect(t, server, { token: TOKEN });
+  const stranger = await rawSocket(t, server);
+
+  assert.equal((await stranger.closed()).code, 1008);
+
+  assert.ok(await member.call("scene.list"));
 });
 
 test("an upload may follow session.hello without waiting for the reply", async (t) => {

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
+import { referenceFiles } from "../../tools/reference.js";
 import { encodeMessage } from "../support/client.js";
 import { add, connect, newScene, set } from "../support/harness.js";
 import { rawSocket, rpc } from "../support/raw.js";
@@ -174,10 +175,13 @@ test("server.info reports the renderer, the codecs and the default limits", asyn
   );
 });
 
-test("protocol/openrpc.json is what rpc.discover returns", async (t) => {
-  const file = readFileSync(new URL("../../protocol/openrpc.json", import.meta.url));
-  const document = await (await connect(t)).call("rpc.discover");
-  assert.deepEqual(JSON.parse(file), document, "run `make generate`");
+test("the reference files in protocol/ are what rpc.discover gives", async (t) => {
+  const files = referenceFiles(await (await connect(t)).call("rpc.discover"));
+  assert.ok(files.has("protocol/openrpc.json"));
+  for (const [path, text] of files) {
+    const committed = readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+    assert.ok(committed === text, `${path} is out of date; run \`make generate\``);
+  }
 });
 
 test("every method in rpc.discover exists, and refuses an unknown parameter", async (t) => {

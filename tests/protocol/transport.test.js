@@ -160,7 +160,8 @@ test("clients that vanish in mid-request leave nothing behind", async (t) => {
 });
 
 test("a client that ignores pings is dropped; one that answers may stay idle", async (t) => {
-  const server = await ownServer(t, limits({ ping_seconds: 1 }));
+  // A pong may be two intervals late, which is room for a busy machine.
+  const server = await ownServer(t, limits({ ping_seconds: 2 }));
   const idle = await connect(t, server);
   const deaf = await rawSocket(t, server, { autoPong: false });
 

@@ -64,10 +64,25 @@ test("the settled canvas equals scene.render, after every kind of change", async
     () => scene.edit([add("sun", "light", { rotation: { euler: [-40, 20, 0] } })]),
     () => update({ background: null, camera: { fit: ["glass"] } }),
     () => scene.edit([set("root", { background: "navy" })]),
+    () => update({ camera: null }),
     () => scene.edit([clear()]),
   ]) {
     await view.settled(await change());
     assertSamePicture(view.canvas, await scene.render(settings));
+  }
+});
+
+test("a view outlives the node that its camera names, which a new request may not name", async (t) => {
+  for (const camera of [{ fit: ["gone"] }, { node: "gone" }]) {
+    const scene = await newScene(t, [add("gone", camera.node ? "camera" : "box")]);
+    const view = await scene.openView({ ...SMALL, camera });
+
+    await view.settled(await scene.edit([clear(), set("root", { background: "navy" })]));
+
+    assert.deepEqual(view.canvas.rgb(40, 30), [0, 0, 128]);
+    await assert.rejects(scene.render({ ...SMALL, camera }), { kind: "not_found", field: "camera" });
+    await view.update({ width: 50, tag: 1 });
+    assert.equal((await view.settled({ tag: 1 })).width, 50);
   }
 });
 
