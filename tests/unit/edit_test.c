@@ -1,0 +1,135 @@
+// What must hold for any edit, tried on seeded random ones.
+
+#include "unit.h"
+
+#include "random_edit.h"
+#include "wire/ops.h"
+#include "workbench.h"
+
+enum { SEEDS = 6, EDITS = 400, MOST_PATHS = 400 };
+
+static void assert_describes(const Workbench *bench, const char *expected) {
+    g_autofree char *actual = workbench_describe(bench);
+    assert_string_equal(actual, expected);
+}
+
+static void for_random_edits(void (*try_edit)(Workbench *bench, Workbench *other, const char *)) {
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(Workbench) bench = workbench_new();
+        g_autoptr(Workbench) other = workbench_new();
+        bench->limits.paths = MOST_PATHS;
+        for (int i = 0; i < EDITS; i++) {
+            g_autofree char *ops = random_edit(random, bench->document->scene);
+            try_edit(bench, other, ops);
+        }
+        assert_in_range(bench->document->rev, EDITS / 3, EDITS * 9 / 10);
+    }
+}
+
+static void try_refusal(Workbench *bench, Workbench *unused G_GNUC_UNUSED, const char *ops) {
+    g_autofree char *before = workbench_describe(bench);
+    uint64_t rev = bench->document->rev;
+    bool accepted = workbench_edit(bench, ops);
+    assert_int_equal(bench->document->rev, rev + accepted);
+    if (!accepted) {
+        assert_true(bench->error.has_op);
+        assert_describes(bench, before);
+    }
+}
+
+static void a_refused_edit_changes_nothing(void **unused G_GNUC_UNUSED) {
+    for_random_edits(try_refusal);
+}
+
+static void try_inverse(Workbench *bench, Workbench *unused G_GNUC_UNUSED, const char *ops) {
+    g_autofree char *before = workbench_describe(bench);
+    Edit edit = edit_begin(bench->document->scene);
+    workbench_apply(bench, &edit, ops);
+    edit_roll_back(&edit);
+    flat_update(bench->document->flat);
+    edit_free(&edit);
+    assert_describes(bench, before);
+    workbench_edit(bench, ops);
+}
+
+static void the_inverse_undoes_an_edit(void **unused G_GNUC_UNUSED) {
+    for_random_edits(try_inverse);
+}
+
+static void replay(void *mirror, Revision *revision) {
+    assert_true(workbench_edit(mirror, revision_ops_json(revision).start));
+}
+
+static void try_mirror(Workbench *bench, Workbench *mirror, const char *ops) {
+    Watcher watcher = {.changed = replay, .owner = mirror};
+    document_watch(bench->document, &watcher);
+    workbench_edit(bench, ops);
+    document_unwatch(bench->document, &watcher);
+    g_autofree char *expected = workbench_describe(bench);
+    assert_describes(mirror, expected);
+}
+
+static void resolved_ops_rebuild_the_scene_elsewhere(void **unused G_GNUC_UNUSED) {
+    for_random_edits(try_mirror);
+}
+
+// Each level doubles the paths, so a walk of them would never end.
+static void too_many_paths_are_counted_and_not_walked(void **unused G_GNUC_UNUSED) {
+    enum { LEVELS = 80 };
+    g_autoptr(Workbench) bench = workbench_new();
+    g_autoptr(GString) ops = g_string_new("[{'op':'add','type':'group','id':'g0','parent':null}");
+    for (int i = 1; i <= LEVELS; i++) {
+        g_string_append_printf(ops,
+                               ",{'op':'add','type':'group','id':'g%d','parent':'g%d'},"
+                               "{'op':'link','id':'g%d','parent':'g%d'}",
+                               i, i - 1, i, i - 1);
+    }
+    assert_true(workbench_edit(bench, g_string_append_c(ops, ']')->str));
+
+    assert_false(workbench_edit(bench, "[{'op':'link','id':'g0','parent':'root'}]"));
+    assert_int_equal(bench->error.kind, ERROR_LIMIT);
+    assert_true(workbench_edit(bench, "[{'op':'link','id':'g77','parent':'root'}]"));
+    assert_int_equal(bench->document->scene->paths, 1 + 1 + 2 + 4 + 8);
+}
+
+static void a_move_out_of_a_deep_place_makes_room_again(void **unused G_GNUC_UNUSED) {
+    g_autoptr(Workbench) bench = workbench_new();
+    bench->limits.depth = 3;
+    assert_true(workbench_edit(bench, "[{'op':'add','type':'group','id':'a'},"
+                                      "{'op':'add','type':'group','id':'b','parent':'a'},"
+                                      "{'op':'add','type':'group','id':'c','parent':'b'},"
+                                      "{'op':'link','id':'c','parent':'root'}]"));
+    const char *deeper = "[{'op':'add','type':'box','parent':'c'}]";
+    assert_false(workbench_edit(bench, deeper));
+    assert_int_equal(bench->error.kind, ERROR_LIMIT);
+
+    assert_true(workbench_edit(bench, "[{'op':'unlink','id':'c','parent':'b'}]"));
+    assert_true(workbench_edit(bench, deeper));
+}
+
+static void equal_geometry_is_held_once_and_let_go(void **unused G_GNUC_UNUSED) {
+    g_autoptr(Workbench) bench = workbench_new();
+    const char *add = "[{'op':'add','type':'mesh','fields':{'positions':[0,0,0,1,0,0,0,1,0]}}]";
+    size_t empty = resources_bytes(bench->resources);
+    assert_true(workbench_edit(bench, add));
+    size_t one = resources_bytes(bench->resources);
+    assert_true(one > empty);
+
+    assert_true(workbench_edit(bench, add));
+    assert_int_equal(resources_bytes(bench->resources), one);
+    assert_true(workbench_edit(bench, "[{'op':'clear'}]"));
+    assert_int_equal(resources_bytes(bench->resources), empty);
+}
+
+int main(void) {
+    const struct CMUnitTest edit[] = {
+        cmocka_unit_test(a_refused_edit_changes_nothing),
+        cmocka_unit_test(the_inverse_undoes_an_edit),
+        cmocka_unit_test(resolved_ops_rebuild_the_scene_elsewhere),
+        cmocka_unit_test(too_many_paths_are_counted_and_not_walked),
+        cmocka_unit_test(a_move_out_of_a_deep_place_makes_room_again),
+        cmocka_unit_test(equal_geometry_is_held_once_and_let_go),
+    };
+    return cmocka_run_group_tests(edit, NULL, NULL);
+}
