@@ -24,6 +24,8 @@ const SPELLINGS = {
   "in UTF-16": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
   "in Latin-1": (text) => Buffer.from(text, "latin1"),
   "indented and spaced out": (text) => text.replace(/^(.+)$/gm, "\t $1 \n"),
+  "with no-break spaces": (text) => text.replace(/^| /gm, "\u00A0"),
+  "joined from files with byte order marks": (text) => text.replace(/^/gm, "\uFEFF"),
   "with no last newline": (text) => text.trimEnd(),
 };
 
@@ -50,6 +52,16 @@ test("text files read the same however they were saved", async (t) => {
       assertWarnings(model, []);
     }
   }
+});
+
+test("names match however their accents and spaces are encoded", async (t) => {
+  const model = await importModel(t, {
+    "a.obj": objSquare().replace("paint", "grün mat"),
+    "a.mtl": `newmtl ${"grün\u00A0mat".normalize("NFD")}\nmap_Kd my\u00A0map.png\n`,
+    "my\u00A0map.png": quarters(),
+  });
+  assert.ok(model.named("shape").fields.texture);
+  assertWarnings(model, []);
 });
 
 test("OBJ statements may be written loosely", async (t) => {
@@ -178,6 +190,7 @@ test("STL is read in each of its forms, without its normals", async (t) => {
     Buffer.concat([binaryStl("solid square"), Buffer.from("\r\n")]),
     uncounted,
     textStl("").toUpperCase(),
+    textStl("\0".repeat(74)),
   ]) {
     const model = await importModel(t, { "a.stl": bytes });
     await assertSquare(model);
@@ -246,4 +259,25 @@ test("PLY edges become lines", async (t) => {
 test("coordinates that floats blur are a warning", async (t) => {
   const model = await importModel(t, { "a.obj": "v 5000000.1 0 0\nv 5000010.2 0 0\n" });
   assertWarnings(model, [/far from the origin/]);
+});
+
+const withSecondX = (x) => [
+  { "a.obj": `v 0 0 0\nv ${x} 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n` },
+  { "a.stl": textStl("a").replace("vertex 1 0 0", `vertex ${x} 0 0`) },
+  { "a.ply": textPly({ faces: ["3 0 1 2", "3 0 2 3"] }).replace("\n1 0 0", `\n${x} 0 0`) },
+];
+
+test("a number means the same in every spelling", async (t) => {
+  for (const files of [".25e1", "+2,5", "25.E-001", "0x1.4p1"].flatMap(withSecondX)) {
+    assertClose((await importModel(t, files)).stats.bounds, [[0, 0, 0], [2.5, 1, 0]]);
+  }
+});
+
+test("a position that is out of all range costs its triangles, with a warning", async (t) => {
+  const largestFloat = "340282346638528859811704183484516925440.000000";
+  for (const files of ["nan", "-inf", largestFloat].flatMap(withSecondX)) {
+    const model = await importModel(t, files);
+    assert.deepEqual([model.stats.triangles, model.stats.bounds], [1, SQUARE_BOUNDS]);
+    assertWarnings(model, [/not drawn/]);
+  }
 });

@@ -32,7 +32,7 @@ typedef struct {
 struct MtlLibrary {
     const Source *source;
     Model *model;
-    GHashTable *materials; // by name
+    GHashTable *materials; // by key_of their names
     GHashTable *loaded;    // a set of files
     bool is_incomplete;
 };
@@ -121,6 +121,11 @@ static void read_statement(MtlLibrary *library, const char *keyword, TextLines *
     }
 }
 
+static char *key_of(const char *raw_name) {
+    g_autofree char *name = text_name(raw_name);
+    return g_utf8_normalize(name, -1, G_NORMALIZE_NFD);
+}
+
 static void read_file(MtlLibrary *library, const SourceFile *file) {
     g_autoptr(GBytes) text = text_decode(file->bytes);
     g_auto(TextLines) lines = text_lines(text);
@@ -130,7 +135,7 @@ static void read_file(MtlLibrary *library, const SourceFile *file) {
         if (g_ascii_strcasecmp(keyword, "newmtl") == 0) {
             material = g_new0(Material, 1);
             material->file = file;
-            g_hash_table_insert(library->materials, text_name(lines.rest), material);
+            g_hash_table_insert(library->materials, key_of(lines.rest), material);
         } else if (material) {
             read_statement(library, keyword, &lines, material);
         }
@@ -244,7 +249,8 @@ static void put_alpha(MtlLibrary *library, const Material *material, bool has_te
 
 void mtl_put_fields(MtlLibrary *library, const char *name, bool has_uvs, GString *fields) {
     fields_put_material_name(fields, name);
-    Material *material = g_hash_table_lookup(library->materials, name);
+    g_autofree char *key = key_of(name);
+    Material *material = g_hash_table_lookup(library->materials, key);
     if (!material) {
         if (!library->is_incomplete) {
             model_warn(library->model, "the material '%s' is not defined", name);

@@ -36,10 +36,11 @@ static const char *const POOL_KEYWORDS[POOL_COUNT] = {"v", "vt", "vn"};
 
 static bool tidy_vertex(Obj *obj, Pool pool, TextLines *lines, Error *error) {
     text_drop_comment(lines);
-    const char *start = lines->rest, *ends[8];
-    size_t count = 0;
-    for (double value; count < G_N_ELEMENTS(ends) && text_number(lines, &value);) {
-        ends[count++] = lines->rest;
+    const char *start = lines->rest;
+    size_t count = 0, ends[8];
+    g_string_append(obj->vertices, POOL_KEYWORDS[pool]);
+    while (count < G_N_ELEMENTS(ends) && text_copy_number(lines, obj->vertices)) {
+        ends[count++] = obj->vertices->len;
     }
     size_t needed = pool == UVS ? 1 : 3;
     if (count < needed || *lines->rest) {
@@ -48,15 +49,7 @@ static bool tidy_vertex(Obj *obj, Pool pool, TextLines *lines, Error *error) {
     }
     bool has_color = pool == POSITIONS && count >= 6;
     size_t kept = has_color ? 6 : MIN(count, pool == UVS ? 2U : 3U);
-    g_string_append(obj->vertices, POOL_KEYWORDS[pool]);
-    g_string_append_c(obj->vertices, ' ');
-    for (const char *c = start; c < ends[kept - 1]; c++) {
-        // assimp does not count ".5" as a number.
-        if (*c == '.' && (c == start || g_ascii_isspace(c[-1]))) {
-            g_string_append_c(obj->vertices, '0');
-        }
-        g_string_append_c(obj->vertices, *c);
-    }
+    g_string_truncate(obj->vertices, ends[kept - 1]);
     g_string_append(obj->vertices, kept == 1 ? " 0\n" : "\n");
     obj->counts[pool]++;
     obj->colored_count += has_color;

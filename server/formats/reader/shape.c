@@ -111,6 +111,21 @@ static void mend_attribute(Attribute attribute, float *values, size_t count) {
     }
 }
 
+// Scanners write not-a-number, or the largest float, where they saw nothing.
+static void mend_positions(Model *model, float *positions, size_t count) {
+    bool any_lost = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabsf(positions[i]) <= LIMIT_MAGNITUDE)) {
+            positions[i] = NAN;
+            any_lost = true;
+        }
+    }
+    if (any_lost) {
+        model_warn(model, "some positions are not numbers or pass %g, and are not drawn",
+                   LIMIT_MAGNITUDE);
+    }
+}
+
 // NULL if eight bits would change a colour.
 static uint8_t *colors_as_bytes(const float *colors, size_t count) {
     g_autofree uint8_t *bytes = g_malloc(count);
@@ -138,7 +153,9 @@ static void put_attribute(Model *model, GString *fields, Shape *shape, Attribute
     static const char *const KEYS[ATTRIBUTE_COUNT] = {"positions", "normals", "colors", "uvs"};
     g_autofree float *values = g_steal_pointer(&shape->attributes[attribute]);
     size_t count = shape->vertex_count * attribute_width(attribute);
-    if (attribute != ATTRIBUTE_POSITIONS) {
+    if (attribute == ATTRIBUTE_POSITIONS) {
+        mend_positions(model, values, count);
+    } else {
         mend_attribute(attribute, values, count);
     }
     uint8_t *bytes = attribute == ATTRIBUTE_COLORS ? colors_as_bytes(values, count) : NULL;

@@ -9,7 +9,7 @@ static char *resolve(const char *name, const char *folder) {
 
 static char *fold(const char *path) {
     g_autofree char *caseless = g_utf8_casefold(path, -1);
-    return g_utf8_normalize(caseless, -1, G_NORMALIZE_NFD);
+    return g_utf8_normalize(caseless, -1, G_NORMALIZE_NFKD);
 }
 
 void source_add(Source *source, const char *name, GBytes *bytes) {

@@ -20,13 +20,16 @@ static size_t declared_facets(const uint8_t *data) {
     return GUINT32_FROM_LE(count);
 }
 
-// A binary file's comment may start with "solid" too, but its facet count has a zero byte.
+// A binary file's comment may start with "solid" too, but its facet count has a zero byte. So
+// may the name of a solid in text, which its first facet then follows.
 static bool is_text(GBytes *text) {
     size_t size = g_bytes_get_size(text);
     const uint8_t *data = g_bytes_get_data(text, NULL);
     bool fits_binary =
         size >= HEADER_SIZE && size == HEADER_SIZE + declared_facets(data) * FACET_SIZE;
-    return size > 0 && !fits_binary && !memchr(data, '\0', MIN(size, HEADER_SIZE));
+    return size > 0 && !fits_binary &&
+           (!memchr(data, '\0', MIN(size, HEADER_SIZE)) ||
+            memmem(data, MIN(size, 4 * (size_t)HEADER_SIZE), "outer loop", strlen("outer loop")));
 }
 
 static bool tidy_binary(Stl *stl, GBytes *file, Error *error) {
@@ -71,18 +74,17 @@ typedef struct {
 } Solid;
 
 static bool tidy_vertex(Stl *stl, Solid *solid, TextLines *lines, Error *error) {
-    const char *start = lines->rest;
-    double position[3];
-    if (text_numbers(lines, position, 3) != 3) {
-        return fail(error, ERROR_INVALID, "a vertex needs three numbers");
-    }
     if (!solid->has_facets) {
         g_string_append(stl->tidy, "solid part\n");
         g_ptr_array_add(stl->names, g_steal_pointer(&solid->name));
         solid->has_facets = solid->is_open = true;
     }
-    g_string_append(stl->tidy, solid->corners++ == 0 ? "facet normal 0 0 0\nvertex " : "vertex ");
-    g_string_append_len(stl->tidy, start, lines->rest - start);
+    g_string_append(stl->tidy, solid->corners++ == 0 ? "facet normal 0 0 0\nvertex" : "vertex");
+    for (int axis = 0; axis < 3; axis++) {
+        if (!text_copy_number(lines, stl->tidy)) {
+            return fail(error, ERROR_INVALID, "a vertex needs three numbers");
+        }
+    }
     g_string_append_c(stl->tidy, '\n');
     return true;
 }

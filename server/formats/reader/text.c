@@ -1,5 +1,6 @@
 #include "formats/reader/text.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -59,17 +60,23 @@ static char *past_space(char *text) {
 
 static void append_line(TextLines *lines) {
     const char *start = lines->next, *stop = start;
+    unsigned bits = 0;
     while (stop < lines->end && *stop != '\n' && *stop != '\r') {
-        stop++;
+        bits |= (unsigned char)*stop++;
     }
     bool is_crlf = lines->end - stop >= 2 && stop[0] == '\r' && stop[1] == '\n';
     lines->next = stop + (stop < lines->end) + is_crlf;
     lines->number++;
-    while (stop > start && g_ascii_isspace(stop[-1])) {
-        stop--;
+    GString *line = g_string_append_len(lines->line, start, stop - start);
+    if (bits >= 0x80) {
+        // Text copied from a web page has the first, and files joined end to end the second.
+        g_string_replace(line, "\u00A0", " ", 0);
+        g_string_replace(line, "\uFEFF", "", 0);
     }
-    g_string_append_len(lines->line, start, stop - start);
-    lines->rest = past_space(lines->line->str);
+    while (line->len > 0 && g_ascii_isspace(line->str[line->len - 1])) {
+        g_string_truncate(line, line->len - 1);
+    }
+    lines->rest = past_space(line->str);
 }
 
 bool text_next_line(TextLines *lines) {
@@ -82,7 +89,7 @@ bool text_next_line(TextLines *lines) {
 
 void text_join_continuations(TextLines *lines) {
     GString *line = lines->line;
-    while (*lines->rest != '#' && line->str[line->len - 1] == '\\') {
+    while (*lines->rest != '#' && line->len > 0 && line->str[line->len - 1] == '\\') {
         line->str[line->len - 1] = ' ';
         append_line(lines);
     }
@@ -125,6 +132,26 @@ bool text_number(TextLines *lines, double *value) {
     }
     *value = number;
     lines->rest = past_space(end);
+    return true;
+}
+
+bool text_copy_number(TextLines *lines, GString *out) {
+    char *word = lines->rest;
+    double value = 0;
+    if (!text_number(lines, &value)) {
+        return false;
+    }
+    g_string_append_c(out, ' ');
+    // assimp reads hexadecimal and 20 digits as 0, and does not count ".5" as a number. Printing
+    // is slow, so other spellings are kept.
+    size_t length = strspn(word, "0123456789.eE+-");
+    bool is_plain = *word != '.' && fabs(value) < 1e18 && word + length == word_end(word);
+    if (is_plain) {
+        g_string_append_len(out, word, (gssize)length);
+    } else {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_string_append(out, g_ascii_dtostr(text, sizeof text, value));
+    }
     return true;
 }
 

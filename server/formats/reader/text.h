@@ -22,7 +22,7 @@ TextLines text_lines(GBytes *text);
 void text_lines_clear(TextLines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextLines, text_lines_clear)
 
-// Moves to the next line that is not blank.
+// Moves to the next line that is not blank. A no-break space is read as a space.
 bool text_next_line(TextLines *lines);
 // Appends the following lines for as long as this one ends with a backslash.
 void text_join_continuations(TextLines *lines);
@@ -33,5 +33,7 @@ void text_drop_comment(TextLines *lines);
 char *text_word(TextLines *lines);
 // Takes the next word only if it is a number. A decimal comma will do.
 bool text_number(TextLines *lines, double *value);
+// Takes a number likewise, and appends a space and a spelling of it that assimp reads correctly.
+bool text_copy_number(TextLines *lines, GString *out);
 // Takes up to `most` numbers, and returns how many.
 size_t text_numbers(TextLines *lines, double *values, size_t most);
