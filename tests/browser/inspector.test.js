@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
+import { png } from "../protocol/import-fixtures.js";
 import { add, assertClose, link, remove, set } from "../support/harness.js";
 import { BLACK, BLUE, clickOn, colorAt, edited, flatScene, GREEN, RED, tile } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
@@ -76,6 +77,28 @@ describeInBrowser("the inspector", () => {
     await window.button("Let parts choose").click();
     const released = await edited(scene, "pair", ({ override }) => override === undefined);
     assert.deepEqual(sides(await window.picture(released.rev)), [RED, GREEN]);
+  });
+
+  it("tints or paints over the image of one part, and not of others with its material", async (t) => {
+    const yellow = [255, 255, 0];
+    const { scene, window } = await selectLeft(t);
+    await scene.edit([
+      add("print", "material", { texture: await scene.put(png([[yellow]])) }, { parent: null }),
+      ...["left", "right"].map((id) => set(id, { material: "print", color: null })),
+    ]);
+    const shown = async () => sides(await window.picture((await scene.stats()).rev));
+
+    await window.enter("Color", "cyan");
+    await edited(scene, "left", ({ color }) => color === "cyan");
+    assert.deepEqual(await shown(), [GREEN, yellow]);
+
+    await window.button("Paint over it").click();
+    await window.button("Show the image").waitFor();
+    assert.deepEqual(await shown(), [[0, 255, 255], yellow]);
+
+    await window.button("Show the image").click();
+    await window.button("Paint over it").waitFor();
+    assert.deepEqual(await shown(), [GREEN, yellow]);
   });
 
   it("marks an inherited value, and returns to it", async (t) => {

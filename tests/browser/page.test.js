@@ -56,7 +56,9 @@ describeInBrowser("the page", () => {
 
   it("explains a name that no scene can have", async (t) => {
     const window = await openWindow(t, { name: encodeURIComponent("<b>a b</b>") });
-    await window.page.getByRole("heading", { name: "Cannot show <b>a b</b>" }).waitFor();
+    await window.page.getByRole("heading", { name: "There is no scene called <b>a b</b>" }).waitFor();
+    await window.button("Create it").click();
+    await window.page.getByRole("alert").getByText(/letter/).waitFor();
   });
 
   it("adds each shape in front of what is in the middle of the view, and selects it", async (t) => {

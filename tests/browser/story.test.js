@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { it } from "node:test";
 
 import { Scene } from "../support/scene.js";
-import { assertClose, assertSamePicture, connect, ownServer } from "../support/harness.js";
-import { BLUE, clickOn, colorAt, countOf, edited, FLAG_LEFT, FLAG_RIGHT, flagFiles, flatScene, GREEN, onDisk, RED } from "./fixtures.js";
+import { assertClose, assertSamePicture, connect, ownServer, set } from "../support/harness.js";
+import { BLACK, BLUE, clickOn, colorAt, countOf, edited, FLAG_LEFT, FLAG_RIGHT, flagFiles, flatScene, GREEN, onDisk, RED } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
+
+const MODELS = process.env.DIORAMA_MODELS;
+const skip = !MODELS && "DIORAMA_MODELS is not set";
 
 describeInBrowser("two windows on one scene", () => {
   it("one drops a glTF, orbits, and paints a part; the other sees it from where it stands", async (t) => {
@@ -31,9 +35,37 @@ describeInBrowser("two windows on one scene", () => {
       assert.deepEqual([colorAt(picture, FLAG_LEFT), colorAt(picture, FLAG_RIGHT)], [BLUE, GREEN]);
     }
     const [anns, bobs] = pictures;
-    assert.ok(anns.camera.position[0] > 0.5, "Ann has gone round to the right");
+    const [x, , z] = anns.camera.position;
+    assertClose(Math.atan2(x, z), (Math.PI * 70) / anns.height, 1e-6, "Ann's turn to the right");
     assertClose(bobs.camera.position, bobsCamera.position);
     assertSamePicture(bobs, await scene.render({ width: bobs.width, height: bobs.height }));
+  });
+
+  it("the same with a real, textured model", { skip }, async (t) => {
+    const scene = await flatScene(t, [set("camera", { translation: [200, 40, 0], rotation: { euler: [0, 90, 0] } })]);
+    const [ann, bob] = [await openWindow(t, scene), await openWindow(t, scene)];
+    const bobsCamera = (await bob.settled()).camera;
+    await ann.settled();
+
+    await ann.drop([join(MODELS, "gltf/Fox.glb")]);
+    await ann.page.getByText("Imported Fox.glb").waitFor();
+    await ann.drag(90, 20);
+    await ann.click(0, 0);
+    await ann.inspector.getByText("It tints the part's image.").waitFor();
+    const before = await bob.picture((await scene.stats()).rev);
+    await ann.input("Color picker").fill("#0000ff");
+    await ann.button("Paint over it").click();
+    await ann.button("Show the image").waitFor();
+
+    const { rev } = await scene.stats();
+    const [anns, bobs] = [await ann.picture(rev), await bob.picture(rev)];
+    const isBlue = ([r, g, b]) => b > r + 60 && b > g + 60;
+    const fox = before.width * before.height - countOf(before, BLACK);
+    assert.equal(before.count(isBlue), 0);
+    assert.ok(bobs.count(isBlue) > 0.7 * fox, "Bob sees the fox turn blue");
+    assert.ok(isBlue(anns.rgb(anns.width / 2, anns.height / 2)));
+    assertClose(bobs.camera.position, bobsCamera.position);
+    assert.ok(anns.camera.position[2] > 20, "Ann has gone round towards its nose");
   });
 
   it("the first page shows the example, and stands a dropped model on its stage", async (t) => {

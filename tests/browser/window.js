@@ -13,6 +13,16 @@ const DEADLINE_MS = 60_000;
 /** Chromium takes this name for another host, where plain http is not a secure context. */
 export const OTHER_HOST = "diorama.test";
 
+/**
+ * Each window would else start processes for its address bar, which cost more than the page does.
+ * The list replaces Playwright's own, so the second line repeats what matters of that.
+ */
+const UNWANTED_FEATURES = [
+  ...["InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"],
+  ...["HttpsUpgrades", "MediaRouter", "PaintHolding", "RenderDocument", "Translate"],
+  "SpareRendererForSitePerProcess",
+];
+
 let launched;
 
 function browser() {
@@ -22,6 +32,7 @@ function browser() {
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-gpu",
+      `--disable-features=${UNWANTED_FEATURES}`,
       "--no-proxy-server",
       `--host-resolver-rules=MAP ${OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     ],

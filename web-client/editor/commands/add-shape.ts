@@ -3,7 +3,6 @@ import type { Op, Vector3 } from "../../sdk/index.js";
 import { add, length, scale } from "../../view/vector.js";
 import { lineOfSight, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { fieldsOf } from "../state/selection.js";
 import { labelOf } from "../words.js";
 
 interface Setting {
@@ -65,7 +64,7 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
   const fields = {
     name: labelOf(type),
     translation: [x, y, z].map(tidy),
-    ...FIELDS[type]({ side, zUp: fieldsOf(root).up === "z", sight }),
+    ...FIELDS[type]({ side, zUp: root.fields.up === "z", sight }),
   };
   // First among its siblings, where no transform or material node before it can reach it.
   const op = { op: "add", type, index: 0, fields } as Op;

@@ -2,7 +2,7 @@
 import type { NodeDetails, Op } from "../../sdk/index.js";
 import type { NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { fieldsOf, nameOf, type Selected } from "../state/selection.js";
+import { nameOf, type Selected } from "../state/selection.js";
 
 export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>> {
   return node.appearance ?? {};
@@ -19,7 +19,7 @@ export function isAppearance(node: NodeDetails, type: NodeType, name: string): b
  */
 function overrideFor(node: NodeDetails, type: NodeType, name: string, value: unknown) {
   const isGroup = node.children.length > 0 && !type.fields.has("shape_matrix");
-  if (!isGroup || !isAppearance(node, type, name) || fieldsOf(node).override === false) return {};
+  if (!isGroup || !isAppearance(node, type, name) || node.fields.override === false) return {};
   if (value !== null) return { override: true };
   const others = Object.keys(node.fields).filter((other) => other !== name);
   const needed = others.some((other) => other === "material" || isAppearance(node, type, other));

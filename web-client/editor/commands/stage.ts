@@ -3,7 +3,6 @@
 import type { BoundingBox, Op, Vector3 } from "../../sdk/index.js";
 import { add, scale, subtract } from "../../view/vector.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { fieldsOf } from "../state/selection.js";
 
 interface Stage {
   /** The middle of its floor. */
@@ -35,7 +34,7 @@ export async function putOnStage(
   scenery: BoundingBox | null,
 ): Promise<boolean> {
   const root = await open.scene.node("root");
-  const meta = (fieldsOf(root).meta ?? {}) as Record<string, unknown>;
+  const meta = (root.fields.meta ?? {}) as Record<string, unknown>;
   const { stage } = meta;
   if (!isStage(stage) || !scenery) return false;
 
@@ -48,7 +47,7 @@ export async function putOnStage(
   const factor = Number((stage.size / Math.max(...subtract(max, min))).toPrecision(2));
   if (boxes.length === 0 || !Number.isFinite(factor)) return false;
 
-  const up = fieldsOf(root).up === "z" ? 2 : 1;
+  const up = root.fields.up === "z" ? 2 : 1;
   const foot = scale(add(min, max), 0.5);
   foot[up] = min[up];
   const taken = stage.occupant !== undefined && root.children.includes(stage.occupant);

@@ -12,6 +12,7 @@ export interface Field {
   /** The value in force. */
   value: unknown;
   origin: "own" | "inherited" | "default";
+  hint?: TemplateResult;
   /** Why it cannot be changed, if so. */
   lock?: TemplateResult;
   /** Ends once `value` shows the result. Changes with one `gesture` belong to one drag. */
@@ -32,7 +33,8 @@ export class FieldRow extends LitElement {
   }
 
   protected override render(): TemplateResult {
-    const { name, schema, value, origin, lock } = this.field;
+    const { name, schema, value, origin, hint, lock } = this.field;
+    const note = lock ?? hint;
     const label = labelOf(name);
     const control = controlFor(schema);
     const texts = control.texts(value).map((text, index) => this.#typed.get(index) ?? text);
@@ -49,7 +51,7 @@ export class FieldRow extends LitElement {
         ${control.render({ label, schema, texts })}
       </fieldset>
       ${origin === "own" ? iconButton("reset", `Reset ${label.toLowerCase()}`, this.#reset) : nothing}
-      ${lock ? html`<p class="note">${lock}</p>` : nothing}
+      ${note ? html`<p class="note">${note}</p>` : nothing}
       ${this.#error ? html`<p class="note error" role="alert">${this.#error}</p>` : nothing}
     </div>`;
   }

@@ -7,7 +7,7 @@ import { icon, iconButton, typeIcon } from "../icons.js";
 import { ask } from "../panels/dialog.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { fieldsOf, nameOf, type Selected } from "../state/selection.js";
+import { nameOf, type Selected } from "../state/selection.js";
 import { counted } from "../words.js";
 import { fieldSections, section } from "./sections.js";
 
@@ -83,7 +83,7 @@ function contents(open: OpenScene, { node, path, children }: Selected) {
       html`<li>
         <button type="button" class="quiet" @click=${() => stepTo(open, child.path)}>
           ${typeIcon(child.node.type)}<span>${nameOf(child.node)}</span>
-          ${fieldsOf(child.node).visible === false
+          ${child.node.fields.visible === false
             ? html`<small>${icon("hidden")} hidden</small>`
             : nothing}
         </button>

@@ -2,10 +2,11 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { appearanceOf, isAppearance, setField, stopOverriding } from "../commands/change-node.js";
+import { isPaintedOver, paintOver, showImage } from "../commands/paint-over.js";
 import { icon } from "../icons.js";
 import type { FieldSchema, NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { fieldsOf, nameOf, type Selected } from "../state/selection.js";
+import { nameOf, type Selected } from "../state/selection.js";
 import { labelOf } from "../words.js";
 import "./field-row.js";
 import type { Field } from "./field-row.js";
@@ -19,12 +20,26 @@ const BY_SHADING: Partial<Record<string, string[]>> = {
 
 /** The outermost ancestor whose `override` decides this field. */
 function overrider({ ancestors }: Selected, name: string) {
-  return ancestors.find(({ node }) => fieldsOf(node).override === true && name in node.fields);
+  return ancestors.find(({ node }) => node.fields.override === true && name in node.fields);
+}
+
+/** Says why a part does not show just the colour chosen, and offers a way to make it. */
+function colorHint(open: OpenScene, { node }: Selected): TemplateResult | undefined {
+  const offer = (label: string, change: typeof paintOver) => {
+    const run = () => {
+      open.notices.attempt("Could not change the texture", change(open, node));
+    };
+    return html`<button type="button" class="link" @click=${run}>${label}</button>`;
+  };
+  if (isPaintedOver(node)) return html`It covers the part's image. ${offer("Show the image", showImage)}`;
+  if (node.fields.texture) return html`It tints the part's image.`;
+  if (node.appearance?.texture) return html`It tints the part's image. ${offer("Paint over it", paintOver)}`;
+  return node.fields.colors ? html`It tints the colors of the vertices.` : undefined;
 }
 
 function describe(open: OpenScene, selected: Selected, type: NodeType, name: string, schema: FieldSchema): Field {
   const { node } = selected;
-  const own = fieldsOf(node)[name];
+  const own = node.fields[name];
   const inheritable = isAppearance(node, type, name);
   const inForce = (inheritable ? appearanceOf(node)[name] : undefined) ?? schema.default;
   const inherited = JSON.stringify(inForce) !== JSON.stringify(schema.default);
@@ -33,6 +48,7 @@ function describe(open: OpenScene, selected: Selected, type: NodeType, name: str
     schema,
     value: own ?? inForce,
     origin: own !== undefined ? "own" : inherited ? "inherited" : "default",
+    hint: inheritable && name === "color" ? colorHint(open, selected) : undefined,
     apply: (value, gesture) => setField(open, { node, type, name }, value, gesture),
   };
 
@@ -74,10 +90,10 @@ export function fieldSections(open: OpenScene, selected: Selected, type: NodeTyp
     name !== "shape_matrix" && common.fields.get(name)?.description !== description;
   const own = take([...left].filter(isOwn).map(([name]) => name));
   const general = take(isRoot ? [] : GENERAL);
-  const { shading, texture } = appearanceOf(node);
+  const { shading } = appearanceOf(node);
   const appearance = take([
     "color",
-    ...(texture ? ["texture"] : []),
+    ...(node.fields.texture && !isPaintedOver(node) ? ["texture"] : []),
     "opacity",
     ...(BY_SHADING[String(shading)] ?? []),
     "shading",

@@ -21,12 +21,8 @@ const CHILDREN_A_PAGE = 20;
 /** Well under the server's limit on a client's pending requests. */
 const READS_AT_ONCE = 32;
 
-export function fieldsOf(node: NodeDetails): Partial<Record<string, unknown>> {
-  return node.fields;
-}
-
 export function nameOf(node: NodeDetails): string {
-  const { name } = fieldsOf(node);
+  const { name } = node.fields;
   if (typeof name === "string" && name.trim()) return name;
   return node.type === "root" ? "Scene" : labelOf(node.type);
 }
