@@ -1,0 +1,27 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+import { Picture, defer, sharedServer } from "../support/harness.js";
+
+const SCRIPT = fileURLToPath(new URL("../../protocol/examples/script.js", import.meta.url));
+
+test("the README's script picks the ball and saves its picture, as often as it is run", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "diorama-script-"));
+  defer(t, () => rm(folder, { recursive: true }));
+  const file = join(folder, "demo.png");
+  const { socketUrl } = await sharedServer();
+
+  for (let run = 0; run < 2; run++) {
+    const { stdout } = await promisify(execFile)(process.execPath, [SCRIPT, socketUrl, file]);
+    assert.equal(stdout, "ball at height 2.1\n");
+  }
+
+  const [red, green] = Picture.decode("png", await readFile(file)).rgb(400, 300);
+  assert.ok(red > 2 * green, "the ball is in the middle");
+});
