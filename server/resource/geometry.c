@@ -28,12 +28,22 @@ static const void *borrow(Geometry *geometry, int role, const Array *array, Numb
     return array->data;
 }
 
+// Scanners write the largest float for "no data", which must become a number that is skipped.
+static bool has_huge_value(const Array *array) {
+    for (size_t i = 0; i < array_count(array); i++) {
+        if (fabs(array_at(array, i)) > LIMIT_MAGNITUDE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const float *as_floats(Geometry *geometry, int role, const Array *array, Vec3 origin) {
     if (!array) {
         return NULL;
     }
-    const float *borrowed =
-        vec3_length(origin) == 0 ? borrow(geometry, role, array, NUMBER_F32) : NULL;
+    bool unchanged = vec3_length(origin) == 0 && !has_huge_value(array);
+    const float *borrowed = unchanged ? borrow(geometry, role, array, NUMBER_F32) : NULL;
     if (borrowed) {
         return borrowed;
     }
