@@ -11,8 +11,11 @@ layout(binding = 0) uniform sampler2D maps[5];
 // Khronos PBR Neutral.
 vec3 tone_map(vec3 color) {
     const float KNEE = 0.76, HEADROOM = 1.0 - KNEE, DESATURATION = 0.15;
+    // What its surroundings add to any paint. The standard's figure is for white ones, and in the
+    // dimmer studio would crush dark parts to black.
+    const float SHEEN = STUDIO != 0 ? 0.008 : 0.04;
     float least = min(color.r, min(color.g, color.b));
-    color -= least < 0.08 ? least - 6.25 * least * least : 0.04;
+    color -= least < 2.0 * SHEEN ? least - least * least / (4.0 * SHEEN) : SHEEN;
     // Below the knee, this peak changes nothing.
     float peak = max(max(color.r, KNEE), max(color.g, color.b));
     float new_peak = 1.0 - HEADROOM * HEADROOM / (peak + HEADROOM - KNEE);

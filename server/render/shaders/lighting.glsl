@@ -127,7 +127,11 @@ vec3 from_surroundings(Spot spot) {
     float blur = 1.9 * alpha * inversesqrt(1.0 + 3.5 * alpha * alpha);
     // A rough surface gathers from about its normal.
     vec3 direction = unit(mix(reflect(-spot.to_eye, spot.normal), spot.normal, alpha));
-    mirrored += studio_walls(direction, blur) + soft_box(lighting.first[0], direction, blur) +
+    // Polished metal has nothing else to show, and CAD exports are full of it, so its room is
+    // brighter.
+    float polish = spot.metallic * (1.0 - alpha);
+    mirrored += studio_walls(direction, blur) * (1.0 + 0.6 * polish) + 0.2 * polish;
+    mirrored += soft_box(lighting.first[0], direction, blur) +
                 soft_box(lighting.first[1], direction, blur) +
                 soft_box(lighting.first[2], direction, blur);
 #endif
