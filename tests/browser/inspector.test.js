@@ -6,6 +6,9 @@ import { add, assertClose, link, remove, set } from "../support/harness.js";
 import { BLACK, BLUE, clickOn, colorAt, edited, flatScene, GREEN, RED, tile } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
 
+const YELLOW = [255, 255, 0];
+const CYAN = [0, 255, 255];
+
 const PAIR = [
   add("pair", "group", { name: "pair" }),
   tile("left", "red", -6, { parent: "pair" }),
@@ -79,26 +82,52 @@ describeInBrowser("the inspector", () => {
     assert.deepEqual(sides(await window.picture(released.rev)), [RED, GREEN]);
   });
 
-  it("tints or paints over the image of one part, and not of others with its material", async (t) => {
-    const yellow = [255, 255, 0];
+  for (const owner of ["the part", "its material"]) {
+    it(`covers or tints an image that ${owner} has, and gives it back`, async (t) => {
+      const { scene, window } = await selectLeft(t);
+      const texture = await scene.put(png([[YELLOW]]));
+      const fields = owner === "the part" ? { texture } : { material: "print" };
+      await scene.edit([
+        add("print", "material", { texture }, { parent: null }),
+        ...["left", "right"].map((id) => set(id, { ...fields, color: null })),
+      ]);
+      const shows = async (hint, color) => {
+        await window.row("color").getByText(hint).waitFor();
+        const { rev } = await edited(scene, "left", (now) => now.color === color);
+        return sides(await window.picture(rev));
+      };
+      assert.deepEqual(await shows("A new color covers the image"), [YELLOW, YELLOW]);
+
+      await window.enter("Color", "cyan");
+      assert.deepEqual(await shows("It covers the image", "cyan"), [CYAN, YELLOW]);
+      await window.button("Tint instead").click();
+      assert.deepEqual(await shows("It tints the image", "cyan"), [GREEN, YELLOW]);
+      await window.enter("Color", "magenta");
+      assert.deepEqual(await shows("It tints the image", "magenta"), [RED, YELLOW]);
+      await window.button("Cover instead").click();
+      await window.row("color").getByText("It covers the image").waitFor();
+
+      await window.button("Reset color").click();
+      assert.deepEqual(await shows("A new color covers the image"), [YELLOW, YELLOW]);
+      assert.deepEqual((await scene.get("left")).children, []);
+    });
+  }
+
+  it("covers the images of a group's parts when asked", async (t) => {
     const { scene, window } = await selectLeft(t);
-    await scene.edit([
-      add("print", "material", { texture: await scene.put(png([[yellow]])) }, { parent: null }),
-      ...["left", "right"].map((id) => set(id, { material: "print", color: null })),
-    ]);
-    const shown = async () => sides(await window.picture((await scene.stats()).rev));
+    await scene.edit([set("left", { texture: await scene.put(png([[YELLOW]])) })]);
+    await window.button("Select parent").click();
+    await window.showsSelected("pair");
 
-    await window.enter("Color", "cyan");
-    await edited(scene, "left", ({ color }) => color === "cyan");
-    assert.deepEqual(await shown(), [GREEN, yellow]);
+    await window.enter("Color", "blue");
+    await window.button("Cover instead").click();
+    const { rev } = await edited(scene, "pair", ({ texture }) => texture !== undefined);
+    assert.deepEqual(sides(await window.picture(rev)), [BLUE, BLUE]);
 
-    await window.button("Paint over it").click();
-    await window.button("Show the image").waitFor();
-    assert.deepEqual(await shown(), [[0, 255, 255], yellow]);
-
-    await window.button("Show the image").click();
-    await window.button("Paint over it").waitFor();
-    assert.deepEqual(await shown(), [GREEN, yellow]);
+    await window.button("Tint instead").waitFor();
+    await window.button("Reset color").click();
+    const reset = await edited(scene, "pair", ({ color }) => color === undefined);
+    assert.deepEqual(reset.fields, { name: "pair" });
   });
 
   it("marks an inherited value, and returns to it", async (t) => {
@@ -170,6 +199,11 @@ describeInBrowser("the inspector", () => {
     await window.button("Delete").click();
     await window.showsSelected(scene.name);
     await assert.rejects(scene.get("wheel"), { kind: "not_found" });
+  });
+
+  it("says that a part of a shared group is drawn in several places", async (t) => {
+    const { window } = await selectLeft(t, [...PAIR, link("pair", { parent: "root" })]);
+    await window.inspector.getByText("drawn in several places").waitFor();
   });
 
   it("has a row for every field of every node type", async (t) => {

@@ -51,11 +51,10 @@ describeInBrowser("two windows on one scene", () => {
     await ann.page.getByText("Imported Fox.glb").waitFor();
     await ann.drag(90, 20);
     await ann.click(0, 0);
-    await ann.inspector.getByText("It tints the part's image.").waitFor();
+    await ann.inspector.getByText("A new color covers the image.").waitFor();
     const before = await bob.picture((await scene.stats()).rev);
     await ann.input("Color picker").fill("#0000ff");
-    await ann.button("Paint over it").click();
-    await ann.button("Show the image").waitFor();
+    await ann.inspector.getByText("It covers the image.").waitFor();
 
     const { rev } = await scene.stats();
     const [anns, bobs] = [await ann.picture(rev), await bob.picture(rev)];

@@ -2,6 +2,9 @@
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** The server's messages start in lower case. One that starts with a file's name keeps it. */
+export const sentence = (text: string) => text.replace(/^[a-z]+ /, capitalized);
+
 /** `line_width` becomes "Line width". */
 export const labelOf = (name: string) => capitalized(name.replaceAll("_", " "));
 

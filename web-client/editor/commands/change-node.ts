@@ -3,6 +3,7 @@ import type { NodeDetails, Op } from "../../sdk/index.js";
 import type { NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { nameOf, type Selected } from "../state/selection.js";
+import { hasPlainImage, isPaintedOver, opsToPaintOver, opsToShowImage } from "./paint-over.js";
 
 export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>> {
   return node.appearance ?? {};
@@ -13,17 +14,27 @@ export function isAppearance(node: NodeDetails, type: NodeType, name: string): b
   return type.fields.has("override") && name in appearanceOf(node);
 }
 
+export function isGroup(node: NodeDetails, type: NodeType): boolean {
+  return node.children.length > 0 && !type.fields.has("shape_matrix");
+}
+
 /**
  * The parts of a group mostly have materials of their own, so painting it shows only with
  * `override`. That comes with the first such field, and goes with the last.
  */
 function overrideFor(node: NodeDetails, type: NodeType, name: string, value: unknown) {
-  const isGroup = node.children.length > 0 && !type.fields.has("shape_matrix");
-  if (!isGroup || !isAppearance(node, type, name) || node.fields.override === false) return {};
+  if (!isGroup(node, type) || !isAppearance(node, type, name) || node.fields.override === false) return {};
   if (value !== null) return { override: true };
-  const others = Object.keys(node.fields).filter((other) => other !== name);
+  const going = name === "color" && isPaintedOver(node) ? [name, "texture"] : [name];
+  const others = Object.keys(node.fields).filter((other) => !going.includes(other));
   const needed = others.some((other) => other === "material" || isAppearance(node, type, other));
   return needed ? {} : { override: null };
+}
+
+/** A colour covers a plain image unless the user has asked to tint it, and a reset uncovers it. */
+async function imageOpsFor(open: OpenScene, node: NodeDetails, color: unknown): Promise<Op[]> {
+  if (color === null) return isPaintedOver(node) ? opsToShowImage(open.scene, node) : [];
+  return hasPlainImage(node) && !open.tinted.has(node.id) ? opsToPaintOver(open.scene, node) : [];
 }
 
 /** `null` restores the default, or inheritance. */
@@ -34,7 +45,20 @@ export async function setField(
   gesture?: string,
 ): Promise<void> {
   const fields = { [name]: value, ...overrideFor(node, type, name, value) };
-  await open.edit([{ op: "set", id: node.id, fields }], { label: `Set ${name}`, gesture });
+  const isPaint = name === "color" && isAppearance(node, type, name);
+  const imageOps = isPaint ? await imageOpsFor(open, node, value) : [];
+  await open.edit([{ op: "set", id: node.id, fields }, ...imageOps], { label: `Set ${name}`, gesture });
+}
+
+export async function paintOverImage(open: OpenScene, node: NodeDetails): Promise<void> {
+  open.tinted.delete(node.id);
+  await open.edit(await opsToPaintOver(open.scene, node), { label: "Paint over the image" });
+}
+
+export async function tintImage(open: OpenScene, node: NodeDetails): Promise<void> {
+  open.tinted.add(node.id);
+  if (!isPaintedOver(node)) await open.selection.refresh();
+  else await open.edit(await opsToShowImage(open.scene, node), { label: "Tint the image" });
 }
 
 export async function stopOverriding(open: OpenScene, { id }: NodeDetails): Promise<void> {
@@ -42,10 +66,14 @@ export async function stopOverriding(open: OpenScene, { id }: NodeDetails): Prom
 }
 
 /** Whether the node itself stands in several places, rather than some ancestor of it. */
-export function isShared({ node, ancestors }: Selected): boolean {
-  const siblings = ancestors.at(-1)?.node.children ?? [];
-  const places = siblings.filter((step) => step.split("#")[0] === node.id);
+function isShared(node: NodeDetails, parent: NodeDetails | undefined): boolean {
+  const places = parent?.children.filter((step) => step.split("#")[0] === node.id) ?? [];
   return node.parents.length > 1 || places.length > 1;
+}
+
+export function isDrawnInSeveralPlaces({ node, ancestors }: Selected): boolean {
+  const line = [...ancestors.map((place) => place.node), node];
+  return line.some((member, depth) => isShared(member, line[depth - 1]));
 }
 
 /** A shared node loses only the place that is selected. */
@@ -54,7 +82,7 @@ export async function deleteSelected(open: OpenScene, selected: Selected): Promi
   const parent = selected.ancestors.at(-1)?.node;
   if (!parent) return;
   const place = Number(path.at(-1)?.split("#")[1] ?? 1);
-  const op: Op = isShared(selected)
+  const op: Op = isShared(node, parent)
     ? { op: "unlink", id: node.id, parent: parent.id, place }
     : { op: "remove", id: node.id, missing_ok: true };
   await open.edit([op], { label: `Delete ${nameOf(node)}` });

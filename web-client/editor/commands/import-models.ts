@@ -73,6 +73,7 @@ async function present(open: OpenScene, models: Imported[], scenery: BoundingBox
 /** `given` may hold models, the files that they name, and anything else that a folder had. */
 export async function importModels(open: OpenScene, given: Promise<ModelFile[]>): Promise<void> {
   const { notices, scene } = open;
+  notices.dismissFinished();
   const notice = notices.show({ tone: "progress", title: "Opening files" });
   try {
     const files = (await given).filter(({ name }) => !baseName(name).startsWith("."));

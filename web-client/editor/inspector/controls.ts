@@ -32,6 +32,10 @@ const AUTOMATIC_SWATCH = "#cccccc";
 
 const formatNumber = (value: number) => String(Number(value.toPrecision(6)));
 
+/** Three of these share a row, so decimals stop at the third, or at three significant digits. */
+const formatPart = (value: number) =>
+  formatNumber(Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(3)));
+
 function parseNumber(text: string): number {
   const value = text.trim() === "" ? NaN : Number(text.replace(",", "."));
   if (!Number.isFinite(value)) throw new Error("enter a number, such as 1.5");
@@ -83,7 +87,7 @@ function slider(text: string, { label, schema }: ControlProps) {
 
 function numbers(split: (value: never) => number[], join: (parts: number[]) => unknown): Control {
   return {
-    texts: (value) => split(value as never).map(formatNumber),
+    texts: (value) => split(value as never).map(formatPart),
     // The parts that were not typed keep the digits that are not shown.
     parse: (typed, value) =>
       join(
@@ -162,7 +166,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
       ${(schema.default === undefined ? ["", ...choices] : choices).map(
         (choice) =>
           html`<option value=${choice} .selected=${live(choice === text)}>
-            ${labelOf(choice || "automatic")}
+            ${choice === "pbr" ? "PBR" : labelOf(choice || "automatic")}
           </option>`,
       )}
     </select>`;

@@ -2,7 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { Path } from "../../sdk/index.js";
-import { deleteSelected, isShared } from "../commands/change-node.js";
+import { deleteSelected, isDrawnInSeveralPlaces } from "../commands/change-node.js";
 import { icon, iconButton, typeIcon } from "../icons.js";
 import { ask } from "../panels/dialog.js";
 import type { Editor } from "../state/editor.js";
@@ -66,7 +66,7 @@ function heading(open: OpenScene, selected: Selected): TemplateResult {
     ${isRoot
       ? html`<p class="note">Click a part in the view to change it.</p>`
       : html`<p class="note">${node.type} · <code>${path.join(" › ")}</code></p>`}
-    ${isShared(selected)
+    ${isDrawnInSeveralPlaces(selected)
       ? html`<p class="note callout">
           This node is drawn in several places, and a change shows in all of them.
         </p>`

@@ -1,18 +1,19 @@
 // Sorts a node's fields into sections. A field that is not named here still gets a row.
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { appearanceOf, isAppearance, setField, stopOverriding } from "../commands/change-node.js";
-import { isPaintedOver, paintOver, showImage } from "../commands/paint-over.js";
+import { appearanceOf, isAppearance, isGroup, setField, stopOverriding } from "../commands/change-node.js";
 import { icon } from "../icons.js";
 import type { FieldSchema, NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { nameOf, type Selected } from "../state/selection.js";
 import { labelOf } from "../words.js";
+import { colorHint } from "./color-hint.js";
 import "./field-row.js";
 import type { Field } from "./field-row.js";
 
 const GENERAL = ["name", "visible"];
 const TRANSFORM = ["translation", "rotation", "scale"];
+const RARELY_TYPED_KINDS = ["matrix", "points", "colors", "indices"];
 const BY_SHADING: Partial<Record<string, string[]>> = {
   pbr: ["metallic", "roughness", "emissive"],
   phong: ["specular", "shininess", "emissive"],
@@ -21,20 +22,6 @@ const BY_SHADING: Partial<Record<string, string[]>> = {
 /** The outermost ancestor whose `override` decides this field. */
 function overrider({ ancestors }: Selected, name: string) {
   return ancestors.find(({ node }) => node.fields.override === true && name in node.fields);
-}
-
-/** Says why a part does not show just the colour chosen, and offers a way to make it. */
-function colorHint(open: OpenScene, { node }: Selected): TemplateResult | undefined {
-  const offer = (label: string, change: typeof paintOver) => {
-    const run = () => {
-      open.notices.attempt("Could not change the texture", change(open, node));
-    };
-    return html`<button type="button" class="link" @click=${run}>${label}</button>`;
-  };
-  if (isPaintedOver(node)) return html`It covers the part's image. ${offer("Show the image", showImage)}`;
-  if (node.fields.texture) return html`It tints the part's image.`;
-  if (node.appearance?.texture) return html`It tints the part's image. ${offer("Paint over it", paintOver)}`;
-  return node.fields.colors ? html`It tints the colors of the vertices.` : undefined;
 }
 
 function describe(open: OpenScene, selected: Selected, type: NodeType, name: string, schema: FieldSchema): Field {
@@ -48,7 +35,7 @@ function describe(open: OpenScene, selected: Selected, type: NodeType, name: str
     schema,
     value: own ?? inForce,
     origin: own !== undefined ? "own" : inherited ? "inherited" : "default",
-    hint: inheritable && name === "color" ? colorHint(open, selected) : undefined,
+    hint: inheritable && name === "color" ? colorHint(open, node, type) : undefined,
     apply: (value, gesture) => setField(open, { node, type, name }, value, gesture),
   };
 
@@ -86,18 +73,17 @@ export function fieldSections(open: OpenScene, selected: Selected, type: NodeTyp
     fields.length > 0 ? section(title, unfolded, rows(fields)) : nothing;
 
   const isRoot = node.type === "root";
-  const isOwn = ([name, { description }]: [string, FieldSchema]) =>
-    name !== "shape_matrix" && common.fields.get(name)?.description !== description;
+  const isOwn = ([name, { description, "x-kind": kind }]: [string, FieldSchema]) =>
+    !RARELY_TYPED_KINDS.includes(kind) && common.fields.get(name)?.description !== description;
   const own = take([...left].filter(isOwn).map(([name]) => name));
   const general = take(isRoot ? [] : GENERAL);
   const { shading } = appearanceOf(node);
   const appearance = take([
     "color",
-    ...(node.fields.texture && !isPaintedOver(node) ? ["texture"] : []),
     "opacity",
     ...(BY_SHADING[String(shading)] ?? []),
     "shading",
-    ...(node.children.length > 0 ? ["override"] : []),
+    ...(isGroup(node, type) ? ["override"] : []),
     ...(node.type === "lines" ? ["line_width"] : node.type === "points" ? ["point_size"] : []),
   ]);
   const transform = take(TRANSFORM);

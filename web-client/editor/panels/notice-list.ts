@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { icon, iconButton } from "../icons.js";
 import type { Notice, Notices } from "../state/notices.js";
+import { sentence } from "../words.js";
 
 function item(notices: Notices, id: number, notice: Notice): TemplateResult {
   const { tone, title, details = [], share, action } = notice;
@@ -16,7 +17,7 @@ function item(notices: Notices, id: number, notice: Notice): TemplateResult {
     ${icon(tone)}
     <div>
       <strong>${title}</strong>
-      ${details.map((detail) => html`<p>${detail}</p>`)}
+      ${details.map((detail) => html`<p>${sentence(detail)}</p>`)}
       ${tone === "progress" ? html`<progress aria-label=${title} value=${share ?? nothing}></progress>` : nothing}
       ${action ? html`<button type="button" class="link" @click=${act}>${action.label}</button>` : nothing}
     </div>

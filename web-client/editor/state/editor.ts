@@ -90,6 +90,7 @@ export class Editor extends Emitter<{ change: undefined }> {
     putSceneInAddress(name, how);
     if (name === this.open?.scene.name) return;
     this.chosen?.close();
+    this.notices.dismissFinished();
     this.chosen = new OpenScene(this.client.scene(name), this.notices, this.#changed);
     document.title = `${name} · Diorama`;
     this.#changed();

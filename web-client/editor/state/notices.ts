@@ -10,10 +10,9 @@ export interface Notice {
 }
 
 const SUCCESS_MS = 5000;
-const OFFER_MS = 20000;
 const MOST_NOTICES = 6;
 
-/** What the page has to tell the user. Only good news goes away by itself. */
+/** What the page has to tell the user. Only good news with no offer goes away by itself. */
 export class Notices {
   readonly shown = new Map<number, Notice>();
   #lastId = 0;
@@ -25,10 +24,10 @@ export class Notices {
     this.shown.set(id, notice);
     const oldest = [...this.shown].find(([, { tone }]) => tone !== "progress");
     if (oldest && this.shown.size > MOST_NOTICES) this.shown.delete(oldest[0]);
-    if (notice.tone === "success") {
+    if (notice.tone === "success" && !notice.action) {
       setTimeout(() => {
         this.dismiss(id);
-      }, notice.action ? OFFER_MS : SUCCESS_MS);
+      }, SUCCESS_MS);
     }
     this.changed();
     return id;
@@ -46,6 +45,13 @@ export class Notices {
     task.catch((error: unknown) => {
       this.fail(title, error);
     });
+  }
+
+  /** For when the user has gone on to something else. */
+  dismissFinished(): void {
+    for (const [id, { tone }] of this.shown) {
+      if (tone !== "progress") this.dismiss(id);
+    }
   }
 
   dismiss(id: number): void {

@@ -11,6 +11,8 @@ const REREAD_PAUSE_MS = 100;
 export class OpenScene {
   readonly view = new DioramaView();
   readonly selection: Selection;
+  /** The ids of the nodes whose image this user wants tinted by a colour, rather than covered. */
+  readonly tinted = new Set<string>();
   stats: Result<"scene.stats"> | undefined;
   /** Why it cannot be shown any more, if so. */
   ending: Error | undefined;
@@ -38,7 +40,10 @@ export class OpenScene {
 
     this.view.source = scene;
     this.view.on("close", this.#end);
-    this.view.on("pick", (hit) => void this.selection.select(hit?.path));
+    this.view.on("pick", (hit) => {
+      notices.dismissFinished();
+      void this.selection.select(hit?.path);
+    });
     this.view.on("problem", (error) => {
       notices.fail("The view has a problem", error);
     });
