@@ -74,9 +74,6 @@ void painter_trim(Painter *painter) {
     stream_clear(&painter->instances);
     stream_clear(&painter->commands);
     stream_clear(&painter->blocks);
-    // A vertex array keeps alive the buffers that it last drew from.
-    vertex_arrays_clear(&painter->arrays);
-    painter->arrays = vertex_arrays_new();
 }
 
 void painter_free(Painter *painter) {
@@ -267,6 +264,7 @@ static size_t draw_batches(Painter *painter, const Job *job) {
         set_raster_state(&batch->state);
         calls += draw_batch(painter, job, batch);
     }
+    vertex_arrays_unbind(&painter->arrays);
     // Clearing obeys it too.
     glDepthMask(GL_TRUE);
     return calls;

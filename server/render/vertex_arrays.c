@@ -54,11 +54,22 @@ void vertex_arrays_clear(VertexArrays *arrays) {
     glDeleteVertexArrays(VERTEX_FORMAT_COUNT, arrays->of_format);
 }
 
-void vertex_arrays_bind(const VertexArrays *arrays, VertexFormat format, GLuint meshes,
-                        GLuint instances) {
+static void attach(const VertexArrays *arrays, VertexFormat format, GLuint meshes,
+                   GLuint instances) {
     GLuint array = arrays->of_format[format];
     glVertexArrayElementBuffer(array, meshes);
     glVertexArrayVertexBuffer(array, VERTEX_BINDING, meshes, 0, (GLsizei)vertex_size(format));
     glVertexArrayVertexBuffer(array, INSTANCE_BINDING, instances, 0, sizeof(Instance));
-    glBindVertexArray(array);
+}
+
+void vertex_arrays_bind(const VertexArrays *arrays, VertexFormat format, GLuint meshes,
+                        GLuint instances) {
+    attach(arrays, format, meshes, instances);
+    glBindVertexArray(arrays->of_format[format]);
+}
+
+void vertex_arrays_unbind(const VertexArrays *arrays) {
+    for (VertexFormat format = 0; format < VERTEX_FORMAT_COUNT; format++) {
+        attach(arrays, format, 0, 0);
+    }
 }

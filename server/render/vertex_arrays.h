@@ -15,3 +15,6 @@ void vertex_arrays_clear(VertexArrays *arrays);
 // `meshes` holds both vertices and indices.
 void vertex_arrays_bind(const VertexArrays *arrays, VertexFormat format, GLuint meshes,
                         GLuint instances);
+
+// Otherwise an array would keep a deleted buffer alive, under a name that may be used again.
+void vertex_arrays_unbind(const VertexArrays *arrays);
