@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-// Reversed float depth is as fine with this as with any other near plane.
-#define NEAR_FRACTION 0x1p-16
+// Reversed float depth is as fine with this as with any other near plane. It is so small because a
+// target may lie on the horizon.
+#define NEAR_FRACTION 0x1p-28
 #define FIT_MARGIN 1.12
 
 static Affine pose_of(const Viewpoint *viewpoint) {

@@ -105,20 +105,26 @@ static float to_float(double value) {
     return (float)lesser(greater(value, -FLT_MAX), FLT_MAX);
 }
 
+// An upper bound, near the product of the two longest axes, and never zero.
+static double largest_cofactor(const Affine *world) {
+    const Vec3 *axes = world->axes;
+    double x = vec3_dot(axes[0], axes[0]), y = vec3_dot(axes[1], axes[1]);
+    double z = vec3_dot(axes[2], axes[2]);
+    return sqrt(x * y + y * z + z * x + DBL_MIN);
+}
+
 // The eye is subtracted in doubles, so what is near it is exact however far off the origin lies.
 static Instance instance_of(const Item *item, const Camera *camera, bool mirrored) {
     Instance instance = {0};
-    double longest_squared = 0;
     for (int column = 0; column < 4; column++) {
         Vec3 seen = column < 3 ? camera_direction(camera, item->world.axes[column])
                                : camera_point(camera, item->world.origin);
-        longest_squared = greater(longest_squared, column < 3 ? vec3_dot(seen, seen) : 0);
         for (int row = 0; row < 3; row++) {
             instance.rows[row][column] = to_float(seen.at[row]);
         }
     }
     memcpy(instance.color, item->color, sizeof instance.color);
-    instance.normal_scale = to_float((mirrored ? -1 : 1) / greater(longest_squared, DBL_MIN));
+    instance.normal_scale = to_float((mirrored ? -1 : 1) / largest_cofactor(&item->world));
     return instance;
 }
 

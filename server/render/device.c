@@ -42,6 +42,7 @@ static bool try_device(EGLDeviceEXT handle, Device *device, Error *error) {
     }
     if (!make_context(device, error)) {
         device_close(device);
+        eglTerminate(device->display);
         return false;
     }
     g_strlcpy(device->name, (const char *)glGetString(GL_RENDERER), sizeof device->name);
@@ -91,12 +92,13 @@ bool device_open(Device *device, Error *error) {
     return true;
 }
 
+// The display stays initialised. Terminating it unloads Mesa's driver, whose globals then look like
+// leaks from no module, and a suppression for those could hide real ones.
 void device_close(Device *device) {
     eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (device->context) {
         eglDestroyContext(device->display, device->context);
     }
-    eglTerminate(device->display);
     eglReleaseThread();
 }
 

@@ -132,13 +132,16 @@ test("a scene looks the same ten thousand kilometres from the origin", async (t)
   assert.ok(far.count(([r], x, y) => Math.abs(r - near.rgb(x, y)[0]) > 1) <= 2);
 });
 
-test("a scene looks the same in nanometres and in gigametres", async (t) => {
+test("a scene looks the same in picometres and in terametres", async (t) => {
   const pictureAt = async (size) => {
-    const scene = await newScene(t, [add("box", "box", { scale: size }), add("ball", "sphere", { radius: 0.6 * size })]);
+    const scene = await newScene(t, [
+      ...[add("box", "box", { scale: size }), add("ball", "sphere", { radius: 0.6 * size })],
+      wall({ size: [2 * size, 2 * size] }),
+    ]);
     return look(scene, { camera: { position: [size, size, 2 * size], target: [0, 0, 0] } });
   };
   const plain = await pictureAt(1);
-  for (const size of [2 ** -30, 2 ** 30]) {
+  for (const size of [2 ** -40, 2 ** 40]) {
     const scaled = await pictureAt(size);
     assert.ok(scaled.count(([r], x, y) => Math.abs(r - plain.rgb(x, y)[0]) > 1) <= 2, `at ${size}`);
   }
@@ -155,6 +158,15 @@ test("depth tells apart faces 10 cm apart at 10 km, with another 1 cm from the e
   ]);
   const picture = await look(scene, { camera: { position: [0, 0, 0], target: [0, 0, -1] } });
   assert.deepEqual([picture.at(), picture.at(20, 20), picture.count(([, , b]) => b > 0)], [GREEN, RED, 0]);
+});
+
+test("what is at hand shows when the camera aims at the horizon", async (t) => {
+  const scene = await newScene(t, [
+    card("sky", { color: "blue", size: [1e6, 1e6], translation: [0, 0, -1e6] }),
+    card("hand", { color: "red", size: [0.01, 0.01], translation: [0, 0, -0.1] }),
+  ]);
+  const camera = { position: [0, 0, 0], target: [0, 0, -1e6] };
+  assertColors(await look(scene, { camera }), [[0, 0, RED], [20, 0, BLUE]]);
 });
 
 test("the tiles of a large picture join with no seam in shapes, strokes or light", async (t) => {
