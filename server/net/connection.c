@@ -286,10 +286,14 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
     if (reason == LWS_CALLBACK_ESTABLISHED) {
         site_of(wsi)->socket_count++;
         establish(connection, wsi);
-    } else if (reason == LWS_CALLBACK_CLOSED && connection && connection->site) {
+    }
+    if (!connection || !connection->site) {
+        return 0;
+    }
+    if (reason == LWS_CALLBACK_CLOSED) {
         connection->site->socket_count--;
     }
-    if (!connection || !connection->wsi) {
+    if (!connection->wsi) {
         return 0;
     }
     switch (reason) {
