@@ -230,9 +230,16 @@ test("PLY colours may be per vertex or per face", async (t) => {
   const perVertex = textPly({ vertex: rgb("float"), vertices: Array(4).fill("0 1 0") });
   await (await importModel(t, { "a.ply": perVertex })).assertQuarters(Array(4).fill(GREEN));
 
-  const perFace = textPly({ face: rgb("uchar"), faces: ["3 0 1 2 255 0 0", "3 0 2 3 0 0 255"] });
-  const model = await importModel(t, { "a.ply": perFace });
-  await model.assertColors([[0.75, 0.25, RED], [0.25, 0.75, BLUE]]);
+  const perFace = { face: rgb("uchar"), faces: ["3 0 1 2 255 0 0", "3 0 2 3 0 0 255"] };
+  const painted = (color) => ({ vertex: rgb("uchar"), vertices: Array(4).fill(color.join(" ")) });
+  for (const [vertexColors, below, above] of [
+    [{}, RED, BLUE],
+    [painted(WHITE), RED, BLUE],
+    [painted(GREEN), GREEN, GREEN],
+  ]) {
+    const model = await importModel(t, { "a.ply": textPly({ ...perFace, ...vertexColors }) });
+    await model.assertColors([[0.75, 0.25, below], [0.25, 0.75, above]]);
+  }
 });
 
 test("a PLY texture shows upright, with UVs per vertex or per corner", async (t) => {

@@ -48,7 +48,9 @@ typedef struct {
     TextLines *input; // a binary body is read from its `next`
     const PlyElement *vertex, *face, *edge;
     bool has_column[COLUMN_COUNT];
-    bool has_vertex_colors, has_face_colors, has_corner_uvs;
+    // MeshLab writes white for vertices that have no colour, beside the colours of the faces.
+    bool has_painted_vertex;
+    bool has_face_colors, has_corner_uvs;
     size_t width, vertex_count, face_count;
     PlyBody *body;
     LIST(float) unshared;
@@ -68,7 +70,7 @@ static Role role_of(const Ply *ply, const PlyElement *element, const PlyProperty
     } else if (element == ply->vertex) {
         fits = role < CORNERS;
     } else if (element == ply->face) {
-        fits = !ply->has_vertex_colors && role >= RED && role <= BLUE;
+        fits = !ply->has_painted_vertex && role >= RED && role <= BLUE;
     } else if (element == ply->edge) {
         fits = role == FROM || role == TO;
     }
@@ -107,10 +109,7 @@ static bool choose_columns(Ply *ply, const PlyHeader *header, Error *error) {
     if (!has_role(ply, ply->edge, FROM) || !has_role(ply, ply->edge, TO)) {
         ply->edge = NULL;
     }
-    ply->has_vertex_colors = has_role(ply, ply->vertex, RED);
-    ply->has_face_colors = has_role(ply, ply->face, RED);
     ply->has_corner_uvs = has_role(ply, ply->face, CORNER_UVS);
-    ply->body->is_unshared = ply->has_face_colors || ply->has_corner_uvs;
     for (Role role = 0; role < CORNERS; role++) {
         ply->has_column[role] = has_role(ply, ply->vertex, role) ||
                                 has_role(ply, ply->face, role) ||
@@ -204,6 +203,8 @@ static void keep_vertex(Ply *ply) {
             list_push(&ply->body->vertices, (float)ply->scalars[role]);
         }
     }
+    const double *rgb = &ply->scalars[RED];
+    ply->has_painted_vertex |= !(rgb[0] == 1 && rgb[1] == 1 && rgb[2] == 1);
     ply->vertex_count++;
 }
 
@@ -317,9 +318,15 @@ static void finish(Ply *ply) {
 bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Model *model,
                    Error *error) {
     Ply ply = {.format = header->format, .input = input, .body = body};
+    ply.scalars[RED] = ply.scalars[GREEN] = ply.scalars[BLUE] = 1;
     bool ok = choose_columns(&ply, header, error);
     for (size_t i = 0; ok && i < header->elements.count; i++) {
-        ok = read_element(&ply, &header->elements.items[i], model, error);
+        const PlyElement *element = &header->elements.items[i];
+        ok = read_element(&ply, element, model, error);
+        if (element == ply.vertex) {
+            ply.has_face_colors = has_role(&ply, ply.face, RED);
+            body->is_unshared = ply.has_face_colors || ply.has_corner_uvs;
+        }
     }
     if (ok) {
         finish(&ply);
