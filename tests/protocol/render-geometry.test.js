@@ -56,7 +56,8 @@ test("cull hides the faces that it names, also under a mirror", async (t) => {
 
 test("plain and mirrored instances of a solid both show their outsides", async (t) => {
   const box = (id, x, scale) => add(id, "box", { shading: "unlit", color: "red", translation: [x, 0, 0], scale });
-  const scene = await newScene(t, [box("plain", -15, 9), box("mirrored", 15, [-9, 9, 9]), card("through", { color: "blue" })]);
+  const through = card("through", { color: "blue" });
+  const scene = await newScene(t, [box("plain", -15, 9), box("mirrored", 15, [-9, 9, 9]), through]);
   assertColors(await look(scene), [[-15, 0, RED], [15, 0, RED], [0, 0, BLUE]]);
 });
 
@@ -169,6 +170,13 @@ test("what is at hand shows when the camera aims at the horizon", async (t) => {
   assertColors(await look(scene, { camera }), [[0, 0, RED], [20, 0, BLUE]]);
 });
 
+test("a vast floor that runs behind the eye fills the picture up to the horizon", async (t) => {
+  const floor = { size: [1e5, 1e5], translation: [0, -2, 0], rotation: { euler: [-90, 20, 0] } };
+  const scene = await newScene(t, [card("floor", floor)]);
+  const camera = { position: [0, 0, 0], target: [0, 0, -1], up: [1, 2, 0] };
+  assertCovers(await look(scene, { camera }), (x, y) => (2 * y === x ? null : 2 * y < x));
+});
+
 test("the tiles of a large picture join with no seam in shapes, strokes or light", async (t) => {
   // Small pictures of the places where tiles meet, with and without antialiasing.
   const [long, short] = [4100, 34];
@@ -182,8 +190,10 @@ test("the tiles of a large picture join with no seam in shapes, strokes or light
         add("dot", "points", { color: "lime", point_size: 10, positions: place(seam - 3, -10) }),
         add("line", "lines", { color: "blue", line_width: 2, positions: [...place(-3000, 0), ...place(3000, 0)] }),
       ]);
-      const shot = (centre, [width, height]) =>
-        look(scene, { width, height, samples, camera: { ...FLAT.camera, height, target: place(centre, 0), position: place(centre, 0, 100) } });
+      const shot = (centre, [width, height]) => {
+        const camera = { ...FLAT.camera, height, target: place(centre, 0), position: place(centre, 0, 100) };
+        return look(scene, { width, height, samples, camera });
+      };
       const whole = await shot(0, upright ? [short, long] : [long, short]);
       const part = await shot(seam, [short, short]);
       const [dx, dy] = place(seam, 0);

@@ -46,7 +46,9 @@ test("unlit shows every level exactly, whatever the lights and the exposure", as
   const all = [...Array(256).keys()];
   const scene = await newScene(t, [
     ...[light({ color: "red" }), set("root", { exposure: 3, ambient_light: "white" })],
-    ...all.map((i) => card(`c${i}`, { size: [3, 3], translation: [...place(i), 0], color: colorOf(i).map((c) => c / 255) })),
+    ...all.map((i) =>
+      card(`c${i}`, { size: [3, 3], translation: [...place(i), 0], color: colorOf(i).map((c) => c / 255) }),
+    ),
   ]);
   for (const samples of [1, 4]) {
     assertColors(await look(scene, { samples }), all.map((i) => [...place(i), colorOf(i)]));

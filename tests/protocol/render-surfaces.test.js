@@ -106,7 +106,8 @@ test("a normal map's red points along u and its green up the image, however the 
 });
 
 test("one image glows as sRGB, and dims ambient light alone as data", async (t) => {
-  const scene = await newScene(t, [add("lamp", "light", { intensity: 0.2 }), add("sky", "light", { kind: "ambient", intensity: 0.5 })]);
+  const sky = add("sky", "light", { kind: "ambient", intensity: 0.5 });
+  const scene = await newScene(t, [add("lamp", "light", { intensity: 0.2 }), sky]);
   const asset = await putImage(scene, [[[102, 51, 153]]]);
   const maps = { emissive_texture: asset, occlusion_texture: { asset, strength: 0.5 } };
   await scene.edit([wall({ shading: "phong", color: "white", emissive: "white", ...maps })]);
@@ -163,7 +164,8 @@ test("a see-through shell shows its far side under its near one, and its content
   const face = (z, turn) => [-30, -30, z, 30 * turn, -30 * turn, z, -30 * turn, 30 * turn, z];
   const colors = [1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1];
   const glass = { shading: "unlit", opacity: 0.6 };
-  const scene = await newScene(t, [add("shell", "mesh", { ...glass, positions: [...face(5, 1), ...face(-5, -1)], colors })]);
+  const positions = [...face(5, 1), ...face(-5, -1)];
+  const scene = await newScene(t, [add("shell", "mesh", { ...glass, positions, colors })]);
   assertColors(await look(scene), [[-9, -9, over(RED, 0.6, over(BLUE, 0.6, BLACK))]], FILTERED);
 
   const ball = (color, radius) => add(color, "sphere", { ...glass, color, radius });

@@ -114,8 +114,9 @@ static void a_fitted_box_fills_the_picture_from_the_same_direction(void **state)
     for (int i = 0; i < 6; i++) {
         Viewpoint viewpoint = slanting(i % 2);
         Vec3 back = vec3_unit(vec3_sub(viewpoint.position, viewpoint.target));
-        viewpoint_fit(&viewpoint, &CONTENTS, widths[i / 2] / 100.0);
-        Camera camera = camera_new(&viewpoint, &CONTENTS, widths[i / 2], 100);
+        int width = widths[i / 2];
+        viewpoint_fit(&viewpoint, &CONTENTS, width / 100.0);
+        Camera camera = camera_new(&viewpoint, &CONTENTS, width, 100);
         assert_at(camera.pose.axes[2], back);
         double furthest = 0;
         for (int corner = 0; corner < 8; corner++) {
