@@ -125,7 +125,7 @@ test-protocol: all
 	@$(NODE_TEST) tests/protocol/*.test.js
 
 test-browser: all build/setup/test
-	@$(NODE_TEST) tests/browser/*.test.js
+	@$(NODE_TEST) --test-concurrency=$(shell nproc) tests/browser/*.test.js
 
 # Checks
 

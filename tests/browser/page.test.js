@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { textStl } from "../protocol/import-fixtures.js";
+import { squareGltf, textStl } from "../protocol/import-fixtures.js";
 import { add, assertClose, connect, newScene, ownServer, set } from "../support/harness.js";
-import { clickOn, colorAt, FLAG_LEFT, flagFiles, flatScene, onDisk, RED, tile } from "./fixtures.js";
+import { clickOn, colorAt, edited, FLAG_LEFT, flagFiles, flatScene, onDisk, RED, tile } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
 
 const sceneInAddress = ({ page }) => new URL(page.url()).searchParams.get("scene");
@@ -77,6 +77,44 @@ describeInBrowser("the page", () => {
       await window.button("Delete selection").click();
       await window.showsSelected(scene.name);
     }
+  });
+
+  it("adds shapes to an empty scene side by side", async (t) => {
+    const scene = await newScene(t);
+    const window = await openWindow(t, scene);
+
+    for (const name of ["Box", "Sphere", "Cylinder"]) {
+      await window.button(`Add ${name.toLowerCase()}`).click();
+      await window.showsSelected(name);
+    }
+
+    const { children } = await scene.get("root");
+    const boxes = await Promise.all(children.map(async (id) => (await scene.get(id)).bounds));
+    const apart = ([low, high], [min, max]) => low.some((_, i) => low[i] > max[i] || min[i] > high[i]);
+    assert.deepEqual(boxes.map((box, i) => apart(box, boxes[(i + 1) % 3])), [true, true, true]);
+    const changes = window.sent.filter(({ method, params }) => method === "scene.edit" || params.camera);
+    assert.equal(changes[0].method, "view.update", "the camera is held before the scene grows");
+  });
+
+  it("switches off a staged model's lights, until it leaves the stage", async (t) => {
+    const stage = { position: [0, 0, 0], size: 4 };
+    const scene = await flatScene(t, [tile("floor", "red", 0), set("root", { meta: { stage } })]);
+    const window = await openWindow(t, scene);
+    const gltf = squareGltf();
+    gltf.json.extensionsUsed = ["KHR_lights_punctual"];
+    gltf.json.extensions = { KHR_lights_punctual: { lights: [{ type: "point" }] } };
+    gltf.root({ extensions: { KHR_lights_punctual: { light: 0 } } });
+    await scene.call("scene.subscribe");
+    await window.settled();
+
+    await window.drop(onDisk(t, gltf.files).paths);
+    await window.page.getByText("Its own lights are switched off.").waitFor();
+    const { ops } = await scene.client.next("scene.changed", ({ label }) => label === "Put on the stage");
+    const { id } = ops.find(({ fields }) => fields.on === false);
+    assert.equal((await scene.get(id)).type, "light");
+
+    await window.button("Use the file's own size and place").click();
+    await edited(scene, id, ({ on }) => on === undefined);
   });
 
   it("imports a dropped folder at the file's own coordinates", async (t) => {

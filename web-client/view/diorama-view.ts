@@ -101,8 +101,8 @@ export class DioramaView extends HTMLElement {
   }
 
   /** Keeps the camera where it is, as moving it would, whatever becomes of the scene. */
-  holdCamera(): void {
-    this.#live?.steering.hold();
+  async holdCamera(): Promise<void> {
+    await this.#live?.steering.hold();
   }
 
   /** What the user sees at a place, in CSS pixels from the top left. */

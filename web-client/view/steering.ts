@@ -4,6 +4,8 @@ import { lineOfSight, type Viewpoint, viewpointOf } from "./viewpoint.js";
 
 type Move = (from: Viewpoint) => Viewpoint;
 
+const stay: Move = (viewpoint) => viewpoint;
+
 /** Enough to keep a link with a long round trip busy; more would only queue up behind a stall. */
 const MOST_UNANSWERED = 8;
 
@@ -51,8 +53,11 @@ export class Steering {
     }
   }
 
-  hold(): void {
-    if (!this.#own) this.move((viewpoint) => viewpoint);
+  /** Does not wait for an animation frame, so that an edit can follow without a jump of the picture. */
+  async hold(): Promise<void> {
+    if (this.#own) return;
+    this.move(stay);
+    await this.#send();
   }
 
   reset(): void {
@@ -65,7 +70,7 @@ export class Steering {
     const direction = from && lineOfSight(from);
     this.#letServerChoose({ fit: nodes, direction, projection: from?.projection, fov });
     // Or the camera would go on following the nodes.
-    this.hold();
+    this.move(stay);
   }
 
   /** Later changes to a setting replace those not yet sent. */

@@ -1,7 +1,7 @@
-// Adds a solid in the middle of the view, resting on whatever is there, at a size that can be seen.
+// Adds a solid near the middle of the view, resting on whatever is there, at a size that can be seen.
 import type { Op, Vector3 } from "../../sdk/index.js";
 import { add, length, scale } from "../../view/vector.js";
-import { lineOfSight, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
+import { lineOfSight, pan, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { labelOf } from "../words.js";
 
@@ -13,6 +13,20 @@ interface Setting {
 }
 
 const SHARE_OF_VIEW = 1 / 7;
+/** Where to try, in heights of the view from its middle: far enough apart for shapes not to touch. */
+const SPOTS = [[0, 0], [0.22, 0], [-0.22, 0], [0, 0.22], [0.22, 0.22], [-0.22, 0.22], [0, -0.22]] as const;
+
+/** The first spot that shows none of the shapes added before, or else the middle. */
+async function findSpot({ view, addedShapes }: OpenScene) {
+  const { clientWidth: width, clientHeight: height } = view;
+  const look = async ([right, down]: readonly [number, number]) => ({
+    right,
+    down,
+    hit: await view.pick(width / 2 + right * height, height / 2 + down * height),
+  });
+  const spots = await Promise.all(SPOTS.map(look));
+  return spots.find(({ hit }) => !hit || !addedShapes.has(hit.node)) ?? look(SPOTS[0]);
+}
 
 function upright({ side, zUp }: Setting) {
   return { radius: side / 2, height: side, ...(zUp && { rotation: { euler: [90, 0, 0] } }) };
@@ -44,10 +58,7 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
   const { view, scene } = open;
   const { camera } = await view.firstFrame();
   const viewpoint = viewpointOf(camera);
-  const [hit, root] = await Promise.all([
-    view.pick(view.clientWidth / 2, view.clientHeight / 2),
-    scene.node("root"),
-  ]);
+  const [{ right, down, hit }, root] = await Promise.all([findSpot(open), scene.node("root")]);
 
   const sight = lineOfSight(viewpoint);
   const worldSide = visibleHeight(viewpoint, hit?.position) * SHARE_OF_VIEW;
@@ -56,7 +67,7 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
   const side = Number((worldSide * rootScale).toPrecision(1));
   const centre = hit
     ? add(hit.position, scale(hit.normal, side / rootScale / 2))
-    : viewpoint.target;
+    : pan(viewpoint, -right, -down).target;
   const { x, y, z } = toRoot.transformPoint(new DOMPoint(...centre));
   const step = 10 ** (Math.floor(Math.log10(side)) - 2);
   const tidy = (value: number) => Number((Math.round(value / step) * step).toPrecision(15));
@@ -67,7 +78,9 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
     ...FIELDS[type]({ side, zUp: root.fields.up === "z", sight }),
   };
   // First among its siblings, where no transform or material node before it can reach it.
-  const op = { op: "add", type, index: 0, fields } as Op;
+  const op: Op = { op: "add", type, index: 0, fields };
   const { ids } = await open.edit([op], { label: `Add ${type}` });
-  if (ids[0]) await open.selection.select(["root", ids[0]]);
+  if (!ids[0]) return;
+  open.addedShapes.add(ids[0]);
+  await open.selection.select(["root", ids[0]]);
 }

@@ -56,17 +56,21 @@ async function present(open: OpenScene, models: Imported[], scenery: BoundingBox
   const warnings = models.flatMap(({ name, warnings }) =>
     warnings.map((warning) => (only ? warning : `${name}: ${warning}`)),
   );
-  const restore = {
+  const restore = staged && {
     label: "Use the file's own size and place",
     run: () => {
-      open.notices.attempt("Could not move the model", takeOffStage(open, ids));
+      open.notices.attempt("Could not move the model", takeOffStage(open, staged));
     },
   };
   return {
     tone: warnings.length > 0 ? "warning" : "success",
     title: `Imported ${only?.name ?? counted(models.length, "model")}`,
-    details: staged ? [...warnings, "Scaled and moved to fit this scene."] : warnings,
-    action: staged ? restore : undefined,
+    details: [
+      ...warnings,
+      ...(staged ? ["Scaled and moved to fit this scene."] : []),
+      ...(staged?.lights.length ? ["Its own lights are switched off."] : []),
+    ],
+    action: restore,
   };
 }
 

@@ -1,6 +1,6 @@
 // A scene may offer imports a stage, in its root's `meta`: {"stage": {"position": [x, y, z], "size": s}}.
 // Models come in every unit, and would else be lost inside the scenery or swallow it.
-import type { BoundingBox, Op, Vector3 } from "../../sdk/index.js";
+import type { BoundingBox, Op, Scene, Vector3 } from "../../sdk/index.js";
 import { add, scale, subtract } from "../../view/vector.js";
 import type { OpenScene } from "../state/open-scene.js";
 
@@ -24,19 +24,36 @@ function union(boxes: BoundingBox[]): BoundingBox {
   return [corner(0, Math.min), corner(1, Math.max)];
 }
 
+async function lightsBelow(scene: Scene, ids: string[]): Promise<string[]> {
+  const lights: string[] = [];
+  for (const id of ids) {
+    if (!(await scene.stats({ from: id })).types.light) continue;
+    const { type, children } = await scene.node(id);
+    const below = await lightsBelow(scene, children.map((step) => step.replace(/#\d+$/, "")));
+    lights.push(...(type === "light" ? [id] : []), ...below);
+  }
+  return lights;
+}
+
+export interface Staged {
+  ids: string[];
+  /** The models' own, which were switched off: they suit neither the new size nor the scenery. */
+  lights: string[];
+}
+
 /**
  * Scales and moves the groups as one: onto the stage, or if that is taken, beside `scenery`, the
- * bounds of what was there before them. Gives whether it did.
+ * bounds of what was there before them. Gives what it changed, if anything.
  */
 export async function putOnStage(
   open: OpenScene,
   ids: string[],
   scenery: BoundingBox | null,
-): Promise<boolean> {
+): Promise<Staged | undefined> {
   const root = await open.scene.node("root");
   const meta = (root.fields.meta ?? {}) as Record<string, unknown>;
   const { stage } = meta;
-  if (!isStage(stage) || !scenery) return false;
+  if (!isStage(stage) || !scenery) return undefined;
 
   const boxes: BoundingBox[] = [];
   for (const id of ids) {
@@ -45,7 +62,7 @@ export async function putOnStage(
   }
   const [min, max] = union(boxes);
   const factor = Number((stage.size / Math.max(...subtract(max, min))).toPrecision(2));
-  if (boxes.length === 0 || !Number.isFinite(factor)) return false;
+  if (boxes.length === 0 || !Number.isFinite(factor)) return undefined;
 
   const up = root.fields.up === "z" ? 2 : 1;
   const foot = scale(add(min, max), 0.5);
@@ -56,16 +73,19 @@ export async function putOnStage(
   const fields = { scale: factor, translation: subtract(spot, scale(foot, factor)) };
 
   const ops = ids.map((id): Op => ({ op: "set", id, fields }));
+  const lights = await lightsBelow(open.scene, ids);
+  ops.push(...lights.map((id): Op => ({ op: "set", id, fields: { on: false } })));
   if (!taken) {
     const occupied = { ...meta, stage: { ...stage, occupant: ids[0] } };
     ops.push({ op: "set", id: "root", fields: { meta: occupied } });
   }
   await open.edit(ops, { label: "Put on the stage" });
-  return true;
+  return { ids, lights };
 }
 
-export async function takeOffStage(open: OpenScene, ids: string[]): Promise<void> {
+export async function takeOffStage(open: OpenScene, { ids, lights }: Staged): Promise<void> {
   const ops = ids.map((id): Op => ({ op: "set", id, fields: { scale: null, translation: null } }));
+  ops.push(...lights.map((id): Op => ({ op: "set", id, fields: { on: null } })));
   await open.edit(ops, { label: "Restore size and place" });
   open.view.fit(ids);
 }

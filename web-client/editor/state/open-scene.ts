@@ -13,6 +13,8 @@ export class OpenScene {
   readonly selection: Selection;
   /** The ids of the nodes whose image this user wants tinted by a colour, rather than covered. */
   readonly tinted = new Set<string>();
+  /** The ids of the shapes that this user has added, which the next one keeps clear of. */
+  readonly addedShapes = new Set<string>();
   stats: Result<"scene.stats"> | undefined;
   /** Why it cannot be shown any more, if so. */
   ending: Error | undefined;
@@ -52,7 +54,7 @@ export class OpenScene {
   /** Every change that the page makes. It ends once the selection shows the result. */
   async edit(ops: Op[], options?: Options<"scene.edit", "ops">): Promise<Result<"scene.edit">> {
     // A camera that frames the scene by itself would otherwise shift with each edit.
-    this.view.holdCamera();
+    await this.view.holdCamera();
     const result = await this.scene.edit(ops, options);
     await this.selection.refresh();
     return result;
