@@ -17,7 +17,7 @@ const SERVER_LAYERS = {
   query: ["flat"],
   draw: ["flat"],
   render: ["draw"],
-  stream: ["render"],
+  stream: ["render", "query"],
   wire: ["scene"],
   document: ["flat", "wire"],
   formats: ["wire"],
