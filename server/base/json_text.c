@@ -39,11 +39,12 @@ static bool take_word(Checker *checker, const char *word) {
 }
 
 static bool take_digits(Checker *checker) {
-    const char *start = checker->at;
-    while (checker->at < checker->end && g_ascii_isdigit(*checker->at)) {
-        checker->at++;
+    const char *start = checker->at, *at = start;
+    while (at < checker->end && g_ascii_isdigit(*at)) {
+        at++;
     }
-    return checker->at > start;
+    checker->at = at;
+    return at > start;
 }
 
 static bool reject(Checker *checker, const char *problem) {
@@ -100,21 +101,38 @@ static bool check_escape(Checker *checker) {
     return whole || reject(checker, "half of a surrogate pair");
 }
 
+static bool is_plain(char c) {
+    return (signed char)c >= ' ' && c != '"' && c != '\\';
+}
+
+static bool check_beyond_ascii(Checker *checker) {
+    const char *end = checker->at;
+    while (end < checker->end && (signed char)*end < 0) {
+        end++;
+    }
+    return g_utf8_validate_len(checker->at, (size_t)(end - checker->at), &checker->at) ||
+           reject(checker, "not UTF-8");
+}
+
 static bool check_string(Checker *checker) {
     if (!take_token(checker, '"')) {
         return reject(checker, "expected a string");
     }
-    while (checker->at < checker->end && *checker->at != '"') {
-        if ((unsigned char)*checker->at < ' ') {
-            return reject(checker, "a control character in a string");
+    for (bool ok = true; ok;) {
+        const char *at = checker->at;
+        while (at < checker->end && is_plain(*at)) {
+            at++;
         }
-        if (*checker->at != '\\') {
-            checker->at++;
-        } else if (!check_escape(checker)) {
-            return false;
+        checker->at = at;
+        if (take(checker, '"')) {
+            return true;
         }
+        ok = at == checker->end     ? reject(checker, "an unfinished string")
+             : *at == '\\'          ? check_escape(checker)
+             : (signed char)*at < 0 ? check_beyond_ascii(checker)
+                                    : reject(checker, "a control character in a string");
     }
-    return take(checker, '"') || reject(checker, "an unfinished string");
+    return false;
 }
 
 static const char TOO_DEEP[] = "nested too deeply";
@@ -171,8 +189,6 @@ bool json_check(JsonText *text, Error *error) {
         skip_space(&checker);
         if (checker.at < checker.end) {
             checker.problem = "more text after the value";
-        } else if (!g_utf8_validate_len(value.start, value.size, &checker.at)) {
-            checker.problem = "not UTF-8";
         }
     }
     if (checker.problem == TOO_DEEP) {
@@ -203,32 +219,67 @@ char *json_read_string(JsonText text) {
 }
 
 bool json_string_is(JsonText text, const char *content) {
-    if (!json_is_string(text) || (text.start[1] != *content && text.start[1] != '\\')) {
+    if (!json_is_string(text)) {
         return false;
     }
-    if (has_escapes(text)) {
-        g_autofree char *unescaped = json_read_string(text);
-        return strcmp(unescaped, content) == 0;
+    // The content has no quote, so this stops at the string's end at the latest.
+    size_t same = 0;
+    while (text.start[1 + same] == content[same]) {
+        same++;
     }
-    return strncmp(text.start + 1, content, text.size - 2) == 0 && !content[text.size - 2];
+    if (text.start[1 + same] != '\\') {
+        return same == text.size - 2 && !content[same];
+    }
+    g_autofree char *unescaped = json_read_string(text);
+    return strcmp(unescaped, content) == 0;
 }
 
+// A large message is stepped over once for each level that is read, so these two must be quick.
 static const char *past_string(const char *at) {
-    for (at++; *at != '"'; at++) {
-        at += *at == '\\';
+    for (;;) {
+        at = rawmemchr(at + 1, '"');
+        const char *escapes = at;
+        while (escapes[-1] == '\\') {
+            escapes--;
+        }
+        if ((at - escapes) % 2 == 0) {
+            return at + 1;
+        }
     }
-    return at + 1;
+}
+
+static const char *past_container(const char *at) {
+    static const bool MATTERS[256] = {['"'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1};
+    at++;
+    for (int depth = 1; depth > 0;) {
+        while (!MATTERS[(unsigned char)*at]) {
+            at++;
+        }
+        if (*at == '"') {
+            at = past_string(at);
+        } else {
+            depth += *at == '[' || *at == '{' ? 1 : -1;
+            at++;
+        }
+    }
+    return at;
 }
 
 // The value lies inside a container, so something always follows it.
-static JsonText value_at(const char *start) {
-    const char *at = start;
-    int depth = 0;
-    while (depth > 0 || !(*at == ',' || *at == ':' || *at == ']' || *at == '}' || is_space(*at))) {
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        at = *at == '"' ? past_string(at) : at + 1;
+static const char *past_scalar(const char *at) {
+    static const bool ENDS[256] = {
+        [','] = 1, [']'] = 1, ['}'] = 1, [' '] = 1, ['\n'] = 1, ['\r'] = 1, ['\t'] = 1};
+    while (!ENDS[(unsigned char)*at]) {
+        at++;
     }
-    return (JsonText){start, (size_t)(at - start)};
+    return at;
+}
+
+static JsonText value_at(const char *start) {
+    const char *end = *start == '"'                    ? past_string(start)
+                      : *start == '[' || *start == '{' ? past_container(start)
+                                                       : past_scalar(start);
+    return (JsonText){start, (size_t)(end - start)};
 }
 
 static const char *past_separators(const char *at) {
@@ -263,28 +314,4 @@ JsonText json_member(JsonText object, const char *name) {
         }
     }
     return (JsonText){0};
-}
-
-static cJSON *json_defer(JsonText text) {
-    cJSON *item = cJSON_CreateStringReference(text.start);
-    item->type = cJSON_Raw | cJSON_IsReference;
-    item->valuedouble = (double)text.size;
-    return item;
-}
-
-JsonText json_deferred(const cJSON *item) {
-    return cJSON_IsRaw(item) ? (JsonText){item->valuestring, (size_t)item->valuedouble}
-                             : (JsonText){0};
-}
-
-cJSON *json_parse_deferring(JsonText object, const char *name) {
-    cJSON *tree = cJSON_CreateObject();
-    for (JsonCursor member = json_cursor(object); json_next(&member);) {
-        g_autoptr(cJSON) key = json_parse(member.key);
-        bool defer = strcmp(key->valuestring, name) == 0 &&
-                     (json_is_array(member.value) || json_is_object(member.value));
-        cJSON_AddItemToObject(tree, key->valuestring,
-                              defer ? json_defer(member.value) : json_parse(member.value));
-    }
-    return tree;
 }

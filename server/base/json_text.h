@@ -1,7 +1,7 @@
-// JSON text on its way into cJSON.
+// JSON text, checked and then read in place.
 //
 // cJSON accepts broken text, cuts strings at \u0000, and takes 80 bytes of heap for each number.
-// So text is checked first, and a large message is handed to cJSON one piece at a time.
+// So text is checked first, and cJSON gets only the pieces that are wanted as a tree.
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -21,7 +21,7 @@ typedef struct {
 // LIMIT_JSON_DEPTH, and trims `text` to it. Everything below needs text that has passed.
 bool json_check(JsonText *text, Error *error);
 
-// The caller owns the tree.
+// The caller owns the tree, which is NULL for a value that is absent.
 cJSON *json_parse(JsonText text);
 
 static inline bool json_is_object(JsonText text) {
@@ -46,7 +46,7 @@ static inline bool json_is_null(JsonText text) {
 
 // The content of a string, which the caller g_frees. NULL if the text is anything else.
 char *json_read_string(JsonText text);
-// Whether the text is a string with this content, which must not be empty or need escapes.
+// Whether the text is a string with this content, which must not need escapes.
 bool json_string_is(JsonText text, const char *content);
 
 typedef struct {
@@ -62,8 +62,3 @@ bool json_next(JsonCursor *cursor);
 
 // The value of the first member with this name.
 JsonText json_member(JsonText object, const char *name);
-
-// Parses an object, but leaves the value of each member called `name`, if that is an array or an
-// object, unparsed: it becomes a placeholder that json_deferred turns back into text.
-cJSON *json_parse_deferring(JsonText object, const char *name);
-JsonText json_deferred(const cJSON *item);

@@ -53,8 +53,8 @@ static void announce(Document *document, const Proposal *proposal, const Edit *e
 
 bool document_edit(Document *document, const Proposal *proposal, GString *ids, Error *error) {
     Edit edit = edit_begin(document->scene);
-    WireSource source = {document->scene->resources, proposal->attachment};
-    bool ok = wire_apply_ops(&edit, &source, proposal->ops, error) && edit_finish(&edit, error);
+    bool ok = wire_apply_ops(&edit, proposal->attachment, proposal->ops, error) &&
+              edit_finish(&edit, error);
     if (!ok) {
         edit_roll_back(&edit);
     }

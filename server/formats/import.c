@@ -170,21 +170,21 @@ static bool take_reply(GBytes *reply, ImportResult *result, Error *error) {
     if (!json_check(&json, error) || !json_is_object(json)) {
         return fail_as_malformed(error, "JSON");
     }
-    g_autoptr(cJSON) tree = json_parse_deferring(json, "ops");
-    const cJSON *report = cJSON_GetObjectItemCaseSensitive(tree, "error");
+    g_autoptr(cJSON) report = json_parse(json_member(json, "error"));
     if (report) {
         return fail_as_reported(report, error);
     }
-    JsonText ops = json_deferred(cJSON_GetObjectItemCaseSensitive(tree, "ops"));
+    JsonText ops = json_member(json, "ops");
     if (!json_is_array(ops)) {
         return fail_as_malformed(error, "ops");
     }
     result->storage = g_bytes_new(ops.start, ops.size);
     result->ops = (JsonText){g_bytes_get_data(result->storage, NULL), ops.size};
-    const char *up = string_member(tree, "up");
+    g_autofree char *up = json_read_string(json_member(json, "up"));
     result->up = up && (*up == 'y' || *up == 'z') ? *up : '\0';
-    return take_warnings(cJSON_GetObjectItemCaseSensitive(tree, "warnings"), result, error) &&
-           take_assets(cJSON_GetObjectItemCaseSensitive(tree, "assets"), attachment, result, error);
+    g_autoptr(cJSON) warnings = json_parse(json_member(json, "warnings"));
+    g_autoptr(cJSON) assets = json_parse(json_member(json, "assets"));
+    return take_warnings(warnings, result, error) && take_assets(assets, attachment, result, error);
 }
 
 bool import_read(const ImportRequest *request, ImportResult *result, Error *error) {

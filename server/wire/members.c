@@ -16,12 +16,17 @@ static bool refuse_key(FieldTable table, const char *what, JsonText key, Error *
     return false;
 }
 
+// The first letter rules out most rows without a call.
+static bool is_key_of(JsonText key, const Field *field) {
+    return field && (key.start[1] == *field->name || key.start[1] == '\\') &&
+           json_string_is(key, field->name);
+}
+
 static bool read_member(const WireSource *source, const char *what, const JsonCursor *member,
                         Members *members, Error *error) {
     FieldTable table = members->table;
     size_t index = 0;
-    while (index < table.count &&
-           !(table.items[index] && json_string_is(member->key, table.items[index]->name))) {
+    while (index < table.count && !is_key_of(member->key, table.items[index])) {
         index++;
     }
     if (index == table.count) {
@@ -72,7 +77,8 @@ void members_clear(Members *members) {
 static FieldMask bit_named(const Members *members, const char *name) {
     for (size_t index = 0; index < members->table.count; index++) {
         const Field *field = members->table.items[index];
-        if (field && strcmp(field->name, name) == 0) {
+        if (field &&
+            (field->name == name || (*field->name == *name && strcmp(field->name, name) == 0))) {
             return FIELD_BIT(index);
         }
     }

@@ -150,11 +150,13 @@ static bool read_op(const Scene *scene, const WireSource *source, JsonText text,
     return type && read_fields(source, type, members_get(&keys, FIELDS.name)->json, op, error);
 }
 
-bool wire_apply_ops(Edit *edit, const WireSource *source, JsonText ops, Error *error) {
+bool wire_apply_ops(Edit *edit, Asset *attachment, JsonText ops, Error *error) {
+    g_auto(RecentArrays) recent = {0};
+    const WireSource source = {edit->scene->resources, attachment, &recent};
     for (JsonCursor entry = json_cursor(ops); json_next(&entry);) {
         Op op = {0};
         bool ok =
-            read_op(edit->scene, source, entry.value, &op, error) && edit_apply(edit, &op, error);
+            read_op(edit->scene, &source, entry.value, &op, error) && edit_apply(edit, &op, error);
         op_clear(&op);
         if (!ok) {
             error->has_op = true;

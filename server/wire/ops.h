@@ -13,6 +13,7 @@ typedef struct {
 extern const OpForm OP_FORMS[OP_KIND_COUNT];
 
 // Reads and applies each op of a list in turn. On failure the edit must be rolled back.
-bool wire_apply_ops(Edit *edit, const WireSource *source, JsonText ops, Error *error);
+// `attachment` may be NULL.
+bool wire_apply_ops(Edit *edit, Asset *attachment, JsonText ops, Error *error);
 
 void wire_write_ops(GString *out, const char *key, const OpList *ops);

@@ -3,10 +3,26 @@
 
 #include "scene/field.h"
 
+typedef struct {
+    const Field *field;
+    JsonText text;
+    Array *array;
+} RecentArray;
+
+// The shapes of one edit often name the same arrays, which are then read only once.
+enum { RECENT_ARRAYS = 256 };
+typedef struct {
+    RecentArray by_hash[RECENT_ARRAYS];
+} RecentArrays;
+
+void recent_arrays_clear(RecentArrays *recent);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecentArrays, recent_arrays_clear)
+
 // Where the arrays and images that values name are found.
 typedef struct {
     Resources *resources;
     Asset *attachment; // the bytes that came with the message, or NULL
+    RecentArrays *recent;
 } WireSource;
 
 // The caller releases the value. The text must lie inside an array or an object.

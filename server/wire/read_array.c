@@ -1,4 +1,7 @@
 // Array fields: a list of numbers, which becomes an asset, or a slice of an asset.
+#include <string.h>
+#include <xxhash.h>
+
 #include "wire/read.h"
 
 static const Field ASSET = {"asset", FIELD_TEXT};
@@ -98,7 +101,8 @@ static bool check_slice(const Field *field, const Slice *slice, Error *error) {
                 slice->count, field->size);
 }
 
-Array *wire_read_array(const WireSource *source, const Field *field, JsonText text, Error *error) {
+static Array *read_array(const WireSource *source, const Field *field, JsonText text,
+                         Error *error) {
     if (!json_is_array(text) && !json_is_object(text)) {
         wire_refuse(field, "a flat list of numbers, or {\"asset\", \"type\"}", text, error);
         return NULL;
@@ -113,4 +117,21 @@ Array *wire_read_array(const WireSource *source, const Field *field, JsonText te
         error_prefix(error, "%s", field->name);
     }
     return array;
+}
+
+Array *wire_read_array(const WireSource *source, const Field *field, JsonText text, Error *error) {
+    RecentArray *recent =
+        &source->recent->by_hash[XXH3_64bits(text.start, text.size) % RECENT_ARRAYS];
+    if (!recent->array || recent->field != field || recent->text.size != text.size ||
+        memcmp(recent->text.start, text.start, text.size) != 0) {
+        resource_release(recent->array);
+        *recent = (RecentArray){field, text, read_array(source, field, text, error)};
+    }
+    return resource_retain(recent->array);
+}
+
+void recent_arrays_clear(RecentArrays *recent) {
+    for (size_t i = 0; i < RECENT_ARRAYS; i++) {
+        resource_release(recent->by_hash[i].array);
+    }
 }

@@ -47,25 +47,29 @@ function turnFromZ([x, y, z]) {
   return halfway.map((part) => part / Math.hypot(...halfway));
 }
 
-// Uploads the mesh, and adds every object as a node of its own, in one edit.
+// Uploads the mesh, and adds every object as a node of its own, in one edit. `ms` is the time spent
+// in those calls, less what this process takes to encode the edit before it sends any of it.
 export async function loadScene(client, name, { mesh, objects }) {
   const scene = new Scene(client, name);
   await scene.call("scene.create");
   const arrays = {};
-  for (const [field, array] of Object.entries(mesh)) {
-    const type = array instanceof Float32Array ? "f32" : "u32";
-    arrays[field] = { asset: await scene.put(array), type };
-  }
+  const upload = await timed(async () => {
+    for (const [field, array] of Object.entries(mesh)) {
+      const type = array instanceof Float32Array ? "f32" : "u32";
+      arrays[field] = { asset: await scene.put(array), type };
+    }
+  });
   const { background, ambient, specular, shininess, towardLight } = STAGE;
-  await scene.edit([
+  const ops = [
     set("root", { background, ambient_light: ambient }),
     add("sun", "light", { kind: "directional", rotation: turnFromZ(towardLight) }),
     add("objects", "group", { shading: "phong", specular, shininess, cull: "back" }),
     ...objects.map((object, index) =>
       add(objectId(index), "mesh", { ...arrays, ...object }, { parent: "objects" }),
     ),
-  ]);
-  return scene;
+  ];
+  const reply = scene.edit(ops);
+  return { scene, ms: upload.ms + (await timed(() => reply)).ms };
 }
 
 export function viewSettings(camera) {

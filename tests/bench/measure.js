@@ -39,7 +39,7 @@ async function race(server, client, peer, workload, changes) {
     throw new Error(`Diorama draws on ${renderer}, but the peer on ${peer.renderer}`);
   }
   await untilIdle(server);
-  const { result: scene, ms: loadMs } = await timed(() => loadScene(client, "bench", workload));
+  const { scene, ms: loadMs } = await loadScene(client, "bench", workload);
   const { result: viewer, ms: openMs } = await timed(() =>
     Viewer.open(scene, workload.camera, "jpeg"),
   );
@@ -96,7 +96,7 @@ export function measureSets(options) {
   return withServer(options.diorama, async (server, client) => {
     const cities = [];
     for (const workload of [city(random, 10), city(random)]) {
-      const scene = await loadScene(client, `city-${cities.length}`, workload);
+      const { scene } = await loadScene(client, `city-${cities.length}`, workload);
       cities.push({ scene, objects: workload.objects, alone: [], withRay: [] });
     }
     await untilIdle(server);

@@ -35,7 +35,7 @@ bool workbench_edit(Workbench *bench, const char *ops) {
 
 bool workbench_apply(Workbench *bench, Edit *edit, const char *ops) {
     g_autofree char *copy = g_strdup(ops);
-    return wire_apply_ops(edit, &(WireSource){bench->resources}, requote(copy), &bench->error) &&
+    return wire_apply_ops(edit, NULL, requote(copy), &bench->error) &&
            edit_finish(edit, &bench->error);
 }
 
