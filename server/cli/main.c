@@ -1,5 +1,6 @@
 #include <glib.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,7 +25,15 @@ static void print_usage(FILE *stream) {
     fputs("\n'diorama COMMAND --help' lists a command's options.\n", stream);
 }
 
+// A software driver frees megabytes after every frame. By default they would go back to the system,
+// and be faulted in again for the next. The render thread gives them back when it is idle.
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 8 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 64 * MIB);
+}
+
 int main(int argc, char **argv) {
+    keep_freed_memory();
     // Arguments and help are UTF-8, while numbers are read and written alike in every locale.
     setlocale(LC_CTYPE, "C.UTF-8");
     if (argc < 2) {

@@ -35,7 +35,7 @@ static Plane side_plane(const Camera *camera, Vec3 inward, double edge) {
                                 : plane_from_view(camera, VEC3(inward.x, inward.y, edge), 0);
 }
 
-static double reach_in_pixels(const Volume *volume) {
+double stroke_reach(const Volume *volume) {
     if (!volume->is_item) {
         return STROKE_REACH;
     }
@@ -51,7 +51,7 @@ static bool may_show(const Frustum *frustum, const Volume *volume, unsigned *pla
     const Plane *ahead = &frustum->planes[SIDE_COUNT];
     double deepest = vec3_dot(ahead->normal, center) + vec3_dot(ahead->absolute_normal, half);
     double margin =
-        reach_in_pixels(volume) * frustum->pixel_size * (camera->orthographic ? 1 : deepest);
+        stroke_reach(volume) * frustum->pixel_size * (camera->orthographic ? 1 : deepest);
 
     for (int i = 0; i < PLANE_COUNT; i++) {
         if (!(*planes & 1U << i)) {

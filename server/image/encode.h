@@ -4,12 +4,12 @@
 #include <stdatomic.h>
 
 #include "base/pool.h"
-#include "image/image.h"
+#include "image/inset.h"
 
 // One baseline JPEG, made in strips by this thread and the idle ones of `lane`. Alpha is ignored.
-GBytes *encode_jpeg(const Pixels *pixels, Pool *pool, Lane lane, Error *error);
+GBytes *encode_jpeg(const Inset *picture, Pool *pool, Lane lane, Error *error);
 
 // With `transparent`, the pixels' colours are multiplied by their alpha, and the file's are not.
 // Without, alpha is ignored. It gives up, with an error, soon after `cancelled` is set.
-GBytes *encode_png(const Pixels *pixels, bool transparent, const atomic_bool *cancelled,
+GBytes *encode_png(const Inset *picture, bool transparent, const atomic_bool *cancelled,
                    Error *error);

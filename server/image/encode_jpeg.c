@@ -22,20 +22,22 @@ typedef struct {
 } Strip;
 
 typedef struct {
-    const Pixels *pixels;
+    const Inset *picture;
     int strip_height;
     Strip *strips;
 } Work;
 
 static void encode_strip(void *data, size_t index) {
     const Work *work = data;
-    const Pixels *pixels = work->pixels;
+    const Inset *picture = work->picture;
     Strip *strip = &work->strips[index];
     int top = (int)index * work->strip_height;
+    int height = MIN(work->strip_height, picture->height - top);
+    g_autofree uint8_t *buffer = NULL;
     tjhandle encoder = tjInitCompress();
-    if (tjCompress2(encoder, pixels->rgba + (size_t)top * pixels->width * 4, pixels->width, 0,
-                    MIN(work->strip_height, pixels->height - top), TJPF_RGBX, &strip->file,
-                    &strip->size, TJSAMP_420, QUALITY, TJFLAG_FASTDCT) != 0) {
+    if (tjCompress2(encoder, inset_rows(picture, top, height, &buffer), picture->width, 0, height,
+                    TJPF_RGBX, &strip->file, &strip->size, TJSAMP_420, QUALITY,
+                    TJFLAG_FASTDCT) != 0) {
         g_clear_pointer(&strip->file, tjFree);
     }
     tjDestroy(encoder);
@@ -80,25 +82,26 @@ static int divide_up(int amount, int divisor) {
     return (amount + divisor - 1) / divisor;
 }
 
-GBytes *encode_jpeg(const Pixels *pixels, Pool *pool, Lane lane, Error *error) {
-    int across = divide_up(pixels->width, BLOCK_SIDE), down = divide_up(pixels->height, BLOCK_SIDE);
+GBytes *encode_jpeg(const Inset *picture, Pool *pool, Lane lane, Error *error) {
+    int across = divide_up(picture->width, BLOCK_SIDE),
+        down = divide_up(picture->height, BLOCK_SIDE);
     int rows = divide_up(down, (int)pool_width(pool) * STRIPS_A_THREAD);
     rows = CLAMP(rows, divide_up(FEWEST_BLOCKS_A_STRIP, across), MOST_BLOCKS_A_STRIP / across);
     size_t count = (size_t)divide_up(down, rows);
     g_autofree Strip *strips = g_new0(Strip, count);
-    pool_for_each(pool, lane, count, encode_strip, &(Work){pixels, rows * BLOCK_SIDE, strips});
+    pool_for_each(pool, lane, count, encode_strip, &(Work){picture, rows * BLOCK_SIDE, strips});
 
     bool whole = true;
     for (size_t i = 0; i < count; i++) {
         whole = whole && strips[i].file;
     }
-    GBytes *file = whole ? join(strips, count, pixels->height, rows * across) : NULL;
+    GBytes *file = whole ? join(strips, count, picture->height, rows * across) : NULL;
     for (size_t i = 0; i < count; i++) {
         tjFree(strips[i].file);
     }
     if (!file) {
         error_set(error, ERROR_LIMIT, "no memory to encode a %d x %d JPEG; ask for a smaller one",
-                  pixels->width, pixels->height);
+                  picture->width, picture->height);
     }
     return file;
 }

@@ -4,9 +4,10 @@
 #include "image/encode.h"
 
 typedef struct {
-    const Pixels *pixels;
+    const Inset *picture;
     const atomic_bool *cancelled;
     uint8_t *straight_row; // NULL unless it is transparent
+    uint8_t *row;
     uint8_t *file;
     size_t size, capacity;
 } Writer;
@@ -49,39 +50,40 @@ static bool write_png(png_structp png, png_infop info, Writer *writer) {
     if (setjmp(png_jmpbuf(png))) {
         return false;
     }
-    const Pixels *pixels = writer->pixels;
+    const Inset *picture = writer->picture;
     png_set_write_fn(png, writer, append, flush_nothing);
     // Four times as quick as the defaults, for files a third larger.
     png_set_compression_level(png, 1);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-    png_set_IHDR(png, info, (png_uint_32)pixels->width, (png_uint_32)pixels->height, 8,
+    png_set_IHDR(png, info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
                  writer->straight_row ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
     png_write_info(png, info);
     if (!writer->straight_row) {
         png_set_filler(png, 0, PNG_FILLER_AFTER);
     }
-    for (int y = 0; y < pixels->height; y++) {
+    for (int y = 0; y < picture->height; y++) {
         if (*writer->cancelled) {
             png_error(png, "it was cancelled");
         }
-        const uint8_t *row = pixels->rgba + (size_t)y * pixels->width * 4;
+        const uint8_t *row = inset_rows(picture, y, 1, &writer->row);
         png_write_row(png, writer->straight_row
-                               ? divide_by_alpha(writer->straight_row, row, pixels->width)
+                               ? divide_by_alpha(writer->straight_row, row, picture->width)
                                : row);
     }
     png_write_end(png, NULL);
     return true;
 }
 
-GBytes *encode_png(const Pixels *pixels, bool transparent, const atomic_bool *cancelled,
+GBytes *encode_png(const Inset *picture, bool transparent, const atomic_bool *cancelled,
                    Error *error) {
-    g_autofree uint8_t *straight_row = transparent ? g_malloc_n((size_t)pixels->width, 4) : NULL;
-    Writer writer = {pixels, cancelled, straight_row};
+    g_autofree uint8_t *straight_row = transparent ? g_malloc_n((size_t)picture->width, 4) : NULL;
+    Writer writer = {picture, cancelled, straight_row};
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_writing, NULL);
     png_infop info = png_create_info_struct(png);
     bool ok = write_png(png, info, &writer);
     png_destroy_write_struct(&png, &info);
+    g_free(writer.row);
     if (!ok) {
         g_free(writer.file);
         return NULL;

@@ -48,12 +48,12 @@ struct Painter {
     size_t block_alignment;
 };
 
-Painter *painter_new(Copies *copies) {
+Painter *painter_new(Copies *copies, bool software) {
     Painter *painter = g_new(Painter, 1);
     GLint uniform_alignment = 0, storage_alignment = 0;
     glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &uniform_alignment);
     glGetIntegerv(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT, &storage_alignment);
-    *painter = (Painter){copies, programs_new(), vertex_arrays_new(),
+    *painter = (Painter){copies, programs_new(software), vertex_arrays_new(),
                          .block_alignment = (size_t)MAX(uniform_alignment, storage_alignment)};
 
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);

@@ -19,6 +19,7 @@
     X(highlights, HIGHLIGHTS)                                                                      \
     X(own_ambient, OWN_AMBIENT)                                                                    \
     X(glows, GLOWS)                                                                                \
+    X(carried, CARRIED)                                                                            \
     X(studio, STUDIO)                                                                              \
     X(first_lights, FIRST_LIGHTS)                                                                  \
     X(directional_lights, DIRECTIONAL_LIGHTS)                                                      \
@@ -29,6 +30,17 @@ typedef struct {
     FEATURE_TABLE(FEATURE_MEMBER)
 #undef FEATURE_MEMBER
 } Features;
+
+struct Programs {
+    GHashTable *by_features;
+    bool software;
+};
+
+// Carried constants (see common.glsl) cost a little for each triangle, and save for each pixel.
+static bool carrying_pays(const DrawList *list) {
+    enum { PIXELS_A_TRIANGLE = 8 };
+    return list->triangles * PIXELS_A_TRIANGLE < (size_t)list->region.width * list->region.height;
+}
 
 static Shading shading_of(const DrawState *state) {
     return state->topology == TOPOLOGY_TRIANGLES ? (Shading)state->material->appearance.shading
@@ -48,7 +60,7 @@ const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
     return read && state->vertex_format & VERTEX_UV ? appearance->textures[slot] : NULL;
 }
 
-static Features features_of(const DrawList *list, const DrawState *state) {
+static Features features_of(const DrawList *list, const DrawState *state, bool software) {
     const Appearance *appearance = &state->material->appearance;
     Features features = {
         .topology = state->topology,
@@ -71,6 +83,7 @@ static Features features_of(const DrawList *list, const DrawState *state) {
     features.highlights = phong && !is_black(appearance->specular);
     features.own_ambient = phong && appearance->ambient[0] != AUTOMATIC;
     features.glows = !is_black(appearance->emissive);
+    features.carried = software && carrying_pays(list);
     features.studio = list->studio;
     features.first_lights = MIN(lighting->lights.count, FIRST_LIGHT_COUNT);
     features.directional_lights = MIN(lighting->directional_count, FIRST_LIGHT_COUNT);
@@ -146,24 +159,28 @@ static void delete_program(void *program) {
     glDeleteProgram(GPOINTER_TO_UINT(program));
 }
 
-Programs *programs_new(void) {
-    return g_hash_table_new_full(hash_features, same_features, g_free, delete_program);
+Programs *programs_new(bool software) {
+    Programs *programs = g_new(Programs, 1);
+    *programs = (Programs){
+        g_hash_table_new_full(hash_features, same_features, g_free, delete_program), software};
+    return programs;
 }
 
 void programs_free(Programs *programs) {
-    g_hash_table_unref(programs);
+    g_hash_table_unref(programs->by_features);
+    g_free(programs);
 }
 
 GLuint programs_get(Programs *programs, const DrawList *list, const DrawState *state,
                     Error *error) {
-    Features features = features_of(list, state);
-    GLuint program = GPOINTER_TO_UINT(g_hash_table_lookup(programs, &features));
+    Features features = features_of(list, state, programs->software);
+    GLuint program = GPOINTER_TO_UINT(g_hash_table_lookup(programs->by_features, &features));
     if (program) {
         return program;
     }
     program = build(&features, error);
     if (program) {
-        g_hash_table_insert(programs, g_memdup2(&features, sizeof features),
+        g_hash_table_insert(programs->by_features, g_memdup2(&features, sizeof features),
                             GUINT_TO_POINTER(program));
     }
     return program;

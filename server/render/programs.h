@@ -12,9 +12,9 @@ enum { FIRST_LIGHT_COUNT = 8 };
 // NULL if the material has none there, or if this kind of batch would not read it.
 const Texture *texture_in_use(const DrawState *state, TextureSlot slot);
 
-typedef GHashTable Programs;
+typedef struct Programs Programs;
 
-Programs *programs_new(void);
+Programs *programs_new(bool software);
 void programs_free(Programs *programs);
 
 // 0 if the driver refuses it.

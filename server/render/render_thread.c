@@ -1,5 +1,7 @@
 #include "render/render_thread.h"
 
+#include <malloc.h>
+
 // So that a view that never rests does not starve the stills.
 #define LONGEST_WAIT_US (G_USEC_PER_SEC / 2)
 #define TRIM_AFTER_IDLE_US (5 * G_USEC_PER_SEC)
@@ -105,6 +107,7 @@ static void *run(void *data) {
             renderer_collect(self->renderer);
         } else {
             renderer_trim(self->renderer);
+            malloc_trim(0);
         }
     }
     renderer_free(self->renderer);

@@ -20,7 +20,7 @@ Renderer *renderer_new(Resources *resources, Error *error) {
     }
     Renderer *renderer = g_new(Renderer, 1);
     *renderer = (Renderer){device, resources, copies_new()};
-    renderer->painter = painter_new(&renderer->copies);
+    renderer->painter = painter_new(&renderer->copies, device.software);
     if (!device_check("set up the device", error)) {
         renderer_free(renderer);
         return NULL;
@@ -44,6 +44,13 @@ bool renderer_is_software(const Renderer *renderer) {
     return renderer->device.software;
 }
 
+void canvas_background(const Canvas *canvas, uint8_t rgba[4]) {
+    for (int i = 0; i < 4; i++) {
+        double level = i < 3 ? canvas->background.at[i] : 1;
+        rgba[i] = canvas->transparent ? 0 : (uint8_t)round(level * UINT8_MAX);
+    }
+}
+
 Readback *renderer_draw(Renderer *renderer, const DrawList *list, const Canvas *canvas,
                         RenderCost *cost, Error *error) {
     renderer_collect(renderer);
@@ -53,11 +60,8 @@ Readback *renderer_draw(Renderer *renderer, const DrawList *list, const Canvas *
     if (!target) {
         return NULL;
     }
-    float background[4] = {0};
-    for (int i = 0; i < 4 && !canvas->transparent; i++) {
-        // Whole levels, which no device can round another way.
-        background[i] = i < 3 ? (float)(round(canvas->background.at[i] * 255) / 255) : 1;
-    }
+    uint8_t background[4];
+    canvas_background(canvas, background);
     target_begin(target, background);
 
     size_t uploaded_before = renderer->copies.uploaded_bytes;

@@ -20,6 +20,9 @@ typedef struct {
     bool transparent, antialiased;
 } Canvas;
 
+// The background as whole levels, which no device can round another way.
+void canvas_background(const Canvas *canvas, uint8_t rgba[4]);
+
 typedef struct {
     size_t draw_calls, uploaded_bytes;
 } RenderCost;

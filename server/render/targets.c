@@ -87,9 +87,10 @@ void targets_clear(Targets *targets) {
     g_queue_clear_full(targets, target_free);
 }
 
-void target_begin(const Target *target, const float background[4]) {
+void target_begin(const Target *target, const uint8_t background[4]) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target->drawn);
-    glClearColor(background[0], background[1], background[2], background[3]);
+    glClearColor(background[0] / 255.0F, background[1] / 255.0F, background[2] / 255.0F,
+                 background[3] / 255.0F);
     glClearDepth(0);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }

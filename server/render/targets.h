@@ -21,6 +21,6 @@ const Target *targets_get(Targets *targets, int width, int height, bool antialia
 void targets_clear(Targets *targets);
 
 // Binds it for drawing and clears it.
-void target_begin(const Target *target, const float background[4]);
+void target_begin(const Target *target, const uint8_t background[4]);
 // Binds the finished picture for reading.
 void target_end(const Target *target);

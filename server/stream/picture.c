@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "draw/coverage.h"
 #include "image/encode.h"
 #include "render/prepare.h"
 #include "render/render_thread.h"
 
-// Tiles bound the device's memory, and how long an urgent picture waits behind a large one. They
-// depend on nothing but the picture's size and antialiasing, so neither do its pixels.
+// Tiles bound the device's memory, and how long an urgent picture waits behind a large one. A
+// still's depend on nothing but its size and antialiasing, so neither do its pixels.
 enum { TILE_SIDE = 4096, ANTIALIASED_TILE_SIDE = 2048 };
 
 // Drawing is quicker than encoding, so without these the pixels of queued stills would pile up.
@@ -30,7 +31,8 @@ struct Picture {
     atomic_bool cancelled;
     bool counted; // among the pipeline's stills
 
-    LIST(DrawList) lists; // one for each tile
+    Region area;          // all else is background
+    LIST(DrawList) lists; // one for each of the area's tiles
     size_t tiles_drawn;
     Shortfall shortfall;
     uint8_t *mosaic; // where several tiles are put together
@@ -100,13 +102,19 @@ static void encode(void *data) {
     Picture *picture = data;
     const PictureRequest *request = &picture->request;
     PictureResult *result = &picture->result;
-    const Pixels pixels = {request->camera.width, request->camera.height,
-                           picture->mosaic ? picture->mosaic : picture->tile.pixels.rgba};
+    Region area = picture->area;
+    Inset inset = {
+        request->camera.width,
+        request->camera.height,
+        {area.width, area.height, picture->mosaic ? picture->mosaic : picture->tile.pixels.rgba},
+        area.x,
+        area.y};
+    canvas_background(&picture->tile.canvas, inset.around);
     int64_t start = g_get_monotonic_time();
     result->image =
         request->codec == CODEC_JPEG
-            ? encode_jpeg(&pixels, picture->pipeline->pool, lane_of(picture), &result->error)
-            : encode_png(&pixels, request->transparent, &picture->cancelled, &result->error);
+            ? encode_jpeg(&inset, picture->pipeline->pool, lane_of(picture), &result->error)
+            : encode_png(&inset, request->transparent, &picture->cancelled, &result->error);
     result->cost.encode_ms = milliseconds_since(start);
     conclude(picture);
 }
@@ -128,10 +136,14 @@ static void make_lists(Picture *picture) {
     PictureCost *cost = &picture->result.cost;
     int64_t start = g_get_monotonic_time();
     int most = picture->request.antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE;
-    int width = part_size(camera->width, most), height = part_size(camera->height, most);
+    // An exact picture's pixels must not depend on how its scene is bounded.
+    Region area = picture->area = picture->request.urgent
+                                      ? coverage_region(picture->request.snapshot, camera)
+                                      : (Region){0, 0, camera->width, camera->height};
+    int width = part_size(area.width, most), height = part_size(area.height, most);
     // The last ones may overhang, so that all can use one framebuffer.
-    for (int y = 0; y < camera->height; y += height) {
-        for (int x = 0; x < camera->width && !picture->cancelled; x += width) {
+    for (int y = area.y; y < area.y + area.height; y += height) {
+        for (int x = area.x; x < area.x + area.width && !picture->cancelled; x += width) {
             list_push(&picture->lists, draw_list_new(picture->request.snapshot, camera,
                                                      (Region){x, y, width, height}));
             cost->items += list_last(&picture->lists)->items;
@@ -169,11 +181,11 @@ static void cull(void *data) {
 // On the render thread
 
 static void paste_tile(Picture *picture) {
-    const Camera *camera = &picture->request.camera;
-    Region region = picture->tile.list->region;
-    size_t row_bytes = (size_t)MIN(region.width, camera->width - region.x) * 4;
-    for (int y = 0; y < MIN(region.height, camera->height - region.y); y++) {
-        memcpy(picture->mosaic + ((size_t)(region.y + y) * camera->width + region.x) * 4,
+    Region area = picture->area, region = picture->tile.list->region;
+    int left = region.x - area.x, top = region.y - area.y;
+    size_t row_bytes = (size_t)MIN(region.width, area.width - left) * 4;
+    for (int y = 0; y < MIN(region.height, area.height - top); y++) {
+        memcpy(picture->mosaic + ((size_t)(top + y) * area.width + left) * 4,
                picture->tile.pixels.rgba + (size_t)y * region.width * 4, row_bytes);
     }
     g_clear_pointer(&picture->tile.readback, readback_release);

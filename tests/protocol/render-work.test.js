@@ -84,3 +84,30 @@ test("renders that are asked for together each get their own revision and size",
   });
   await Promise.all(pictures);
 });
+
+test("a moving frame, of which only the covered part is drawn, lacks nothing of a render", async (t) => {
+  const scene = await newScene(t, [
+    add("ball", "sphere", { color: "red" }),
+    add("dot", "points", { positions: [3, 1, 0], point_size: 40, color: "lime" }),
+    add("rod", "lines", { positions: [-2, -1, 1, -2, 2, -1], line_width: 30, color: "blue" }),
+  ]);
+  const size = { width: 403, height: 301 };
+  const view = await scene.openView({ ...size, codecs: ["png"] });
+  const away = { position: [0, 0, 9], target: [0, 0, 10] };
+  const cameras = range(8).map((i) => ({
+    position: [(3 + 3 * i) * Math.sin(i), 2, (3 + 3 * i) * Math.cos(i)],
+    target: [i - 4, 2 * (i % 3) - 2, 0],
+    projection: i % 4 === 3 ? "orthographic" : "perspective",
+  }));
+  for (const [tag, camera] of [...cameras, away].entries()) {
+    const settings = { camera, background: tag % 2 ? "transparent" : "#123456" };
+    await view.update({ ...settings, tag });
+    assert.equal((await view.frame((frame) => frame.tag === tag)).settled, false);
+
+    const exact = await scene.render({ ...size, ...settings, samples: 1 });
+    const { canvas } = view;
+    const differs = (rgba, x, y) => rgba.some((level, i) => Math.abs(level - canvas.rgba(x, y)[i]) > 2);
+    // An edge through a pixel's very centre may fall on either side.
+    assert.ok(exact.count(differs) <= 4, `camera ${tag}`);
+  }
+});

@@ -10,6 +10,8 @@
 
 static const atomic_bool CARRY_ON = false, CANCELLED = true;
 
+#define WHOLE(pixels) (&(Inset){(pixels).width, (pixels).height, (pixels)})
+
 static Pixels noise(int width, int height) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     size_t size = (size_t)width * height * 4;
@@ -62,7 +64,7 @@ static void joined_strips_decode_as_one_whole_jpeg_does(void **state) {
     Pool *pool = pool_new();
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         Pixels pixels = noise(sizes[i][0], sizes[i][1]);
-        g_autoptr(GBytes) file = encode_jpeg(&pixels, pool, LANE_FRAME, &(Error){0});
+        g_autoptr(GBytes) file = encode_jpeg(WHOLE(pixels), pool, LANE_FRAME, &(Error){0});
         g_autofree uint8_t *joined =
             read_jpeg(g_bytes_get_data(file, NULL), g_bytes_get_size(file), &pixels);
         g_autofree uint8_t *whole = through_one_jpeg(&pixels);
@@ -75,7 +77,7 @@ static void joined_strips_decode_as_one_whole_jpeg_does(void **state) {
 static void an_opaque_png_is_exact_and_has_no_alpha(void **state) {
     (void)state;
     Pixels pixels = noise(301, 77);
-    g_autoptr(GBytes) file = encode_png(&pixels, false, &CARRY_ON, &(Error){0});
+    g_autoptr(GBytes) file = encode_png(WHOLE(pixels), false, &CARRY_ON, &(Error){0});
     g_autofree uint8_t *rgb = read_png(file, &pixels, PNG_FORMAT_RGB);
     for (size_t i = 0; i < (size_t)pixels.width * pixels.height; i++) {
         assert_memory_equal(rgb + i * 3, pixels.rgba + i * 4, 3);
@@ -89,15 +91,47 @@ static void a_transparent_png_is_divided_by_its_alpha(void **state) {
     const uint8_t straight[][4] = {
         {0, 0, 0, 0}, {9, 99, 199, 255}, {50, 100, 255, 51}, {255, 128, 0, 2}};
     const Pixels pixels = {2, 2, (uint8_t *)multiplied};
-    g_autoptr(GBytes) file = encode_png(&pixels, true, &CARRY_ON, &(Error){0});
+    g_autoptr(GBytes) file = encode_png(WHOLE(pixels), true, &CARRY_ON, &(Error){0});
     g_autofree uint8_t *rgba = read_png(file, &pixels, PNG_FORMAT_RGBA);
     assert_memory_equal(rgba, straight, sizeof straight);
+}
+
+static void an_inset_is_encoded_as_the_whole_picture_is(void **state) {
+    (void)state;
+    enum { WIDTH = 700, HEIGHT = 400 };
+    const int places[][4] = {{33, 90, 500, 201}, {0, 130, WIDTH, 200}, {699, 0, 1, HEIGHT}};
+    Pool *pool = pool_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        const int *at = places[i];
+        const Inset inset = {WIDTH, HEIGHT, noise(at[2], at[3]), at[0], at[1], {9, 99, 199, 255}};
+        Pixels whole = noise(WIDTH, HEIGHT);
+        for (int pixel = 0; pixel < WIDTH * HEIGHT; pixel++) {
+            int x = pixel % WIDTH - at[0], y = pixel / WIDTH - at[1];
+            bool inside = x >= 0 && x < at[2] && y >= 0 && y < at[3];
+            memcpy(whole.rgba + pixel * 4,
+                   inside ? inset.part.rgba + (y * at[2] + x) * 4 : inset.around, 4);
+        }
+        for (int jpeg = 0; jpeg <= 1; jpeg++) {
+            GBytes *files[2];
+            for (int k = 0; k < 2; k++) {
+                const Inset *picture = k ? &inset : WHOLE(whole);
+                files[k] = jpeg ? encode_jpeg(picture, pool, LANE_FRAME, &(Error){0})
+                                : encode_png(picture, false, &CARRY_ON, &(Error){0});
+            }
+            assert_true(g_bytes_equal(files[0], files[1]));
+            g_bytes_unref(files[0]);
+            g_bytes_unref(files[1]);
+        }
+        g_free(whole.rgba);
+        g_free(inset.part.rgba);
+    }
+    pool_free(pool);
 }
 
 static void a_cancelled_png_says_so(void **state) {
     (void)state;
     Error error = {0};
-    assert_null(encode_png(&(Pixels){1, 1, (uint8_t[4]){0}}, true, &CANCELLED, &error));
+    assert_null(encode_png(&(Inset){1, 1}, true, &CANCELLED, &error));
     assert_non_null(strstr(error.message, "cancelled"));
 }
 
@@ -106,6 +140,7 @@ int main(void) {
         cmocka_unit_test(joined_strips_decode_as_one_whole_jpeg_does),
         cmocka_unit_test(an_opaque_png_is_exact_and_has_no_alpha),
         cmocka_unit_test(a_transparent_png_is_divided_by_its_alpha),
+        cmocka_unit_test(an_inset_is_encoded_as_the_whole_picture_is),
         cmocka_unit_test(a_cancelled_png_says_so),
     };
     return cmocka_run_group_tests_name("encode", tests, NULL, NULL);

@@ -37,6 +37,44 @@ layout(std140, binding = 1) uniform Surface {
     mat3 uv_transforms[5];
 } surface;
 
+struct Light {
+    vec3 toward;
+    float inverse_range;
+    vec3 color;
+    float decay;
+    vec3 position;
+    uint directional;
+    float cone_scale, cone_offset;
+};
+
+layout(std140, binding = 2) uniform Lighting {
+    vec3 ambient;
+    int more_count;
+    Light first[8];
+} lighting;
+
+// What most pixels of a batch need from those blocks. llvmpipe fetches a uniform anew for every
+// pixel, which costs more than the lighting itself, so with CARRIED these come as flat varyings.
+const int CARRIED_LIGHTS = 3;
+struct Constants {
+    vec2 top_left;
+    float pixel_size, exposure;
+    vec3 up, ambient;
+    float metallic, roughness;
+    vec3 specular;
+    float shininess;
+    vec3 toward[CARRIED_LIGHTS], shine[CARRIED_LIGHTS];
+};
+
+Constants read_constants() {
+    return Constants(view.top_left, view.pixel_size, view.exposure, view.up, lighting.ambient,
+                     surface.metallic, surface.roughness, surface.specular, surface.shininess,
+                     vec3[](lighting.first[0].toward, lighting.first[1].toward,
+                            lighting.first[2].toward),
+                     vec3[](lighting.first[0].color, lighting.first[1].color,
+                            lighting.first[2].color));
+}
+
 #if VERTEX_COLORS
 #define COLOR_INTERPOLATION smooth
 #else
@@ -60,7 +98,13 @@ layout(std140, binding = 1) uniform Surface {
 #else
 #define VARYINGS_SIDE
 #endif
-#define VARYINGS Varyings { VARYINGS_COLOR VARYINGS_NORMAL VARYINGS_UV VARYINGS_SIDE }
+#if CARRIED
+#define VARYINGS_CONSTANTS flat Constants constants;
+#else
+#define VARYINGS_CONSTANTS
+#endif
+#define VARYINGS \
+    Varyings { VARYINGS_COLOR VARYINGS_NORMAL VARYINGS_UV VARYINGS_SIDE VARYINGS_CONSTANTS }
 
 // Zero stays zero.
 vec3 unit(vec3 v) {

@@ -50,14 +50,15 @@ vec3 bend_normal(vec3 normal, vec3 position) {
 #if LIT
 Spot find_spot(vec3 base, vec3 texel) {
     Spot spot;
-    vec2 across = view.top_left + gl_FragCoord.xy * vec2(view.pixel_size, -view.pixel_size);
+    vec2 across = constants.top_left + gl_FragCoord.xy * vec2(1.0, -1.0) * constants.pixel_size;
 #if ORTHOGRAPHIC
     spot.position = vec3(across, -mix(view.far, view.near, gl_FragCoord.z));
-    spot.to_eye = vec3(0.0, 0.0, 1.0);
+    spot.eye_ray = vec3(0.0, 0.0, 1.0);
 #else
     spot.position = vec3(across, -1.0) / gl_FragCoord.w;
-    spot.to_eye = normalize(vec3(-across, 1.0));
+    spot.eye_ray = vec3(-across, 1.0);
 #endif
+    spot.to_eye = normalize(spot.eye_ray);
 
     spot.normal = unit(given.normal);
 #if HAS(NORMAL_MAP)
@@ -69,7 +70,7 @@ Spot find_spot(vec3 base, vec3 texel) {
 
     spot.base = base;
     spot.ambient = OWN_AMBIENT != 0 ? surface.ambient * texel : base;
-    vec2 finish = vec2(surface.roughness, surface.metallic);
+    vec2 finish = vec2(constants.roughness, constants.metallic);
 #if HAS(METALLIC_ROUGHNESS_MAP)
     finish *= TEXEL(METALLIC_ROUGHNESS_MAP).gb;
 #endif
@@ -96,13 +97,18 @@ void main() {
 #endif
 
 #if LIT
+#if CARRIED
+    constants = given.constants;
+#else
+    constants = read_constants();
+#endif
     vec3 light = shade(find_spot(base.rgb, texel.rgb));
 #if HAS(EMISSIVE_MAP)
     light += surface.emissive * TEXEL(EMISSIVE_MAP).rgb;
 #elif GLOWS
     light += surface.emissive;
 #endif
-    light *= view.exposure;
+    light *= constants.exposure;
 #if PBR
     light = tone_map(min(light, 1e6));
 #endif

@@ -1,30 +1,26 @@
 // The light that a point of a surface sends to the eye. A light's colour is what a white matte
 // surface shows when square on to it, so each reflectance here is pi times the textbook's.
 
-struct Light {
-    vec3 toward;
-    float inverse_range;
-    vec3 color;
-    float decay;
-    vec3 position;
-    uint directional;
-    float cone_scale, cone_offset;
-};
-
-layout(std140, binding = 2) uniform Lighting {
-    vec3 ambient;
-    int more_count;
-    Light first[8];
-} lighting;
-
 #if MORE_LIGHTS
 layout(std140, binding = 0) readonly buffer MoreLights {
     Light more_lights[];
 };
 #endif
 
+Constants constants;
+
+Light first_light(int i) {
+    Light light = lighting.first[i];
+    if (i < CARRIED_LIGHTS) {
+        light.toward = constants.toward[i % CARRIED_LIGHTS];
+        light.color = constants.shine[i % CARRIED_LIGHTS];
+    }
+    return light;
+}
+
 struct Spot {
     vec3 position, normal, to_eye;
+    vec3 eye_ray; // to_eye, at any length
     vec3 base;
     vec3 ambient; // for phong
     float metallic, roughness, occlusion;
@@ -57,8 +53,11 @@ vec3 reflect_pbr(Spot spot, vec3 to_light, float facing) {
 vec3 reflect_phong(Spot spot, vec3 to_light, float facing) {
     vec3 result = spot.base * facing;
 #if HIGHLIGHTS
-    float aligned = max(dot(spot.normal, unit(to_light + spot.to_eye)), 1e-6);
-    result += surface.specular * (facing > 0.0 ? pow(aligned, surface.shininess) : 0.0);
+    // As a squared cosine it needs no roots, which a CPU would wait for one after another.
+    vec3 halfway = to_light * length(spot.eye_ray) + spot.eye_ray;
+    float aligned = max(dot(spot.normal, halfway), 0.0);
+    aligned = max(aligned * aligned / max(dot(halfway, halfway), 1e-36), 1e-12);
+    result += constants.specular * (facing > 0.0 ? pow(aligned, constants.shininess / 2.0) : 0.0);
 #endif
     return result;
 }
@@ -90,7 +89,7 @@ vec3 from_light(Spot spot, Light light, bool directional) {
 
 // The studio's walls, along a direction, averaged over about `blur` radians.
 float studio_walls(vec3 direction, float blur) {
-    float height = dot(direction, view.up);
+    float height = dot(direction, constants.up);
     float edge = 0.04 + 1.4 * blur;
     return mix(0.13 + 0.05 * height, 0.46 - 0.10 * height, smoothstep(-edge, edge, height));
 }
@@ -119,9 +118,9 @@ vec3 from_surroundings(Spot spot) {
     float walls = 0.0;
 #endif
 #if PHONG
-    return (lighting.ambient * spot.ambient + walls * spot.base) * spot.occlusion;
+    return (constants.ambient * spot.ambient + walls * spot.base) * spot.occlusion;
 #else
-    vec3 mirrored = lighting.ambient;
+    vec3 mirrored = constants.ambient;
 #if STUDIO
     float alpha = spot.roughness * spot.roughness;
     float blur = 1.9 * alpha * inversesqrt(1.0 + 3.5 * alpha * alpha);
@@ -131,19 +130,19 @@ vec3 from_surroundings(Spot spot) {
     // brighter.
     float polish = spot.metallic * (1.0 - alpha);
     mirrored += studio_walls(direction, blur) * (1.0 + 0.6 * polish) + 0.2 * polish;
-    mirrored += soft_box(lighting.first[0], direction, blur) +
-                soft_box(lighting.first[1], direction, blur) +
-                soft_box(lighting.first[2], direction, blur);
+    mirrored += soft_box(first_light(0), direction, blur) +
+                soft_box(first_light(1), direction, blur) +
+                soft_box(first_light(2), direction, blur);
 #endif
     vec3 share = mirrored_share(spot);
     vec3 diffuse = spot.base * (1.0 - spot.metallic) * (1.0 - share);
-    return ((lighting.ambient + walls) * diffuse + mirrored * share) * spot.occlusion;
+    return ((constants.ambient + walls) * diffuse + mirrored * share) * spot.occlusion;
 #endif
 }
 
 // Spelled out, because a CPU rasteriser reads a constant index far faster than a loop's.
 #define FROM_FIRST(i) \
-    (i < FIRST_LIGHTS ? from_light(spot, lighting.first[i], i < DIRECTIONAL_LIGHTS) : vec3(0.0))
+    (i < FIRST_LIGHTS ? from_light(spot, first_light(i), i < DIRECTIONAL_LIGHTS) : vec3(0.0))
 
 vec3 shade(Spot spot) {
     vec3 total = from_surroundings(spot) + FROM_FIRST(0) + FROM_FIRST(1) + FROM_FIRST(2) +

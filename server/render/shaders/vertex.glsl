@@ -52,6 +52,9 @@ void main() {
 #if MAPS != 0
     result.uv = uv;
 #endif
+#if CARRIED
+    result.constants = read_constants();
+#endif
 #if TWO_LAYERS
     result.side = normal_scale_and_side.y;
 #endif

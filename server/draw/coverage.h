@@ -1,0 +1,9 @@
+// The part of a picture in which anything can show.
+#pragma once
+
+#include "draw/camera.h"
+#include "flat/snapshot.h"
+
+// Errs towards more, at a cost that does not grow with the scene. It lies within the picture and is
+// never empty. Its size changes only in steps, so that framebuffers serve for many frames.
+Region coverage_region(const Snapshot *snapshot, const Camera *camera);
