@@ -204,27 +204,27 @@ static void instances_count_from_the_eye_before_they_become_floats(void **state)
     assert_true(instance->rows[0][3] == 0.125F && instance->rows[2][3] == -2);
 }
 
+static Region coverage(Stage *stage) {
+    Box bounds = snapshot_bounds(&stage->snapshot);
+    Camera camera = camera_new(&stage->viewpoint, &bounds, 1000, 1000);
+    return coverage_region(&stage->snapshot, &camera);
+}
+
+// Its corners are seen from x = 4/11 to 6/9 and y = -1/9 to 1/9: pixels 681 to 834, and 444 to
+// 556.
+static void coverage_hugs_what_is_seen(void **state) {
+    add(*state, VEC3(5, 0, -10), 2);
+    Region region = coverage(*state);
+    assert_in_range(region.x, 679, 681);
+    assert_in_range(region.x + region.width, 834, 834 + 66);
+    assert_in_range(region.y, 442, 444);
+    assert_in_range(region.y + region.height, 556, 556 + 66);
+
+    add(*state, VEC3(0, -2, 0), 2);
+    assert_int_equal(coverage(*state).width * coverage(*state).height, 1000 * 1000);
+}
+
 int main(void) {
-    static Region coverage(Stage * stage) {
-        Box bounds = snapshot_bounds(&stage->snapshot);
-        Camera camera = camera_new(&stage->viewpoint, &bounds, 1000, 1000);
-        return coverage_region(&stage->snapshot, &camera);
-    }
-
-    // Its corners are seen from x = 4/11 to 6/9 and y = -1/9 to 1/9: pixels 681 to 834, and 444 to
-    // 556.
-    static void coverage_hugs_what_is_seen(void **state) {
-        add(*state, VEC3(5, 0, -10), 2);
-        Region region = coverage(*state);
-        assert_in_range(region.x, 679, 681);
-        assert_in_range(region.x + region.width, 834, 834 + 66);
-        assert_in_range(region.y, 442, 444);
-        assert_in_range(region.y + region.height, 556, 556 + 66);
-
-        add(*state, VEC3(0, -2, 0), 2);
-        assert_int_equal(coverage(*state).width * coverage(*state).height, 1000 * 1000);
-    }
-
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
     const struct CMUnitTest tests[] = {
         TEST(culling_keeps_all_that_a_pixel_sees_and_little_else),
