@@ -104,5 +104,5 @@ void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *res
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error);
 
 // For a session's tables.
-void open_view_free(void *open_view);
-void subscription_free(void *subscription);
+void open_view_free(void *data);
+void subscription_free(void *data);
