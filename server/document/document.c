@@ -1,6 +1,7 @@
 #include "document/document.h"
 
 #include "base/json_writer.h"
+#include "wire/op_list.h"
 #include "wire/ops.h"
 
 JsonText revision_ops_json(Revision *revision) {
@@ -11,10 +12,10 @@ JsonText revision_ops_json(Revision *revision) {
     return (JsonText){revision->ops_json->str, revision->ops_json->len};
 }
 
-Document *document_new(const char *name, Resources *resources, const Limits *limits) {
+Document *document_new(const char *name, Resources *resources, const Limits *limits, Pool *pool) {
     Document *document = g_new(Document, 1);
-    *document =
-        (Document){g_strdup(name), g_uuid_string_random(), .scene = scene_new(resources, limits)};
+    *document = (Document){g_strdup(name), g_uuid_string_random(),
+                           .scene = scene_new(resources, limits), .pool = pool};
     document->flat = flat_new(document->scene);
     return document;
 }
@@ -53,7 +54,7 @@ static void announce(Document *document, const Proposal *proposal, const Edit *e
 
 bool document_edit(Document *document, const Proposal *proposal, GString *ids, Error *error) {
     Edit edit = edit_begin(document->scene);
-    bool ok = wire_apply_ops(&edit, proposal->attachment, proposal->ops, error) &&
+    bool ok = wire_apply_ops(&edit, document->pool, proposal->attachment, proposal->ops, error) &&
               edit_finish(&edit, error);
     if (!ok) {
         edit_roll_back(&edit);

@@ -1,6 +1,7 @@
 // An open scene: its revisions, and who is told of them. Main thread only.
 #pragma once
 
+#include "base/pool.h"
 #include "flat/flat.h"
 #include "scene/edit.h"
 
@@ -29,10 +30,11 @@ typedef struct {
     uint64_t rev;
     Scene *scene;
     Flat *flat;
+    Pool *pool;
     GQueue watchers;
 } Document;
 
-Document *document_new(const char *name, Resources *resources, const Limits *limits);
+Document *document_new(const char *name, Resources *resources, const Limits *limits, Pool *pool);
 void document_free(Document *document);
 
 void document_watch(Document *document, Watcher *watcher);

@@ -79,7 +79,8 @@ static JsonText example_ops(const char *example) {
 }
 
 Document *server_create(Server *server, const char *name, const char *example, Error *error) {
-    Document *document = document_new(name, server->resources, server->options.limits);
+    Document *document =
+        document_new(name, server->resources, server->options.limits, server->pool);
     if (example && !document_furnish(document, example_ops(example), error)) {
         document_free(document);
         error->has_op = false;

@@ -121,8 +121,8 @@ static char *take_id(const Members *keys, const Field *key) {
     return value ? g_ref_string_acquire(value->text) : NULL;
 }
 
-static bool read_op(const Scene *scene, const WireSource *source, JsonText text, Op *op,
-                    Error *error) {
+bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, Op *op,
+                  Error *error) {
     g_auto(Members) keys = {0};
     if (!read_kind(text, &op->kind, error) ||
         !wire_read_members(source, OP_FORMS[op->kind].keys, "key", text, &keys, error)) {
@@ -148,23 +148,6 @@ static bool read_op(const Scene *scene, const WireSource *source, JsonText text,
                                ? read_type(members_get(&keys, TYPE.name)->json, error)
                                : type_to_set(scene, op->id, error);
     return type && read_fields(source, type, members_get(&keys, FIELDS.name)->json, op, error);
-}
-
-bool wire_apply_ops(Edit *edit, Asset *attachment, JsonText ops, Error *error) {
-    g_auto(RecentArrays) recent = {0};
-    const WireSource source = {edit->scene->resources, attachment, &recent};
-    for (JsonCursor entry = json_cursor(ops); json_next(&entry);) {
-        Op op = {0};
-        bool ok =
-            read_op(edit->scene, &source, entry.value, &op, error) && edit_apply(edit, &op, error);
-        op_clear(&op);
-        if (!ok) {
-            error->has_op = true;
-            error->op = edit->ids.count;
-            return false;
-        }
-    }
-    return true;
 }
 
 static void write_op(GString *out, const Op *op) {

@@ -12,8 +12,8 @@ typedef struct {
 
 extern const OpForm OP_FORMS[OP_KIND_COUNT];
 
-// Reads and applies each op of a list in turn. On failure the edit must be rolled back.
-// `attachment` may be NULL.
-bool wire_apply_ops(Edit *edit, Asset *attachment, JsonText ops, Error *error);
+// The scene gives the type of a node to `set`. The caller clears the op, even on failure.
+bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, Op *op,
+                  Error *error);
 
 void wire_write_ops(GString *out, const char *key, const OpList *ops);

@@ -1,4 +1,4 @@
-// Checked JSON text to values, as their fields describe them. Main thread only.
+// Checked JSON text to values, as their fields describe them.
 #pragma once
 
 #include "scene/field.h"
@@ -21,6 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecentArrays, recent_arrays_clear)
 // Where the arrays and images that values name are found.
 typedef struct {
     Resources *resources;
+    GMutex *lock; // held while using them, so that readers can stand in for the main thread in turn
     Asset *attachment; // the bytes that came with the message, or NULL
     RecentArrays *recent;
 } WireSource;

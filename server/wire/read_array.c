@@ -124,6 +124,7 @@ Array *wire_read_array(const WireSource *source, const Field *field, JsonText te
         &source->recent->by_hash[XXH3_64bits(text.start, text.size) % RECENT_ARRAYS];
     if (!recent->array || recent->field != field || recent->text.size != text.size ||
         memcmp(recent->text.start, text.start, text.size) != 0) {
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
         resource_release(recent->array);
         *recent = (RecentArray){field, text, read_array(source, field, text, error)};
     }

@@ -43,6 +43,7 @@ Texture *wire_read_texture(const WireSource *source, const Field *field, JsonTex
         wire_refuse(field, "an image's asset, or an object with one", text, error);
         return NULL;
     }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
     g_auto(Members) members = {.table = TEXTURE_KEYS};
     Asset *image = name || wire_read_members(source, TEXTURE_KEYS, "key", text, &members, error)
                        ? asset_find(source->resources,

@@ -1,9 +1,10 @@
 // What must hold for any edit, tried on seeded random ones.
 
+#include <string.h>
+
 #include "unit.h"
 
 #include "random_edit.h"
-#include "wire/ops.h"
 #include "workbench.h"
 
 enum { SEEDS = 6, EDITS = 400, MOST_PATHS = 400 };
@@ -108,6 +109,33 @@ static void a_move_out_of_a_deep_place_makes_room_again(void **unused G_GNUC_UNU
     assert_true(workbench_edit(bench, deeper));
 }
 
+// A long list is read ahead of the ops that change what its `set`s mean.
+static void a_long_edit_does_what_its_ops_do_one_by_one(void **unused G_GNUC_UNUSED) {
+    enum { ROUNDS = 2500 };
+    g_autoptr(Workbench) whole = workbench_new();
+    g_autoptr(Workbench) single = workbench_new();
+    g_autoptr(GString) ops = g_string_new("[");
+    for (int i = 0; i < ROUNDS; i++) {
+        g_autofree char *round = g_strdup_printf(
+            "[{'op':'add','id':'n%d','replace':true,'type':'%s'},"
+            "{'op':'add','type':'points','id':'p%d','fields':{'positions':[0,0,%d]}},"
+            "{'op':'set','id':'n%d','fields':{'radius':%d}}]",
+            i % 7, i % 3 ? "sphere" : "cone", i, i % 300, i % 7, i);
+        assert_true(workbench_edit(single, round));
+        g_string_append_c(g_string_append_len(ops, round + 1, (gssize)strlen(round) - 2), ',');
+    }
+    g_autofree char *refused =
+        g_strconcat(ops->str, "{'op':'set','id':'n1','fields':{'x':1}}]", NULL);
+    assert_false(workbench_edit(whole, refused));
+    assert_int_equal(whole->error.op, 3 * ROUNDS);
+
+    ops->str[ops->len - 1] = ']';
+    assert_true(workbench_edit(whole, ops->str));
+    g_autofree char *expected = workbench_describe(single);
+    assert_describes(whole, expected);
+    assert_int_equal(resources_bytes(whole->resources), resources_bytes(single->resources));
+}
+
 static void equal_geometry_is_held_once_and_let_go(void **unused G_GNUC_UNUSED) {
     g_autoptr(Workbench) bench = workbench_new();
     const char *add = "[{'op':'add','type':'mesh','fields':{'positions':[0,0,0,1,0,0,0,1,0]}}]";
@@ -129,6 +157,7 @@ int main(void) {
         cmocka_unit_test(resolved_ops_rebuild_the_scene_elsewhere),
         cmocka_unit_test(too_many_paths_are_counted_and_not_walked),
         cmocka_unit_test(a_move_out_of_a_deep_place_makes_room_again),
+        cmocka_unit_test(a_long_edit_does_what_its_ops_do_one_by_one),
         cmocka_unit_test(equal_geometry_is_held_once_and_let_go),
     };
     return cmocka_run_group_tests(edit, NULL, NULL);

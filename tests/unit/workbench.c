@@ -2,19 +2,21 @@
 
 #include <string.h>
 
-#include "wire/ops.h"
+#include "wire/op_list.h"
 #include "wire/write.h"
 
 Workbench *workbench_new(void) {
     Workbench *bench = g_new0(Workbench, 1);
     bench->limits = limits_default();
     bench->resources = resources_new(&bench->limits);
-    bench->document = document_new("bench", bench->resources, &bench->limits);
+    bench->pool = pool_new();
+    bench->document = document_new("bench", bench->resources, &bench->limits, bench->pool);
     return bench;
 }
 
 void workbench_free(Workbench *bench) {
     document_free(bench->document);
+    pool_free(bench->pool);
     resources_free(bench->resources);
     g_free(bench);
 }
@@ -35,7 +37,7 @@ bool workbench_edit(Workbench *bench, const char *ops) {
 
 bool workbench_apply(Workbench *bench, Edit *edit, const char *ops) {
     g_autofree char *copy = g_strdup(ops);
-    return wire_apply_ops(edit, NULL, requote(copy), &bench->error) &&
+    return wire_apply_ops(edit, bench->pool, NULL, requote(copy), &bench->error) &&
            edit_finish(edit, &bench->error);
 }
 
