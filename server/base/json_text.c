@@ -7,6 +7,7 @@
 typedef struct {
     const char *at, *end;
     const char *problem;
+    const char *flaw, *flaw_at; // the first thing that is JSON, but that cannot be held
 } Checker;
 
 static bool is_space(char c) {
@@ -52,6 +53,14 @@ static bool reject(Checker *checker, const char *problem) {
     return false;
 }
 
+static bool note_flaw(Checker *checker, const char *flaw) {
+    if (!checker->flaw) {
+        checker->flaw = flaw;
+        checker->flaw_at = checker->at;
+    }
+    return true;
+}
+
 static bool check_number(Checker *checker) {
     const char *start = checker->at;
     take(checker, '-');
@@ -68,7 +77,7 @@ static bool check_number(Checker *checker) {
         }
     }
     // Some releases of cJSON read no further.
-    return checker->at - start < 64 || reject(checker, "a number has over 63 characters");
+    return checker->at - start < 64 || note_flaw(checker, "a number has over 63 characters");
 }
 
 // The UTF-16 unit of a \u escape, or -1.
@@ -94,11 +103,18 @@ static bool check_escape(Checker *checker) {
     }
     int unit = take_code_unit(checker);
     if (unit <= 0) {
-        return reject(checker, unit ? "a bad escape" : "text may not hold \\u0000");
+        return unit ? reject(checker, "a bad escape")
+                    : note_flaw(checker, "text may not hold \\u0000");
     }
-    bool whole = (unit & 0xF800) != 0xD800 ||
-                 (unit < 0xDC00 && (take_code_unit(checker) & 0xFC00) == 0xDC00);
-    return whole || reject(checker, "half of a surrogate pair");
+    if ((unit & 0xF800) != 0xD800) {
+        return true;
+    }
+    Checker ahead = *checker;
+    if (unit >= 0xDC00 || (take_code_unit(&ahead) & 0xFC00) != 0xDC00) {
+        return note_flaw(checker, "text holds half of a surrogate pair");
+    }
+    checker->at = ahead.at;
+    return true;
 }
 
 static bool is_plain(char c) {
@@ -198,8 +214,10 @@ bool json_check(JsonText *text, Error *error) {
         return fail(error, ERROR_BAD_JSON, "not JSON: %s at byte %td", checker.problem,
                     checker.at - text->start);
     }
+    const char *start = text->start;
     *text = value;
-    return true;
+    return !checker.flaw ||
+           fail(error, ERROR_INVALID, "%s, at byte %td", checker.flaw, checker.flaw_at - start);
 }
 
 cJSON *json_parse(JsonText text) {

@@ -18,7 +18,8 @@ typedef struct {
 } JsonText;
 
 // Accepts exactly one RFC 8259 value in UTF-8, without \u0000 or lone surrogates and within
-// LIMIT_JSON_DEPTH, and trims `text` to it. Everything below needs text that has passed.
+// LIMIT_JSON_DEPTH, and trims `text` to it. Everything below needs text that has passed,
+// but after an ERROR_INVALID the grammar has, so the text can still be stepped through.
 bool json_check(JsonText *text, Error *error);
 
 // The caller owns the tree, which is NULL for a value that is absent.

@@ -54,7 +54,9 @@ Asset *asset_find(Resources *resources, const char *name, Error *error) {
     Asset *asset = resource_find(resources, &ASSET, &digest, sizeof digest);
     if (!asset) {
         error_set(error, ERROR_NOT_FOUND, "there is no asset %s; upload it with asset.put", name);
+        return NULL;
     }
+    asset->resource.served = true;
     return asset;
 }
 

@@ -114,6 +114,10 @@ void resource_charge(void *resource, size_t bytes) {
     charged->owner->bytes += bytes;
 }
 
+void resources_account(Resources *resources, int64_t bytes) {
+    resources->bytes += (size_t)bytes;
+}
+
 size_t resources_bytes(const Resources *resources) {
     return resources->bytes;
 }
@@ -122,11 +126,25 @@ static int64_t seconds_now(void) {
     return g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+static bool fits(const Resources *resources, size_t bytes) {
+    return resources->bytes + bytes <= resources->limits->memory_bytes;
+}
+
 bool resources_have_room(Resources *resources, size_t bytes, Error *error) {
     end_leases(resources, seconds_now());
-    return resources->bytes + bytes <= resources->limits->memory_bytes ||
+    for (GList *link = resources->leases.head, *next = NULL; link && !fits(resources, bytes);
+         link = next) {
+        next = link->next;
+        Lease *lease = link->data;
+        if (lease->resource->served) {
+            resource_release(lease->resource);
+            g_free(lease);
+            g_queue_delete_link(&resources->leases, link);
+        }
+    }
+    return fits(resources, bytes) ||
            fail(error, ERROR_LIMIT,
-                "meshes and images would take over %" PRIu64
+                "scenes and uploads would take over %" PRIu64
                 " bytes (the limit memory_bytes); delete scenes or raise it",
                 resources->limits->memory_bytes);
 }

@@ -24,6 +24,7 @@ typedef struct {
     size_t key_size;
     uint64_t hash; // of the key
     atomic_size_t bytes;
+    bool served; // it has been put to use, so it need not be kept when room is short
     // The render thread's copy, which it gets back from resources_take_orphans.
     void *_Atomic on_device;
 } Resource;
@@ -42,8 +43,10 @@ void resource_release(const void *resource);
 
 // Counts memory against the budget for as long as the resource lives.
 void resource_charge(void *resource, size_t bytes);
+// The same for memory that is no resource's. A negative amount gives it back.
+void resources_account(Resources *resources, int64_t bytes);
 size_t resources_bytes(const Resources *resources);
-// Main thread only: it first lets go of what has been kept long enough.
+// Main thread only: it first lets go of what has been kept long enough, or has served.
 bool resources_have_room(Resources *resources, size_t bytes, Error *error);
 
 // Keeps a resource that nothing names yet, for the limit `unused_asset_seconds`.

@@ -25,6 +25,11 @@ static bool is_id(JsonText text) {
     return json_is_string(text) || json_is_number(text) || json_is_null(text);
 }
 
+JsonText envelope_id(JsonText request) {
+    JsonText id = json_is_object(request) ? json_member(request, ID.name) : NULL_ID;
+    return is_id(id) ? id : NULL_ID;
+}
+
 static bool check_request(JsonText request, Members *members, Error *error) {
     if (!json_is_object(request)) {
         return wire_refuse(&(Field){"a request"}, "an object", request, error);
@@ -59,8 +64,7 @@ bool envelope_read(Call *call, JsonText request, Error *error) {
     g_auto(Members) members = {0};
     if (!check_request(request, &members, error)) {
         // It is answered even without an id, since it may have been meant to have one.
-        JsonText id = json_is_object(request) ? json_member(request, ID.name) : NULL_ID;
-        call->id = is_id(id) ? id : NULL_ID;
+        call->id = envelope_id(request);
         error->kind = ERROR_BAD_REQUEST;
         return false;
     }

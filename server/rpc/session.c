@@ -94,7 +94,8 @@ static bool enqueue_batch(Session *session, GBytes *message, JsonText list, GByt
     return true;
 }
 
-static bool take_message(Session *session, GBytes *message, bool binary, Error *error) {
+static bool take_message(Session *session, GBytes *message, bool binary, JsonText *id,
+                         Error *error) {
     JsonText json = {g_bytes_get_data(message, NULL), g_bytes_get_size(message)};
     g_autoptr(GBytes) attachment = NULL;
     if (binary && !message_split(message, &json, &attachment, error)) {
@@ -106,6 +107,7 @@ static bool take_message(Session *session, GBytes *message, bool binary, Error *
                     "a message may have %" PRIu64 " bytes of JSON (the limit json_bytes)", most);
     }
     if (!json_check(&json, error)) {
+        *id = error->kind == ERROR_INVALID ? envelope_id(json) : *id;
         return false;
     }
     if (json_is_array(json)) {
@@ -117,8 +119,9 @@ static bool take_message(Session *session, GBytes *message, bool binary, Error *
 
 void session_receive(Session *session, GBytes *message, bool binary) {
     Error error;
-    if (!take_message(session, message, binary, &error)) {
-        session_send(session, response_error((JsonText){0}, &error), NULL);
+    JsonText id = {0};
+    if (!take_message(session, message, binary, &id, &error)) {
+        session_send(session, response_error(id, &error), NULL);
     }
     session_advance(session);
 }

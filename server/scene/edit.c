@@ -213,6 +213,12 @@ static Node *apply_unlink(Edit *edit, const Op *op, Error *error) {
     return node;
 }
 
+// NULL if it has none, or several.
+static Node *only_parent(const Node *node) {
+    Node *first = node->links.count > 0 ? node->links.items[0]->parent : NULL;
+    return first && (*list_last(&node->links))->parent == first ? first : NULL;
+}
+
 static Node *apply_move(Edit *edit, const Op *op, Error *error) {
     Node *node = need_below_root(edit, op->id, error);
     Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
@@ -226,7 +232,7 @@ static Node *apply_move(Edit *edit, const Op *op, Error *error) {
         if (!link) {
             return NULL;
         }
-        if (!op->from && (*list_last(&node->links))->parent != from) {
+        if (!op->from && !only_parent(node)) {
             (void)fail_field(error, "from", "'%s' has several parents; say which with from",
                              node->id);
             return NULL;
@@ -300,9 +306,10 @@ static Node *apply_copy(Edit *edit, const Op *op, Error *error) {
     if (!original) {
         return NULL;
     }
-    Node *parent = op->parent              ? need(edit, op->parent, "parent", error)
-                   : original->links.count ? original->links.items[0]->parent
-                                           : scene->root;
+    Node *beside = only_parent(original);
+    Node *parent = op->parent ? need(edit, op->parent, "parent", error)
+                   : beside   ? beside
+                              : scene->root;
     g_autoptr(GRefString) id =
         op->as ? g_ref_string_acquire(op->as) : scene_fresh_id(scene, node_type(original)->name);
     if (!parent || !copy_subtree(edit, original, id, error)) {

@@ -113,6 +113,7 @@ static void count_paths(Scene *scene, const Link *link, bool linked) {
         (*node)->paths += change;
         (*node)->depth = (*node)->paths ? (*node)->depth : 0;
         scene->paths += change;
+        resources_account(scene->resources, (int64_t)change * BYTES_A_PATH);
         scene->light_paths += node_type(*node) == &TYPE_LIGHT ? change : 0;
     }
     if (linked) {
@@ -210,6 +211,9 @@ bool graph_check_link(Scene *scene, Node *parent, Node *child, Error *error) {
         return fail(error, ERROR_LIMIT,
                     "the scene would have over %" PRIu64 " paths from its root (the limit paths)",
                     limits->paths);
+    }
+    if (!resources_have_room(scene->resources, (paths - scene->paths) * BYTES_A_PATH, error)) {
+        return false;
     }
     if (lights > LIMIT_LIGHTS) {
         return fail(error, ERROR_LIMIT, "the scene would have over %d lights", LIMIT_LIGHTS);

@@ -58,6 +58,7 @@ void scene_forget_changes(Scene *scene) {
 }
 
 void scene_free(Scene *scene) {
+    resources_account(scene->resources, -(int64_t)(scene->paths - 1) * BYTES_A_PATH);
     scene_forget_changes(scene);
     GHashTableIter nodes;
     g_hash_table_iter_init(&nodes, scene->nodes);

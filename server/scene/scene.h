@@ -40,6 +40,9 @@ typedef struct {
     LIST(Node *) nodes;     // whose fields changed, or those of a material that they name
 } SceneChanges;
 
+// About what a drawn path takes to mirror. It counts against the limit memory_bytes.
+enum { BYTES_A_PATH = 560 };
+
 typedef struct {
     Resources *resources;
     const Limits *limits;

@@ -20,7 +20,8 @@ struct Pipeline {
     Loop *loop;
     Pool *pool;
     RenderThread *thread;
-    GQueue waiting; // stills, which are the pictures that are not urgent
+    GQueue waiting; // stills, which are the pictures that are not urgent, in the order of turns
+    uint64_t turn;  // of the last still that was admitted
     size_t pictures, stills, still_bytes;
 };
 
@@ -30,6 +31,7 @@ struct Picture {
     PictureRequest request;
     atomic_bool cancelled;
     bool counted; // among the pipeline's stills
+    uint64_t turn;
 
     Region area;          // all else is background
     LIST(DrawList) lists; // one for each of the area's tiles
@@ -227,11 +229,26 @@ static void admit_stills(Pipeline *pipeline) {
             pipeline->still_bytes + bytes_of(picture) <= MOST_STILL_BYTES) {
             g_queue_delete_link(&pipeline->waiting, link);
             picture->counted = true;
+            pipeline->turn = MAX(pipeline->turn, picture->turn);
             pipeline->stills++;
             pipeline->still_bytes += bytes_of(picture);
             pool_submit(pipeline->pool, LANE_BACKGROUND, cull, picture);
         }
     }
+}
+
+// It comes a turn after its asker's last, so nobody waits behind more than one of each other's.
+static void wait_for_turn(Pipeline *pipeline, Picture *picture) {
+    picture->turn = pipeline->turn;
+    GList *before = NULL;
+    for (GList *link = pipeline->waiting.head; link; link = link->next) {
+        const Picture *other = link->data;
+        if (other->request.asker == picture->request.asker) {
+            picture->turn = MAX(picture->turn, other->turn + 1);
+        }
+        before = other->turn <= picture->turn ? link : before;
+    }
+    g_queue_insert_after(&pipeline->waiting, before, picture);
 }
 
 Picture *picture_start(Pipeline *pipeline, const PictureRequest *request) {
@@ -249,7 +266,7 @@ Picture *picture_start(Pipeline *pipeline, const PictureRequest *request) {
     if (request->urgent) {
         pool_submit(pipeline->pool, LANE_FRAME, cull, picture);
     } else {
-        g_queue_push_tail(&pipeline->waiting, picture);
+        wait_for_turn(pipeline, picture);
         admit_stills(pipeline);
     }
     return picture;

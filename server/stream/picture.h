@@ -44,7 +44,8 @@ typedef struct {
     bool transparent; // needs CODEC_PNG
     bool antialiased;
     Codec codec;
-    bool urgent; // someone's hand is waiting for it, so it goes before the others
+    bool urgent;       // someone's hand is waiting for it, so it goes before the others
+    const void *asker; // those who ask for pictures that are not urgent take turns
 
     // Called from the loop, never from within picture_start or picture_cancel.
     void (*drawn)(void *data); // only encoding is left; optional, and skipped on failure

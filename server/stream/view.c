@@ -117,6 +117,7 @@ static void start_frame(void *data) {
                                      .settled = settled,
                                      .codec = request.codec,
                                      .shot = shot}};
+    request.asker = view;
     request.drawn = on_drawn;
     request.done = on_done;
     request.data = draft;

@@ -10,8 +10,10 @@ static const Field NEW_ID = {"id", FIELD_NODE, "By default the server chooses."}
 static const Field ID = {"id", FIELD_NODE, "The node to act on.", .required = true};
 static const Field NEW_PARENT = {"parent", FIELD_NODE, "By default the root; null for none.",
                                  .nullable = true};
-static const Field COPY_PARENT = {"parent", FIELD_NODE, "By default the original's; null for none.",
-                                  .nullable = true};
+static const Field COPY_PARENT = {
+    "parent", FIELD_NODE,
+    "By default the original's if it has just one, else the root; null for none.",
+    .nullable = true};
 static const Field PARENT = {"parent", FIELD_NODE, "The parent.", .required = true};
 static const Field FROM = {"from", FIELD_NODE, "The parent to leave, if there are several."};
 static const Field AS = {"as", FIELD_NODE, "The copy's id. Those below it become AS/ORIGINAL."};

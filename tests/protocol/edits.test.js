@@ -248,3 +248,10 @@ test("an edit past memory_bytes is refused, and smaller ones still apply", async
   await assert.rejects(scene.put(Buffer.alloc(5e6)), { kind: "limit", message: /memory_bytes/ });
   assert.equal((await cloud(1000)).rev, 1);
 });
+
+test("a copy goes beside its original, or under the root if that has several parents", async (t) => {
+  const scene = await newScene(t, [group("a"), group("b"), group("part", "b")]);
+  await scene.edit([copy("part", { as: "one" }), link("part", { parent: "a" }), copy("part", { as: "two" })]);
+  assert.deepEqual((await scene.get("one")).parents, ["b"]);
+  assert.deepEqual((await scene.get("two")).parents, ["root"]);
+});

@@ -101,9 +101,11 @@ test("text that JSON parsers mangle is refused, not stored mangled", async (t) =
   const scene = await newScene(t, [add("a", "sphere")]);
   const raw = await rawSocket(t);
   const request = JSON.stringify(rpc(1, "scene.edit", { scene: scene.name, ops: [set("a", "FIELDS")] }));
-  for (const fields of ['{"radius": 1e999}', '{"name": "a\\u0000b"}', '{"radius": 1, "radius": 2}']) {
-    const { error } = await raw.exchange(request.replace('"FIELDS"', fields));
-    assert.equal(error?.data.kind, "invalid", fields);
+  const names = ["a\\u0000b", "\\ud83d", "\\ud83d\\u0041", "\\ude00"].map((name) => `{"name": "${name}"}`);
+  const radii = ["1e999", '1, "radius": 2', `0.${"1".repeat(70)}`].map((radius) => `{"radius": ${radius}}`);
+  for (const fields of [...names, ...radii]) {
+    const { id, error } = await raw.exchange(request.replace('"FIELDS"', fields));
+    assert.deepEqual([id, error?.data.kind], [1, "invalid"], fields);
   }
   assert.deepEqual((await scene.get("a")).fields, {});
 });

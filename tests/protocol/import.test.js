@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { add, assertClose, newScene, ownServer, set } from "../support/harness.js";
+import { add, assertClose, link, move, newScene, ownServer, set, unlink } from "../support/harness.js";
 import { SQUARE_BOUNDS, squareGltf, textPly, textStl } from "./import-fixtures.js";
 import { assertRefused, importInto, importModel } from "./import-support.js";
 
@@ -62,6 +62,23 @@ test("an id in use needs replace, which keeps the old model unless the new one i
   assert.equal((await importInto(scene, SQUARE, { replace: true })).rev, 2);
   assert.equal((await scene.get("model/1")).fields.name, "square");
   await assert.rejects(scene.get("model/2"), { kind: "not_found" });
+});
+
+test("replace also removes the parts that were taken out of the old model", async (t) => {
+  const scene = await newScene(t, [add("model/notes", "group")]);
+  await importInto(scene, TWO_SOLIDS);
+  for (const op of [move, link].map((make) => make("model/2", { parent: "root" })).concat(unlink("model/1", { parent: "model" }))) {
+    await scene.edit([op]);
+    await importInto(scene, TWO_SOLIDS, { replace: true });
+    assert.deepEqual((await scene.get("root")).children, ["model/notes", "model"]);
+    assert.equal((await scene.stats()).nodes, 5);
+  }
+});
+
+test("a null parent leaves the model detached", async (t) => {
+  const scene = await newScene(t);
+  await importInto(scene, SQUARE, { parent: null });
+  assert.deepEqual((await scene.get("model")).parents, []);
 });
 
 test("main chooses among several models", async (t) => {

@@ -23,7 +23,7 @@ test("an id comes back as it was sent", async (t) => {
 test("broken JSON is a parse error, and the connection stays open", async (t) => {
   const raw = await rawSocket(t);
   const whole = JSON.stringify(rpc(1, "scene.list"));
-  const broken = ["", " ", "{", "nul", "[1,]", "{'id': 1}", '{"id": 01}', '{"id": NaN}', '"\\ud800"'];
+  const broken = ["", " ", "{", "nul", "[1,]", "{'id': 1}", '{"id": 01}', '{"id": NaN}'];
   for (const text of [...broken, whole.slice(0, -1), `${whole} x`, whole + whole]) {
     assert.deepEqual(summary(await raw.exchange(text)), [null, -32700], text);
   }

@@ -243,3 +243,11 @@ test("a bad setting is refused by name, and changes nothing", async (t) => {
   await view.settled({ tag: 1 });
   assertSamePicture(view.canvas, await scene.render(SMALL));
 });
+
+test("a null tag clears the last one", async (t) => {
+  const view = await (await newScene(t)).openView({ width: 8, height: 8 });
+  await view.update({ tag: 7 });
+  await view.settled({ tag: 7 });
+  await view.update({ tag: null });
+  assert.equal((await view.frame()).tag, null);
+});

@@ -142,10 +142,10 @@ static void equal_geometry_is_held_once_and_let_go(void **unused G_GNUC_UNUSED) 
     size_t empty = resources_bytes(bench->resources);
     assert_true(workbench_edit(bench, add));
     size_t one = resources_bytes(bench->resources);
-    assert_true(one > empty);
+    assert_true(one > empty + BYTES_A_PATH);
 
     assert_true(workbench_edit(bench, add));
-    assert_int_equal(resources_bytes(bench->resources), one);
+    assert_int_equal(resources_bytes(bench->resources), one + BYTES_A_PATH);
     assert_true(workbench_edit(bench, "[{'op':'clear'}]"));
     assert_int_equal(resources_bytes(bench->resources), empty);
 }

@@ -582,7 +582,7 @@ export type CopyOp = {
   op: "copy";
   /** The node to act on. */
   id: Id;
-  /** By default the original's; null for none. */
+  /** By default the original's if it has just one, else the root; null for none. */
   parent?: Id | Null;
   /** The copy's id. Those below it become AS/ORIGINAL. */
   as?: Id;
@@ -745,11 +745,11 @@ export interface Methods {
       files: Files;
       /** The model, if several of the files are models. */
       main?: string;
-      /** By default the root. */
-      parent?: Id;
+      /** By default the root; null for none. */
+      parent?: Id | Null;
       /** The new group's. Its nodes are ID/1, ID/2 and so on. */
       id?: Id;
-      /** First remove any node with this id. */
+      /** First remove any node with this id, and any ID/1, ID/2 and so on. */
       replace?: boolean;
       /** The file's up axis, to be turned to the scene's. By default the one that its format fixes, if any. */
       up?: "y" | "z";
@@ -854,7 +854,7 @@ export interface Methods {
       /** Whether moving frames may have a lower resolution. None do yet. */
       adaptive?: boolean;
       /** Comes back in the frames that include this update. */
-      tag?: Tag;
+      tag?: Tag | Null;
     };
     result: Nothing;
   };

@@ -12,9 +12,11 @@ enum { LONGEST_GROUP_ID = LIMIT_ID_LENGTH - 10 };
 static const Field FILES = {"files", FIELD_JSON, "The model and what it refers to, by file name.",
                             .schema = "Files", .required = true};
 static const Field MAIN = {"main", FIELD_TEXT, "The model, if several of the files are models."};
-static const Field PARENT = {"parent", FIELD_NODE, "By default the root."};
+static const Field PARENT = {"parent", FIELD_NODE, "By default the root; null for none.",
+                             .nullable = true};
 static const Field ID = {"id", FIELD_NODE, "The new group's. Its nodes are ID/1, ID/2 and so on."};
-static const Field REPLACE = {"replace", FIELD_BOOLEAN, "First remove any node with this id."};
+static const Field REPLACE = {"replace", FIELD_BOOLEAN,
+                              "First remove any node with this id, and any ID/1, ID/2 and so on."};
 static const Field UP = {"up", FIELD_CHOICE,
                          "The file's up axis, to be turned to the scene's. By default the one "
                          "that its format fixes, if any.",
@@ -56,7 +58,9 @@ static void write_group(GString *out, const Import *import, const Scene *scene) 
     json_put_string(out, "op", "add");
     json_put_string(out, "type", TYPE_GROUP.name);
     json_put_string(out, "id", import->group);
-    json_put_string(out, "parent", parent ? parent : scene->root->id);
+    if (parent || members_has_null(&call->params, PARENT.name)) {
+        json_put_string(out, "parent", parent);
+    }
     json_put_bool(out, "replace", call_get(call, REPLACE.name)->boolean);
     json_open_object(out, "fields");
     json_put_string(out, "name", slash ? slash + 1 : import->result.main);
@@ -75,9 +79,36 @@ static void write_group(GString *out, const Import *import, const Scene *scene) 
     json_close_object(out);
 }
 
+static bool is_part_of(const char *id, const char *group) {
+    size_t length = strlen(group);
+    if (strncmp(id, group, length) != 0 || id[length] != '/') {
+        return false;
+    }
+    const char *number = id + length + 1;
+    return *number && !number[strspn(number, "0123456789")];
+}
+
+// Parts that were moved or linked out of the old group would outlive it, and keep their ids.
+static void write_removals(GString *out, const Scene *scene, const char *group) {
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, scene->nodes);
+    for (void *id; g_hash_table_iter_next(&nodes, &id, NULL);) {
+        if (is_part_of(id, group)) {
+            json_open_object(out, NULL);
+            json_put_string(out, "op", "remove");
+            json_put_string(out, "id", id);
+            json_put_bool(out, "missing_ok", true);
+            json_close_object(out);
+        }
+    }
+}
+
 static bool add_model(Import *import, Document *document, Error *error) {
     g_autoptr(GString) ops = g_string_new("[");
     write_group(ops, import, document->scene);
+    if (call_get(import->call, REPLACE.name)->boolean) {
+        write_removals(ops, document->scene, import->group);
+    }
     for (JsonCursor op = json_cursor(import->result.ops); json_next(&op);) {
         json_put_text(ops, NULL, op.value);
     }

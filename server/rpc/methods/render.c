@@ -47,6 +47,7 @@ static bool render(Call *call, Error *error) {
     settings_write_shot(call->result, "camera", &shot);
     PictureRequest request = view_settings_request(&settings, flat, &shot);
     request.antialiased = call_get(call, SAMPLES.name)->number > 1;
+    request.asker = call->session;
     request.done = on_done;
     request.data = call;
     call_defer(call, false);

@@ -24,7 +24,7 @@ static const Field ADAPTIVE = {"adaptive", FIELD_BOOLEAN,
                                "Whether moving frames may have a lower resolution. None do yet.",
                                .initial.boolean = true};
 static const Field TAG = {"tag", FIELD_JSON, "Comes back in the frames that include this update.",
-                          .schema = "Tag"};
+                          .schema = "Tag", .nullable = true};
 static const Field SHOWN = {"frame", FIELD_INTEGER, "The latest that is on screen.", RANGE_COUNT(0),
                             .required = true};
 static const Field SEEN = {"frame", FIELD_INTEGER,
@@ -192,7 +192,8 @@ static bool update_view(Call *call, Error *error) {
     if (!read_settings(call, open->document, &settings, error)) {
         return false;
     }
-    view_update(open->view, &settings, tag);
+    view_update(open->view, &settings,
+                members_has_null(&call->params, TAG.name) ? (JsonText){"null", 4} : tag);
     return true;
 }
 
