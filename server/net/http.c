@@ -96,6 +96,7 @@ static void drain_request_body(struct lws *wsi) {
     }
 }
 
+// Written whole, so that a response needs no state between callbacks.
 void response_send(Response *response, struct lws *wsi) {
     response_add_header(response, "Connection", "close");
     response_add_header(response, "X-Content-Type-Options", "nosniff");

@@ -44,7 +44,7 @@ describeInBrowser("the page's connection", () => {
     await window.showsState("Reconnecting…");
     proxy.server = await ownServer(t);
 
-    await window.showsState("Connected");
+    await window.page.getByText("This scene has started afresh").waitFor();
     await window.button("Add sphere").click();
     await window.showsSelected("Sphere");
   });

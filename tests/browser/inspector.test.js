@@ -153,6 +153,8 @@ describeInBrowser("the inspector", () => {
     await window.row("color").getByRole("alert").getByText("reddish").waitFor();
     await window.enter("Opacity", "7");
     await window.row("opacity").getByRole("alert").getByText("opacity").waitFor();
+    await window.enter("Translation X", "1,000");
+    await window.row("translation").getByText("thousands or decimals").waitFor();
     await window.enter("Translation X", "far");
     await window.row("translation").getByText("enter a number").waitFor();
 

@@ -8,6 +8,14 @@ import { describeInBrowser, openWindow } from "./window.js";
 
 const sceneInAddress = ({ page }) => new URL(page.url()).searchParams.get("scene");
 
+function filesWithLight() {
+  const gltf = squareGltf();
+  gltf.json.extensionsUsed = ["KHR_lights_punctual"];
+  gltf.json.extensions = { KHR_lights_punctual: { lights: [{ type: "point" }] } };
+  gltf.root({ extensions: { KHR_lights_punctual: { light: 0 } } });
+  return gltf.files;
+}
+
 describeInBrowser("the page", () => {
   it("creates, chooses and deletes scenes, and keeps the choice in the address", async (t) => {
     const server = await ownServer(t);
@@ -100,14 +108,10 @@ describeInBrowser("the page", () => {
     const stage = { position: [0, 0, 0], size: 4 };
     const scene = await flatScene(t, [tile("floor", "red", 0), set("root", { meta: { stage } })]);
     const window = await openWindow(t, scene);
-    const gltf = squareGltf();
-    gltf.json.extensionsUsed = ["KHR_lights_punctual"];
-    gltf.json.extensions = { KHR_lights_punctual: { lights: [{ type: "point" }] } };
-    gltf.root({ extensions: { KHR_lights_punctual: { light: 0 } } });
     await scene.call("scene.subscribe");
     await window.settled();
 
-    await window.drop(onDisk(t, gltf.files).paths);
+    await window.drop(onDisk(t, filesWithLight()).paths);
     await window.page.getByText("Its own lights are switched off.").waitFor();
     const { ops } = await scene.client.next("scene.changed", ({ label }) => label === "Put on the stage");
     const { id } = ops.find(({ fields }) => fields.on === false);
@@ -115,6 +119,38 @@ describeInBrowser("the page", () => {
 
     await window.button("Use the file's own size and place").click();
     await edited(scene, id, ({ on }) => on === undefined);
+  });
+
+  it("offers to remove a model's lights, where they put out the studio's", async (t) => {
+    const scene = await newScene(t, [add("box", "box")]);
+    const window = await openWindow(t, scene);
+    await scene.call("scene.subscribe");
+    await window.settled();
+
+    await window.drop(onDisk(t, filesWithLight()).paths);
+    await window.button("Remove its lights").click();
+
+    await scene.client.next("scene.changed", ({ label }) => label === "Remove lights");
+    const { types, triangles } = await scene.stats();
+    assert.deepEqual([types.light ?? 0, triangles], [0, 12 + 2]);
+  });
+
+  it("stands a model that is dropped during an import beside the first, as the same actor", async (t) => {
+    const stage = { position: [0, 0, 0], size: 4 };
+    const scene = await flatScene(t, [tile("floor", "red", 0), set("root", { meta: { stage } })]);
+    const window = await openWindow(t, scene);
+    await scene.call("scene.subscribe");
+    await window.settled();
+
+    const { paths } = onDisk(t, { "a.stl": textStl("a"), "b.stl": textStl("b") });
+    await Promise.all(paths.map((path) => window.drop([path])));
+
+    const changes = [];
+    while (changes.length < 4) changes.push(await scene.client.next("scene.changed"));
+    assert.deepEqual(changes.map(({ label }) => label.split(" ")[0]), ["Import", "Put", "Import", "Put"]);
+    assert.equal(new Set(changes.map(({ actor }) => actor)).size, 1);
+    const [first, second] = await Promise.all([0, 2].map((i) => scene.get(changes[i].ops[0].id)));
+    assert.ok(second.bounds[0][0] > first.bounds[1][0]);
   });
 
   it("imports a dropped folder at the file's own coordinates", async (t) => {

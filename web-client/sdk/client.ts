@@ -21,6 +21,8 @@ export interface ClientOptions {
   token?: string;
   /** What to call this client's user. */
   name?: string;
+  /** The `resume` of another session, to be the same actor. */
+  resume?: string;
   /** By default the global one. Before Node 22, pass the `ws` package's. */
   WebSocket?: new (url: string) => Socket;
 }
@@ -108,6 +110,19 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     if (this.#state === "connected") this.#connection?.notify(method, params);
   }
 
+  /**
+   * Runs `task` on a second connection, as the same actor. A connection's calls take effect in
+   * order, so on this one a long upload or import would hold up views and picks.
+   */
+  async aside<Value>(task: (client: Client) => Promise<Value>): Promise<Value> {
+    const client = await connect({ ...this.#options, resume: this.session?.resume });
+    try {
+      return await task(client);
+    } finally {
+      client.close();
+    }
+  }
+
   /** Connects afresh with another token. */
   authenticate(token: string): void {
     if (this.#state === "closed") return;
@@ -136,10 +151,10 @@ export class Client extends Emitter<{ state: ConnectionState }> {
   }
 
   async #greet(connection: Connection): Promise<void> {
-    const { token, name } = this.#options;
+    const { token, name, resume } = this.#options;
     try {
       const [hello, info] = await Promise.all([
-        connection.request("session.hello", { token, name }),
+        connection.request("session.hello", { token, name, resume }),
         connection.request("server.info", {}),
       ]);
       if (connection !== this.#connection) return;

@@ -1,9 +1,9 @@
 // Imports every model among some files, and says how it goes.
-import { type BoundingBox, isError, type ModelFile, uploadFiles } from "../../sdk/index.js";
+import { type Client, isError, type ModelFile, type Op, type Result, uploadFiles } from "../../sdk/index.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { counted } from "../words.js";
-import { putOnStage, takeOffStage } from "./stage.js";
+import { lightsBelow, putOnStage, takeOffStage } from "./stage.js";
 
 interface Imported {
   name: string;
@@ -19,12 +19,13 @@ export function formatList(open: OpenScene): string {
 
 /** One model that fails does not keep the others out. */
 async function importEach(
+  client: Client,
   open: OpenScene,
   models: ModelFile[],
   files: ModelFile[],
   progress: (title: string, share?: number) => void,
 ): Promise<Imported[]> {
-  const { client, name: scene } = open.scene;
+  const scene = open.scene.name;
   const assets = await uploadFiles(client, files, ({ name, sentBytes, totalBytes }) => {
     const share = sentBytes > 0 ? sentBytes / totalBytes : undefined;
     if (name) progress(`Uploading ${baseName(name)}`, share);
@@ -46,9 +47,41 @@ async function importEach(
   return imported;
 }
 
-async function present(open: OpenScene, models: Imported[], scenery: BoundingBox | null): Promise<Notice> {
+type Remarks = Pick<Notice, "details" | "action">;
+
+async function stage(open: OpenScene, ids: string[], before: Result<"scene.stats">): Promise<Remarks | undefined> {
+  const staged = await putOnStage(open, ids, before.bounds);
+  if (!staged) return undefined;
+  const run = () => {
+    open.notices.attempt("Could not move the model", takeOffStage(open, staged));
+  };
+  const placed =
+    ids.length === 1
+      ? "Scaled and moved to fit this scene."
+      : "Scaled and moved together, as parts of one thing. To stand them side by side, drop one at a time.";
+  return {
+    details: [placed, ...(staged.lights.length > 0 ? ["Its own lights are switched off."] : [])],
+    action: { label: "Use the file's own size and place", run },
+  };
+}
+
+/** A scene's first light puts out the studio's, which can leave everything else in the dark. */
+async function offerStudio(open: OpenScene, ids: string[], before: Result<"scene.stats">): Promise<Remarks> {
+  const lights = before.types.light ? [] : await lightsBelow(open.scene, ids);
+  if (lights.length === 0) return {};
+  const run = () => {
+    const ops = lights.map((id): Op => ({ op: "remove", id, missing_ok: true }));
+    open.notices.attempt("Could not remove the lights", open.edit(ops, { label: "Remove lights" }));
+  };
+  return {
+    details: ["Its own lights now light the scene, in place of the studio's."],
+    action: { label: "Remove its lights", run },
+  };
+}
+
+async function present(open: OpenScene, models: Imported[], before: Result<"scene.stats">): Promise<Notice> {
   const ids = models.map(({ id }) => id);
-  const staged = await putOnStage(open, ids, scenery);
+  const { details = [], action } = (await stage(open, ids, before)) ?? (await offerStudio(open, ids, before));
   open.view.fit(ids);
   const only = models.length === 1 ? models[0] : undefined;
   await open.selection.select(only && ["root", only.id]);
@@ -56,21 +89,11 @@ async function present(open: OpenScene, models: Imported[], scenery: BoundingBox
   const warnings = models.flatMap(({ name, warnings }) =>
     warnings.map((warning) => (only ? warning : `${name}: ${warning}`)),
   );
-  const restore = staged && {
-    label: "Use the file's own size and place",
-    run: () => {
-      open.notices.attempt("Could not move the model", takeOffStage(open, staged));
-    },
-  };
   return {
     tone: warnings.length > 0 ? "warning" : "success",
     title: `Imported ${only?.name ?? counted(models.length, "model")}`,
-    details: [
-      ...warnings,
-      ...(staged ? ["Scaled and moved to fit this scene."] : []),
-      ...(staged?.lights.length ? ["Its own lights are switched off."] : []),
-    ],
-    action: restore,
+    details: [...warnings, ...details],
+    action,
   };
 }
 
@@ -90,12 +113,16 @@ export async function importModels(open: OpenScene, given: Promise<ModelFile[]>)
       const cause = only ? `${only} is not a model` : "there is no model among these files";
       throw new Error(`${cause}; give one of ${formatList(open)}, with the files that it names`);
     }
-    const { bounds } = await scene.stats();
-    const imported = await importEach(open, models, files, (title, share) => {
+    const progress = (title: string, share?: number) => {
       notices.show({ tone: "progress", title, share }, notice);
+    };
+    // Where a model is put depends on where the last one was.
+    await open.inTurn(async () => {
+      const before = await scene.stats();
+      const imported = await scene.client.aside((client) => importEach(client, open, models, files, progress));
+      if (imported.length === 0) notices.dismiss(notice);
+      else notices.show(await present(open, imported, before), notice);
     });
-    if (imported.length === 0) notices.dismiss(notice);
-    else notices.show(await present(open, imported, bounds), notice);
   } catch (error) {
     notices.fail("Could not import", error, notice);
   }

@@ -24,7 +24,7 @@ function union(boxes: BoundingBox[]): BoundingBox {
   return [corner(0, Math.min), corner(1, Math.max)];
 }
 
-async function lightsBelow(scene: Scene, ids: string[]): Promise<string[]> {
+export async function lightsBelow(scene: Scene, ids: string[]): Promise<string[]> {
   const lights: string[] = [];
   for (const id of ids) {
     if (!(await scene.stats({ from: id })).types.light) continue;

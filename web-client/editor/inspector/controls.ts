@@ -37,6 +37,9 @@ const formatPart = (value: number) =>
   formatNumber(Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(3)));
 
 function parseNumber(text: string): number {
+  if (/^\s*[-+]?[1-9]\d{0,2},\d{3}\s*$/.test(text)) {
+    throw new Error("that comma could mark thousands or decimals; leave it out, or use a point");
+  }
   const value = text.trim() === "" ? NaN : Number(text.replace(",", "."));
   if (!Number.isFinite(value)) throw new Error("enter a number, such as 1.5");
   return value;

@@ -41,7 +41,7 @@ export function endedCard(editor: Editor, { scene, ending }: OpenScene): Templat
     ? html`<div class="card">
         ${icon("root")}
         <h2>There is no scene called <q>${scene.name}</q></h2>
-        <p>It was deleted, or has not been made yet. Create it, or choose another above.</p>
+        <p>It was deleted, ended when the server restarted, or has not been made yet. Create it, or choose another above.</p>
         <button type="button" class="primary" @click=${create}>Create it</button>
       </div>`
     : html`<div class="card">

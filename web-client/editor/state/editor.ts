@@ -59,7 +59,12 @@ export class Editor extends Emitter<{ change: undefined }> {
   }
 
   async createScene(name: string, options?: { exist_ok: boolean }): Promise<void> {
-    await this.client.scene(name).create(options);
+    try {
+      await this.client.scene(name).create(options);
+    } catch (error) {
+      if (!isError(error, "already_exists")) throw error;
+      throw new Error(`there is already a scene called ${name}; choose another name`, { cause: error });
+    }
     this.openScene(name);
     await this.listScenes();
   }

@@ -10,9 +10,10 @@ export interface Notice {
 }
 
 const SUCCESS_MS = 5000;
-const MOST_NOTICES = 6;
+const OFFER_MS = 30_000;
+const MOST_NOTICES = 4;
 
-/** What the page has to tell the user. Only good news with no offer goes away by itself. */
+/** What the page has to tell the user. Only good news goes away by itself. */
 export class Notices {
   readonly shown = new Map<number, Notice>();
   #lastId = 0;
@@ -24,10 +25,10 @@ export class Notices {
     this.shown.set(id, notice);
     const oldest = [...this.shown].find(([, { tone }]) => tone !== "progress");
     if (oldest && this.shown.size > MOST_NOTICES) this.shown.delete(oldest[0]);
-    if (notice.tone === "success" && !notice.action) {
+    if (notice.tone === "success") {
       setTimeout(() => {
         this.dismiss(id);
-      }, SUCCESS_MS);
+      }, notice.action ? OFFER_MS : SUCCESS_MS);
     }
     this.changed();
     return id;

@@ -8,6 +8,8 @@ import { Selection } from "./selection.js";
 /** However fast edits come, the panels reread the scene no more often than this. */
 const REREAD_PAUSE_MS = 100;
 
+const LOST = "The server restarted, or the scene was made again. Earlier changes are gone.";
+
 export class OpenScene {
   readonly view = new DioramaView();
   readonly selection: Selection;
@@ -20,6 +22,8 @@ export class OpenScene {
   ending: Error | undefined;
 
   readonly #subscription: Subscription;
+  #epoch: string | undefined;
+  #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly scene: Scene,
@@ -30,7 +34,12 @@ export class OpenScene {
       notices.fail("Could not read the selection", error);
     });
     this.#subscription = scene.subscribe();
-    this.#subscription.on("reset", () => {
+    this.#subscription.on("reset", ({ epoch }) => {
+      if (this.#epoch && epoch !== this.#epoch) {
+        notices.dismissFinished();
+        notices.show({ tone: "warning", title: "This scene has started afresh", details: [LOST] });
+      }
+      this.#epoch = epoch;
       this.selection.forget();
       void this.#reread();
     });
@@ -58,6 +67,13 @@ export class OpenScene {
     const result = await this.scene.edit(ops, options);
     await this.selection.refresh();
     return result;
+  }
+
+  /** Runs `task` once those given before it have ended. */
+  inTurn(task: () => Promise<void>): Promise<void> {
+    const turn = this.#lastTurn.then(task);
+    this.#lastTurn = turn.catch(() => undefined);
+    return turn;
   }
 
   close(): void {
