@@ -40,7 +40,7 @@ UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 C_SOURCES := $(call sources,server tests,*.c)
 FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,tests,*.cpp)
 
-.PHONY: all run test test-unit test-protocol test-browser sanitized lint format generate bench clean
+.PHONY: all run test test-unit test-protocol test-browser lint format generate bench clean
 all: $(OUT)/diorama $(OUT)/diorama-import
 
 run: all
@@ -118,8 +118,8 @@ test: all
 	$(MAKE) test-protocol SANITIZE=1
 	$(MAKE) test-browser
 
-test-unit: $(UNIT_TESTS)
-	@for test in $^; do $(TEST_ENVIRONMENT) $$test || exit; done
+test-unit: all $(UNIT_TESTS)
+	@for test in $(UNIT_TESTS); do $(TEST_ENVIRONMENT) $$test || exit; done
 
 test-protocol: all
 	@$(NODE_TEST) tests/protocol/*.test.js
