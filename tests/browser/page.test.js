@@ -143,7 +143,7 @@ describeInBrowser("the page", () => {
     await window.settled();
 
     const { paths } = onDisk(t, { "a.stl": textStl("a"), "b.stl": textStl("b") });
-    await Promise.all(paths.map((path) => window.drop([path])));
+    for (const path of paths) await window.drop([path]);
 
     const changes = [];
     while (changes.length < 4) changes.push(await scene.client.next("scene.changed"));
