@@ -7,6 +7,8 @@ const LEAST_PSNR = 26;
 const BLOCK_SIDE = 4;
 const WRONG_BY_LEVELS = 32;
 const SAME_HUE_COSINE = Math.cos((8 * Math.PI) / 180);
+// The straight foot of the sRGB curve moves dark colours by a few levels, which is much of their hue.
+const SAME_WITHIN_LEVELS = 10;
 const LEAST_AGREEMENT = 0.95;
 
 function psnr(a, b) {
@@ -46,7 +48,9 @@ function agreement(a, b) {
     }
     drawn++;
     const dot = p[0] * q[0] + p[1] * q[1] + p[2] * q[2];
-    return isDrawn(p) && isDrawn(q) && dot > SAME_HUE_COSINE * Math.hypot(...p) * Math.hypot(...q);
+    const sameHue = dot > SAME_HUE_COSINE * Math.hypot(...p) * Math.hypot(...q);
+    const close = p.every((level, i) => Math.abs(level - q[i]) <= SAME_WITHIN_LEVELS);
+    return isDrawn(p) && isDrawn(q) && (sameHue || close);
   });
   return same / drawn;
 }
