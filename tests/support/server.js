@@ -1,6 +1,9 @@
 // Runs the real binary, on a free port. Needs no test runner.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { Client, withDeadline } from "./client.js";
@@ -9,7 +12,17 @@ export const BINARY =
   process.env.DIORAMA_BINARY ?? fileURLToPath(new URL("../../build/diorama", import.meta.url));
 
 const running = new Set();
-process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+const folders = [];
+process.on("exit", () => {
+  running.forEach((child) => child.kill("SIGKILL"));
+  folders.forEach((folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+});
+
+/** An empty folder that lasts as long as this Node process. */
+export function newFolder() {
+  folders.push(mkdtempSync(join(tmpdir(), "diorama-test-")));
+  return folders.at(-1);
+}
 
 // Every server is the same binary, so one document does for all.
 let contract;
@@ -19,8 +32,8 @@ export class Server {
   stderr = "";
 
   /**
-   * Starts `diorama serve --port 0 ...flags`; a `--port` among the flags wins. `validate: false`
-   * leaves replies unchecked.
+   * Starts `diorama serve --port 0 ...flags`; a `--port` among the flags wins. Without `--data` it
+   * gets a new folder. `validate: false` leaves replies unchecked.
    */
   static async start(flags = [], { binary = BINARY, env = {}, validate = true } = {}) {
     const server = new Server(binary, flags, env);
@@ -38,7 +51,7 @@ export class Server {
 
   constructor(binary, flags, env) {
     this.process = spawn(binary, ["serve", "--port", "0", ...flags], {
-      env: { ...process.env, ...env },
+      env: { ...process.env, XDG_DATA_HOME: newFolder(), ...env },
       stdio: ["ignore", "pipe", "pipe"],
     });
     running.add(this.process);

@@ -176,7 +176,29 @@ export type Nothing = Record<string, unknown>;
 export type Hello = {
   actor: string;
   resume: string;
-  role: "viewer" | "editor" | "admin";
+  role: Role;
+  /** If the token is bound to some. */
+  scenes?: Names;
+};
+
+export type Role = "viewer" | "editor" | "admin";
+
+export type Names = string[];
+
+export type TokenDetails = {
+  /** For token.revoke. It is no secret. */
+  id: string;
+  /** Only in the reply to token.create. */
+  token?: string;
+  role: Role;
+  name?: string;
+  scenes?: Names;
+  /** In Unix seconds. */
+  expires?: number;
+};
+
+export type TokenList = {
+  tokens: TokenDetails[];
 };
 
 export type ServerInfo = {
@@ -218,6 +240,61 @@ export type Edited = {
   rev: Count;
   /** For each op, the node that it made or acted on. */
   ids: (Id | Null)[];
+};
+
+export type Undone = {
+  rev: Count;
+  /** The step's. */
+  label: string | Null;
+};
+
+export type RevisionKind = "edit" | "live" | "undo" | "redo" | "skip";
+
+/** The caller's steps, the next first. */
+export type Steps = ({
+  rev: Count;
+  label?: string;
+})[];
+
+export type History = {
+  rev: Count;
+  epoch: string;
+  /** Newest first. */
+  revisions: ({
+    rev: Count;
+    kind: RevisionKind;
+    /** In Unix seconds. */
+    time: number;
+    actor: string;
+    /** What the actor called itself. */
+    name?: string;
+    label?: string;
+    gesture?: string;
+  })[];
+  undo: Steps;
+  redo: Steps;
+};
+
+export type Exported = {
+  rev: Count;
+  format: string;
+  offset: Count;
+  size: Count;
+};
+
+export type FieldChoice = boolean | Names;
+
+export type PresenceChanged = {
+  scene: string;
+  actor: string;
+  /** Null once it has left. */
+  state: Record<string, unknown> | Null;
+};
+
+export type SceneEvent = {
+  scene: string;
+  actor: string;
+  data: Record<string, unknown>;
 };
 
 export type StoredAsset = {
@@ -391,6 +468,7 @@ export type ViewClosed = {
 export type SceneChanged = {
   scene: string;
   rev: Count;
+  kind?: RevisionKind;
   actor: string;
   label?: string;
   gesture?: string;
@@ -401,7 +479,7 @@ export type SceneReset = {
   scene: string;
   epoch: string;
   rev: Count;
-  reason: "deleted" | "epoch" | "history";
+  reason: "deleted" | "forbidden" | "epoch" | "history" | "slow";
 };
 
 export type NodeTypeName = "root" | "group" | "transform" | "material" | "switch" | "lod" | "anchor" | "inline" | "instances" | "camera" | "light" | "light_off" | "fog" | "box" | "sphere" | "cylinder" | "cone" | "disk" | "plane" | "mesh" | "lines" | "points" | "text" | "animation" | "sound";
@@ -1317,6 +1395,10 @@ export interface Notifications {
   "scene.changed": SceneChanged;
   /** The subscriber cannot be given every revision, and must read the scene afresh. */
   "scene.reset": SceneReset;
+  /** An actor has come, changed its presence, or left. */
+  "presence.changed": PresenceChanged;
+  /** What an actor gave to scene.emit. */
+  "scene.event": SceneEvent;
   /** A frame, with its images as the attachment. */
   "view.frame": Frame;
   /** The server has ended a view. */
