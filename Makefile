@@ -24,7 +24,7 @@ CFLAGS ?= -O2 -g
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu
+	freetype2 glu sqlite3 libzstd
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp
 # Expanded only when a recipe runs, which is after the packages are installed.
 INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng freetype2))
@@ -80,7 +80,8 @@ $(DEFAULT_FONT): | build/setup/build
 EMBEDDED := $(foreach file,$(WEB_FILES),web/$(notdir $(file))=$(file)) \
 	$(foreach file,$(SHADERS),shaders/$(notdir $(file))=$(file)) \
 	$(foreach file,$(EXAMPLES),examples/$(notdir $(file))=$(file)) \
-	schemas.json=protocol/schemas.json default-font=$(DEFAULT_FONT)
+	schemas.json=protocol/schemas.json schema.sql=server/store/schema.sql \
+	default-font=$(DEFAULT_FONT)
 build/embedded.c: Makefile tools/embed.sh \
 	$(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair))))
 	@tools/embed.sh $(EMBEDDED) >$@

@@ -19,7 +19,8 @@ const SERVER_LAYERS = {
   render: ["draw"],
   stream: ["render", "query"],
   wire: ["scene"],
-  document: ["flat", "wire"],
+  store: [],
+  document: ["flat", "wire", "store"],
   formats: ["wire"],
   rpc: ["query", "stream", "document", "formats"],
   net: [],
@@ -36,6 +37,7 @@ const LIBRARY_OWNERS = [
   [/^(ft2build\.h|freetype\/)/, "resource"],
   [/^(epoxy|EGL|GL|GLES\d?|KHR)\//, "render"],
   [/^libwebsockets/, "net"],
+  [/^sqlite3/, "store"],
 ];
 
 const WEB_LAYERS = { sdk: [], view: ["sdk"], editor: ["view"], examples: ["editor"] };

@@ -18,6 +18,7 @@
     X(ERROR_INTERNAL, "internal", -32603)                                                          \
     X(ERROR_BAD_JSON, "invalid", -32700)                                                           \
     X(ERROR_BAD_REQUEST, "invalid", -32600)                                                        \
+    X(ERROR_NO_ASSET, "not_found", -32001)                                                         \
     X(ERROR_NO_METHOD, "not_found", -32601)
 
 typedef enum {

@@ -21,3 +21,32 @@ void json_put_numbers(GString *out, const char *key, const double *values, size_
 // NULL becomes null, and bytes that are not UTF-8 become U+FFFD.
 void json_put_string(GString *out, const char *key, const char *value);
 void json_put_text(GString *out, const char *key, JsonText value);
+
+// Nothing for NULL.
+static inline void json_put_given_string(GString *out, const char *key, const char *value) {
+    if (value) {
+        json_put_string(out, key, value);
+    }
+}
+
+// Those of a list or an object that was written here, with no space inside its brackets.
+static inline void json_put_entries(GString *out, JsonText container) {
+    if (container.size > 2) {
+        json_put_text(out, NULL, (JsonText){container.start + 1, container.size - 2});
+    }
+}
+
+// They end with NULL.
+static inline void json_put_strings(GString *out, const char *key, const char *const *values) {
+    json_open_array(out, key);
+    for (; *values; values++) {
+        json_put_string(out, NULL, *values);
+    }
+    json_close_array(out);
+}
+
+// The one that the cursor is at, as it was written.
+static inline void json_put_member(GString *out, const JsonCursor *member) {
+    const char *end = member->value.start + member->value.size;
+    json_put_text(out, NULL, (JsonText){member->key.start, (size_t)(end - member->key.start)});
+}

@@ -13,7 +13,12 @@ enum {
     LIMIT_ID_LENGTH = 128,
     LIMIT_JSON_DEPTH = 128,
     LIMIT_BATCH_REQUESTS = 10000,
-    LIMIT_TAG_BYTES = 256,
+    LIMIT_TAG_BYTES = 256, // also of a key, a gesture and a person's name
+    LIMIT_LABEL_BYTES = 4096,
+    LIMIT_PRESENCE_BYTES = 64 << 10, // also of an event
+    LIMIT_PAGE_REVISIONS = 10000,
+    LIMIT_CONFLICT_NODES = 1000,
+    LIMIT_TOKENS = 10000,
     LIMIT_TEXT_BYTES = 1 << 20,
     LIMIT_DIVISIONS = 4096,
     LIMIT_STROKE_PIXELS = 64,
@@ -49,7 +54,13 @@ enum {
     X(ping_seconds, 20)                                                                            \
     X(import_seconds, 300)                                                                         \
     X(import_memory_bytes, 0)                                                                      \
-    X(unused_asset_seconds, 24 * 3600)
+    X(unused_asset_seconds, 24 * 3600)                                                             \
+    X(history_revisions, 100000)                                                                   \
+    X(history_bytes, GIB)                                                                          \
+    X(undo_steps, 1000)                                                                            \
+    X(keys, 1000000)                                                                               \
+    X(key_seconds, 24 * 3600)                                                                      \
+    X(idle_scene_seconds, 300)
 
 typedef struct {
 #define LIMIT_MEMBER(name, initial) uint64_t name;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // A zeroed list is empty. Growing it moves its items.
 #define LIST(Type)                                                                                 \
@@ -37,6 +39,21 @@ static inline void *list_grow(void *items, size_t *capacity, size_t needed, size
     /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
     for (__typeof__(*(list)->items) *item = (list)->items;                                         \
          (item) && (item) < (list)->items + (list)->count; (item)++)
+
+// Sets the void pointer `value` to each value of a hash table, which must not change meanwhile.
+#define TABLE_EACH(value, table)                                                                   \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
+    for (void *value, *value##_place = table_start(&(GHashTableIter){0}, table);                   \
+         g_hash_table_iter_next(value##_place, NULL, &(value));)
+
+static inline GHashTableIter *table_start(GHashTableIter *place, GHashTable *table) {
+    g_hash_table_iter_init(place, table);
+    return place;
+}
+
+static inline void string_free(void *string) {
+    g_string_free(string, true);
+}
 
 #define SPAN_OF(Type)                                                                              \
     struct {                                                                                       \

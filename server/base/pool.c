@@ -48,6 +48,10 @@ static void *work(void *queue) {
     return NULL;
 }
 
+static size_t threads_for(const Pool *pool, Lane lane) {
+    return lane == LANE_IMPORT ? LIMIT_IMPORTS_AT_ONCE : lane == LANE_COMMIT ? 1 : pool->width;
+}
+
 Pool *pool_new(void) {
     Pool *pool = g_new0(Pool, 1);
     pool->width = CLAMP(g_get_num_processors(), 2, MOST_THREADS_A_LANE);
@@ -55,7 +59,7 @@ Pool *pool_new(void) {
         Queue *queue = &pool->lanes[lane];
         pthread_mutex_init(&queue->lock, NULL);
         pthread_cond_init(&queue->has_work, NULL);
-        while (queue->threads.count < (lane == LANE_IMPORT ? LIMIT_IMPORTS_AT_ONCE : pool->width)) {
+        while (queue->threads.count < threads_for(pool, lane)) {
             pthread_t thread;
             if (pthread_create(&thread, NULL, work, queue) != 0) {
                 g_error("cannot start a worker thread");

@@ -10,6 +10,8 @@ typedef enum {
     LANE_QUERY,      // picks, which may first have to build a mesh's tree
     LANE_BACKGROUND, // hashing, statistics, stills
     LANE_IMPORT,     // waiting for a reader process, and simplifying
+    LANE_READ,       // reading the store
+    LANE_COMMIT,     // writing it
     LANE_COUNT,
 } Lane;
 

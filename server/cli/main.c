@@ -13,7 +13,13 @@ static const struct {
     int (*run)(int argc, char **argv);
 } COMMANDS[] = {
     {"serve", "Serve scenes, and the web client", command_serve},
+    {"backup", "Copy a data folder, even one that is being served", command_backup},
 };
+
+bool choose_data_folder(char **folder, Error *error) {
+    *folder = *folder ? *folder : g_build_filename(g_get_user_data_dir(), "diorama", NULL);
+    return **folder || fail(error, ERROR_INVALID, "--data is empty");
+}
 
 static void print_usage(FILE *stream) {
     fputs("Diorama renders shared 3D scenes for remote clients.\n\n"

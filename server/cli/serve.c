@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,17 +7,6 @@
 #include "cli/serve_flags.h"
 #include "cli/sessions.h"
 #include "net/net.h"
-
-static char *make_token(Error *error) {
-    unsigned char secret[24];
-    if (getentropy(secret, sizeof secret) != 0) {
-        error_set(error, ERROR_INTERNAL, "cannot make a token: %s; give --token",
-                  g_strerror(errno));
-        return NULL;
-    }
-    // In the alphabet that a URL can hold.
-    return g_strdelimit(g_strdelimit(g_base64_encode(secret, sizeof secret), "+", '-'), "/", '_');
-}
 
 static char *find_reader(Error *error) {
     g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
@@ -54,15 +42,15 @@ static sigset_t block_stop_signals(void) {
 }
 
 static bool serve(const ServeFlags *flags, Listener *listener, Loop *loop, Error *error) {
-    bool needs_token = !listener->loopback && !flags->token && !flags->no_auth;
-    g_autofree char *made_token = needs_token ? make_token(error) : NULL;
     g_autofree char *reader = find_reader(error);
-    if (!reader || (needs_token && !made_token)) {
+    if (!reader) {
         return false;
     }
+    bool needs_token = (!listener->loopback && !flags->no_auth) || flags->anonymous;
     const ServerOptions server_options = {
         .limits = &flags->limits,
-        .token = made_token ? made_token : flags->token,
+        .data = flags->data,
+        .access = {flags->token, needs_token, flags->anonymous},
         .reader_path = reader,
         .example = !flags->no_example,
     };
@@ -73,14 +61,14 @@ static bool serve(const ServeFlags *flags, Listener *listener, Loop *loop, Error
     }
     const NetOptions net_options = {
         .limits = &flags->limits,
-        .access = {server_options.token || flags->no_auth, flags->host, flags->origins},
+        .access = {flags->token || needs_token || flags->no_auth, flags->host, flags->origins},
         .sessions = sessions_of(server),
         .stop_signals = &stop_signals,
     };
     Net *net = net_new(&net_options, listener, loop, error);
     bool started = net != NULL;
     if (started) {
-        announce(flags->host, listener, made_token);
+        announce(flags->host, listener, server_made_token(server));
         net_run(net);
         net_free(net);
     }
@@ -92,9 +80,6 @@ static bool listen_and_serve(const ServeFlags *flags, Error *error) {
     Listener listener;
     if (!listener_open(&listener, flags->host, (uint16_t)flags->port, error)) {
         return false;
-    }
-    if (flags->data) {
-        log_warning("--data has no effect: scenes are kept in memory only, until the server stops");
     }
     if (flags->no_auth && !listener.loopback) {
         log_warning("--no-auth: anyone who can reach this port can change and delete every scene");
@@ -109,6 +94,8 @@ static bool listen_and_serve(const ServeFlags *flags, Error *error) {
 int command_serve(int argc, char **argv) {
     // A client, or whatever reads the log, may go away at any moment.
     signal(SIGPIPE, SIG_IGN);
+    // A cap on the size of files is then an error, as a full disk is.
+    signal(SIGXFSZ, SIG_IGN);
     ServeFlags flags;
     Error error;
     int status = EXIT_SUCCESS;

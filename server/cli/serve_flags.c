@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/commands.h"
 #include "net/access.h"
 
 #define DEFAULT_HOST "127.0.0.1"
@@ -38,9 +39,20 @@ static bool check_token(const ServeFlags *flags, Error *error) {
            fail(error, ERROR_INVALID, "--token is empty; to serve without one, give --no-auth");
 }
 
+static bool parse_anonymous(ServeFlags *flags, const char *role, Error *error) {
+    flags->anonymous = g_strcmp0(role, "viewer") == 0   ? ROLE_VIEWER
+                       : g_strcmp0(role, "editor") == 0 ? ROLE_EDITOR
+                                                        : ROLE_STRANGER;
+    if (role && flags->no_auth) {
+        return fail(error, ERROR_INVALID, "give --anonymous or --no-auth, not both");
+    }
+    return !role || flags->anonymous ||
+           fail(error, ERROR_INVALID, "--anonymous takes viewer or editor, not '%s'", role);
+}
+
 bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     *flags = (ServeFlags){.port = DEFAULT_PORT, .limits = limits_default()};
-    g_autofree char *store = NULL;
+    g_autofree char *store = NULL, *anonymous = NULL;
     g_auto(GStrv) limits = NULL;
     const GOptionEntry entries[] = {
         {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host,
@@ -51,14 +63,15 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "What clients must present; off loopback, one is made if none is given", "TOKEN"},
         {"no-auth", 0, 0, G_OPTION_ARG_NONE, &flags->no_auth,
          "Let in anyone who can connect, under any host name"},
+        {"anonymous", 0, 0, G_OPTION_ARG_STRING, &anonymous,
+         "Give this role, viewer or editor, to clients without a token", "ROLE"},
         {"allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->origins,
          "Let pages from this origin use the server; may be repeated", "ORIGIN"},
         {"limit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &limits, "Change a limit; may be repeated",
          "NAME=VALUE"},
         {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
-         "Start without the example scene"},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &flags->data,
-         "Has no effect: scenes are kept in memory only", "DIR"},
+         "Put no example scene into a new data folder"},
+        DATA_OPTION(&flags->data),
         {"store", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &store},
         {0},
     };
@@ -77,14 +90,15 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     }
     if (store) {
         return fail(error, ERROR_UNSUPPORTED,
-                    "--store is not supported: scenes are kept in memory only");
+                    "--store is not supported: scenes are kept in the --data folder");
     }
     for (char **limit = limits; limit && *limit; limit++) {
         if (!limits_set(&flags->limits, *limit, error)) {
             return false;
         }
     }
-    return parse_address(flags, error) && check_token(flags, error) && parse_origins(flags, error);
+    return choose_data_folder(&flags->data, error) && parse_anonymous(flags, anonymous, error) &&
+           parse_address(flags, error) && check_token(flags, error) && parse_origins(flags, error);
 }
 
 void serve_flags_clear(ServeFlags *flags) {

@@ -3,13 +3,14 @@
 
 #include <glib.h>
 
-#include "base/limits.h"
+#include "rpc/grants.h"
 
 typedef struct {
     char *host; // without brackets
     int port;
     char *data;
     char *token;
+    Role anonymous;
     char **origins; // never NULL
     gboolean no_auth, no_example;
     Limits limits;

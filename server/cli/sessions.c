@@ -12,8 +12,21 @@ static void trust_client(void *connection) {
     connection_trust(connection);
 }
 
+static size_t measure_backlog(void *connection) {
+    return connection_backlog(connection);
+}
+
+static void expel_client(void *connection, const char *reason) {
+    connection_expel(connection, reason);
+}
+
+static bool is_viewers(void *server, const char *token) {
+    return server_role_of(server, token) == ROLE_VIEWER;
+}
+
 static void *open_session(void *server, Connection *connection, const char *bearer) {
-    Transport transport = {connection, send_message, pause_reading, trust_client};
+    Transport transport = {connection,   send_message,    pause_reading,
+                           trust_client, measure_backlog, expel_client};
     return session_open(server, transport, bearer);
 }
 
@@ -26,5 +39,5 @@ static void close_session(void *session) {
 }
 
 SessionHandlers sessions_of(Server *server) {
-    return (SessionHandlers){server, open_session, receive_message, close_session};
+    return (SessionHandlers){server, is_viewers, open_session, receive_message, close_session};
 }

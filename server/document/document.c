@@ -1,32 +1,26 @@
 #include "document/document.h"
 
 #include "base/json_writer.h"
-#include "scene/nodes/inline.h"
-#include "wire/op_list.h"
-#include "wire/ops.h"
-
-JsonText revision_ops_json(Revision *revision) {
-    if (!revision->ops_json) {
-        revision->ops_json = g_string_new(NULL);
-        wire_write_ops(revision->ops_json, NULL, revision->ops);
-    }
-    return (JsonText){revision->ops_json->str, revision->ops_json->len};
-}
+#include "document/ledger.h"
 
 Document *document_new(const char *name, Library *library, Pool *pool) {
     Document *document = g_new(Document, 1);
-    *document = (Document){g_strdup(name), g_uuid_string_random(),
-                           .scene = scene_new(library, name), .pool = pool};
-    library_add(document->scene);
-    flat_update(library, CAUSE_EDIT);
+    *document =
+        (Document){g_strdup(name), epoch_new(), .scene = scene_new(library, name), .pool = pool};
     document->flat = flat_open(document->scene, document->scene->root->id);
     return document;
+}
+
+void document_publish(Document *document) {
+    library_add(document->scene);
+    document_refresh(document, CAUSE_EDIT);
 }
 
 void document_free(Document *document) {
     for (Watcher *watcher; (watcher = g_queue_peek_head(&document->watchers));) {
         watcher->deleted(watcher->owner);
     }
+    g_clear_pointer(&document->ledger, ledger_close);
     Library *library = document->scene->library;
     flat_release(document->flat);
     library_withdraw(document->scene);
@@ -34,8 +28,12 @@ void document_free(Document *document) {
     scene_free(document->scene);
     library_sweep(library);
     g_free(document->name);
-    g_free(document->epoch);
     g_free(document);
+}
+
+Summary document_summary(const Document *document) {
+    return (Summary){document->epoch, document->rev, g_hash_table_size(document->scene->nodes),
+                     document->scene->last_id_number};
 }
 
 void document_watch(Document *document, Watcher *watcher) {
@@ -47,48 +45,52 @@ void document_unwatch(Document *document, Watcher *watcher) {
     g_queue_unlink(&document->watchers, &watcher->place);
 }
 
-static void announce(Document *document, const Proposal *proposal, const Edit *edit) {
-    Revision revision = {++document->rev, proposal->actor, proposal->label, proposal->gesture,
-                         &edit->resolved};
+bool document_is_watched(const Document *document) {
+    const GList *place = document->watchers.head;
+    while (place && ((const Watcher *)place->data)->passive) {
+        place = place->next;
+    }
+    return place != NULL;
+}
+
+void document_announce(const Document *document, const Revision *revision) {
     for (GList *place = document->watchers.head; place; place = place->next) {
         const Watcher *watcher = place->data;
         if (watcher->changed) {
-            watcher->changed(watcher->owner, &revision);
+            watcher->changed(watcher->owner, revision);
         }
-    }
-    if (revision.ops_json) {
-        g_string_free(revision.ops_json, true);
     }
 }
 
-static bool has_its_models(const Edit *edit, WantedModels *wanted, Error *error) {
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    LIST_EACH (check, &edit->checks) {
-        const Node *node = check->node;
-        Bundle *files = !node->destroyed && node_type(node) == &TYPE_INLINE
-                            ? node_value(node, INLINE_FILES)->bundle
-                            : NULL;
-        if (files && !library_find(edit->scene->library, files->name.text) &&
-            g_hash_table_add(listed, files->name.text)) {
-            list_push(wanted, (WantedModel){g_atomic_rc_box_acquire(files), check->op});
-        }
+void document_refresh(const Document *document, Cause cause) {
+    flat_update(document->scene->library, cause);
+    library_sweep(document->scene->library);
+}
+
+static void record(Document *document, const Proposal *proposal, Edit *edit) {
+    Revision revision = {head_copy(&proposal->head), ops_as_bytes(&edit->resolved)};
+    revision.head.rev = ++document->rev;
+    revision.head.time = round(scene_clock() * 1000) / 1000;
+    if (document->ledger) {
+        ledger_append(document->ledger, &revision, edit);
+    } else {
+        document_announce(document, &revision);
+        revision_clear(&revision);
     }
-    return wanted->count == 0 || fail(error, ERROR_NOT_FOUND, "a model has not been loaded");
 }
 
 bool document_edit(Document *document, const Proposal *proposal, GString *ids, Error *error) {
     Edit edit = edit_begin(document->scene);
-    bool ok = wire_apply_ops(&edit, document->pool, proposal->attachment, proposal->ops, error) &&
+    bool ok = wire_apply_ops(&edit, document->pool, &proposal->ops, error) &&
               edit_finish(&edit, error) &&
-              (!proposal->wanted || has_its_models(&edit, proposal->wanted, error));
+              (!proposal->admit || proposal->admit(proposal->data, &edit, error));
     if (!ok) {
         edit_roll_back(&edit);
     }
     // Also after a rollback, which has replaced the links and nodes that it put back.
-    flat_update(document->scene->library, ok ? CAUSE_EDIT : CAUSE_QUIET);
-    library_sweep(document->scene->library);
+    document_refresh(document, ok ? CAUSE_EDIT : CAUSE_QUIET);
     if (ok) {
-        announce(document, proposal, &edit);
+        record(document, proposal, &edit);
     }
     for (size_t i = 0; ok && ids && i < edit.ids.count; i++) {
         json_put_string(ids, NULL, edit.ids.items[i]);
@@ -101,7 +103,7 @@ Scene *model_from_ops(const Bundle *files, JsonText ops, Library *library, Pool 
                       Error *error) {
     Scene *model = scene_new(library, files->name.text);
     Edit edit = edit_begin(model);
-    bool ok = wire_apply_ops(&edit, pool, NULL, ops, error) && edit_finish(&edit, error);
+    bool ok = wire_apply_ops(&edit, pool, &(WireOps){ops}, error) && edit_finish(&edit, error);
     edit_free(&edit);
     if (ok) {
         model->pins = 1;
@@ -111,10 +113,4 @@ Scene *model_from_ops(const Bundle *files, JsonText ops, Library *library, Pool 
     }
     flat_update(library, CAUSE_EDIT);
     return model;
-}
-
-bool document_furnish(Document *document, JsonText ops, Error *error) {
-    bool ok = document_edit(document, &(Proposal){ops}, NULL, error);
-    document->rev = 0;
-    return ok;
 }

@@ -1,68 +1,61 @@
 // An open scene: its revisions, and who is told of them. Main thread only.
 #pragma once
 
-#include "base/pool.h"
+#include "document/revision.h"
+#include "document/summary.h"
 #include "flat/flat.h"
-#include "scene/edit.h"
-
-typedef struct {
-    uint64_t rev;
-    const char *actor;
-    const char *label, *gesture; // may be NULL
-    const OpList *ops;           // resolved
-    GString *ops_json;           // see revision_ops_json
-} Revision;
-
-// Written once, for however many ask.
-JsonText revision_ops_json(Revision *revision);
+#include "wire/op_list.h"
 
 // Embedded in its owner. Neither callback may edit the document or change its other watchers.
 typedef struct {
-    void (*changed)(void *owner, Revision *revision); // may be NULL
-    void (*deleted)(void *owner);                     // must call document_unwatch
+    void (*changed)(void *owner, const Revision *revision); // once it is durable; may be NULL
+    void (*deleted)(void *owner);                           // must call document_unwatch
     void *owner;
+    bool passive; // it is no reason to keep the scene loaded, and takes unloading for deletion
     GList place;
 } Watcher;
 
+typedef struct Ledger Ledger;
+
 typedef struct {
     char *name;
-    char *epoch; // differs between scenes that have had the same name
-    uint64_t rev;
+    Epoch epoch;
+    uint64_t rev; // of the scene as it stands, which may not be durable yet
     Scene *scene;
     Flat *flat;
     Pool *pool;
     GQueue watchers;
+    Ledger *ledger; // NULL while it is not stored
 } Document;
 
+// No inline node finds it before document_publish.
 Document *document_new(const char *name, Library *library, Pool *pool);
+void document_publish(Document *document);
 void document_free(Document *document);
+
+Summary document_summary(const Document *document);
 
 void document_watch(Document *document, Watcher *watcher);
 void document_unwatch(Document *document, Watcher *watcher);
+// By any that is not passive.
+bool document_is_watched(const Document *document);
+void document_announce(const Document *document, const Revision *revision);
 
 typedef struct {
-    Bundle *files;
-    size_t op; // the first that names them
-} WantedModel;
-
-typedef LIST(WantedModel) WantedModels;
-
-typedef struct {
-    JsonText ops;      // a list
-    Asset *attachment; // may be NULL
-    const char *actor, *label, *gesture;
-    // Unless this is NULL, an edit that names model files which the library lacks is taken back,
-    // and they are added here, retained, for the caller to load before trying again.
-    WantedModels *wanted;
+    WireOps ops;
+    Head head; // borrowed, and without its revision and time
+    // Has the last word, once all the ops are applied. May be NULL.
+    bool (*admit)(void *data, const Edit *edit, Error *error);
+    void *data;
 } Proposal;
 
-// Applies all of the ops as one revision and tells the watchers, or changes nothing. Unless `ids`
-// is NULL, writes there the id that each op made or acted on.
+// Applies all of the ops as one revision, or changes nothing. Unless `ids` is NULL, writes there
+// the id that each op made or acted on.
 bool document_edit(Document *document, const Proposal *proposal, GString *ids, Error *error);
+
+// Brings what mirrors the scene up to date with changes made through an Edit.
+void document_refresh(const Document *document, Cause cause);
 
 // Adds the scene that the ops make to the library, as the content of the files, with one pin.
 Scene *model_from_ops(const Bundle *files, JsonText ops, Library *library, Pool *pool,
                       Error *error);
-
-// Makes the ops part of revision 0. Only for a new document.
-bool document_furnish(Document *document, JsonText ops, Error *error);

@@ -8,9 +8,10 @@
 #include "base/json_writer.h"
 #include "base/message.h"
 #include "formats/exchange.h"
+#include "formats/package.h"
 #include "formats/reader_process.h"
 
-const char *const IMPORT_FORMATS[] = {"gltf", "glb", "obj", "stl", "ply", NULL};
+const char *const IMPORT_FORMATS[] = {"gltf", "glb", "obj", "stl", "ply", PACKAGE_FORMAT, NULL};
 
 // An entry of IMPORT_FORMATS, or NULL.
 static const char *format_of(const char *name) {
@@ -40,7 +41,7 @@ static char *list_names(const ImportRequest *request, bool models_only) {
     return g_string_free(names, false);
 }
 
-static bool choose_main(const ImportRequest *request, const char **name, Error *error) {
+static bool choose_main(const ImportRequest *request, const ImportFile **chosen, Error *error) {
     if (request->files.count == 0) {
         return fail_field(error, "files", "files must hold at least a model file");
     }
@@ -48,11 +49,11 @@ static bool choose_main(const ImportRequest *request, const char **name, Error *
     for (size_t i = 0; i < request->files.count; i++) {
         const ImportFile *file = &request->files.items[i];
         if (request->main ? strcmp(file->name, request->main) == 0 : is_model(file->name)) {
-            *name = file->name;
+            *chosen = file;
             matches++;
         }
     }
-    if (matches == 1 && format_of(*name)) {
+    if (matches == 1 && format_of((*chosen)->name)) {
         return true;
     }
     g_autofree char *names = list_names(request, matches > 1);
@@ -189,12 +190,15 @@ static bool take_reply(GBytes *reply, ImportResult *result, Error *error) {
 
 bool import_read(const ImportRequest *request, ImportResult *result, Error *error) {
     *result = (ImportResult){0};
-    const char *name = NULL;
-    if (!choose_main(request, &name, error)) {
+    const ImportFile *file = NULL;
+    if (!choose_main(request, &file, error)) {
         return false;
     }
-    g_autoptr(GBytes) reply = ask_reader(request, name, error);
-    if (!reply || !take_reply(reply, result, error)) {
+    const char *name = file->name;
+    bool is_package = strcmp(format_of(name), PACKAGE_FORMAT) == 0;
+    g_autoptr(GBytes) reply = is_package ? NULL : ask_reader(request, name, error);
+    if (is_package ? !package_read(file->bytes, result, error)
+                   : !reply || !take_reply(reply, result, error)) {
         import_result_clear(result);
         error_prefix(error, "%s", name);
         return false;
@@ -206,6 +210,7 @@ bool import_read(const ImportRequest *request, ImportResult *result, Error *erro
 void import_result_clear(ImportResult *result) {
     g_clear_pointer(&result->assets, g_ptr_array_unref);
     g_clear_pointer(&result->warnings, g_ptr_array_unref);
+    g_clear_pointer(&result->held, g_hash_table_unref);
     g_bytes_unref(result->storage);
     g_free(result->main);
     *result = (ImportResult){0};

@@ -1,4 +1,4 @@
-// Turns model files into ops, by running the reader executable on them.
+// Turns model files into ops, by running the reader executable on all but our own.
 #pragma once
 
 #include <glib.h>
@@ -31,6 +31,9 @@ typedef struct {
     char *main;          // the file that was read as the model
     char up;             // 'y' or 'z' if the format fixes an up axis, else 0
     GBytes *storage;     // holds `ops`
+    bool is_package;     // then the ops are as package.h says
+    JsonText root;       // the root's fields, if it is a package of a whole scene
+    GHashTable *held; // for whoever adds the assets: the set of them, which alone the ops may name
 } ImportResult;
 
 // Blocks until the reader ends or is killed for passing a limit. Safe on any thread.

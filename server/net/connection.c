@@ -109,9 +109,16 @@ void connection_trust(Connection *connection) {
     loop_stop_timer(&connection->hello_deadline);
 }
 
+size_t connection_backlog(const Connection *connection) {
+    return outbox_backlog(&connection->outbox);
+}
+
+void connection_expel(Connection *connection, const char *reason) {
+    connection_close(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION, "%s", reason);
+}
+
 static void refuse_stranger(void *data) {
-    connection_close(data, LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                     "no token came in time; send session.hello first");
+    connection_expel(data, "no token came in time; send session.hello first");
 }
 
 static void start_heartbeat(Connection *connection) {
@@ -140,6 +147,7 @@ static void open_session(Connection *connection) {
     loop_start_timer(site->loop, &connection->hello_deadline,
                      (int64_t)site->options.limits->hello_seconds * G_TIME_SPAN_SECOND);
     g_autofree char *bearer = http_bearer(connection->wsi);
+    bearer = bearer ? bearer : http_query_value(connection->wsi, "token");
     const SessionHandlers *sessions = &site->options.sessions;
     site->session_count++;
     connection->session = sessions->open(sessions->service, connection, bearer);

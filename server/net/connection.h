@@ -9,7 +9,9 @@ typedef struct Connection Connection;
 // The connection may be used from `open` until `close`.
 typedef struct {
     void *service;
-    // Returns the session. `bearer` is the token in the Authorization header, or NULL.
+    // Whether the token may stand in a URL, where proxies and browsers keep it.
+    bool (*fits_in_url)(void *service, const char *token);
+    // Returns the session. `bearer` is the token in the Authorization header or the URL, or NULL.
     void *(*open)(void *service, Connection *connection, const char *bearer);
     // One whole message, to be retained if it is needed later.
     void (*receive)(void *session, GBytes *message, bool binary);
@@ -24,3 +26,7 @@ void connection_send(Connection *connection, GString *json, GBytes *attachment);
 void connection_pause(Connection *connection, bool paused);
 // Lifts the limits on clients that have not authenticated.
 void connection_trust(Connection *connection);
+// The bytes that wait to be sent, but for the largest message.
+size_t connection_backlog(const Connection *connection);
+// Closes it with 1008, once what is queued has been sent.
+void connection_expel(Connection *connection, const char *reason);

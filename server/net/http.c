@@ -27,6 +27,17 @@ char *http_bearer(struct lws *wsi) {
     return is_bearer ? g_strchug(g_strdup(value + strlen(scheme))) : NULL;
 }
 
+char *http_query_value(struct lws *wsi, const char *name) {
+    int room = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) + 2;
+    g_autofree char *pair = g_malloc0((size_t)room), *prefix = g_strconcat(name, "=", NULL);
+    for (int i = 0; lws_hdr_copy_fragment(wsi, pair, room, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
+        if (g_str_has_prefix(pair, prefix)) {
+            return g_strdup(pair + strlen(prefix));
+        }
+    }
+    return NULL;
+}
+
 const char *http_method(struct lws *wsi, const char **path) {
     static const char *const NAMES[] = {
         [LWSHUMETH_GET] = "GET",   [LWSHUMETH_POST] = "POST",   [LWSHUMETH_OPTIONS] = "OPTIONS",

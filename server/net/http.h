@@ -14,6 +14,7 @@ typedef struct {
 // The caller frees these. NULL when absent.
 char *http_header(struct lws *wsi, enum lws_token_indexes name);
 char *http_bearer(struct lws *wsi);
+char *http_query_value(struct lws *wsi, const char *name);
 
 // The method's name, and the decoded path without its query.
 const char *http_method(struct lws *wsi, const char **path);

@@ -22,6 +22,8 @@ static void serve_health(struct lws *wsi G_GNUC_UNUSED, const char *path G_GNUC_
 static void serve_socket(struct lws *wsi, const char *path G_GNUC_UNUSED, Response *response) {
     g_autofree char *upgrade = http_header(wsi, WSI_TOKEN_UPGRADE);
     g_autofree char *version = http_header(wsi, WSI_TOKEN_VERSION);
+    g_autofree char *token = http_query_value(wsi, "token");
+    const SessionHandlers *sessions = &site_of(wsi)->options.sessions;
     if (!upgrade || g_ascii_strcasecmp(upgrade, "websocket") != 0 ||
         g_strcmp0(version, "13") != 0 || lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) == 0) {
         response_add_header(response, "Upgrade", "websocket");
@@ -29,6 +31,10 @@ static void serve_socket(struct lws *wsi, const char *path G_GNUC_UNUSED, Respon
         response_set_text(response, STATUS_UPGRADE_REQUIRED, "connect here with a WebSocket");
     } else if (lws_hdr_total_length(wsi, WSI_TOKEN_PROTOCOL) > 0) {
         response_set_text(response, HTTP_STATUS_BAD_REQUEST, "connect without a subprotocol");
+    } else if (token && !sessions->fits_in_url(sessions->service, token)) {
+        response_set_text(
+            response, HTTP_STATUS_FORBIDDEN,
+            "only a viewer's token may stand in the address; give any other to session.hello");
     } else {
         response->status = STATUS_SWITCHING_PROTOCOLS;
     }

@@ -31,7 +31,7 @@ void asset_content_clear(AssetContent *content) {
 
 Asset *asset_add(Resources *resources, AssetContent *content, Error *error) {
     size_t size = g_bytes_get_size(content->bytes);
-    Asset *asset = resource_find(resources, &ASSET, &content->digest, sizeof(Digest));
+    Asset *asset = asset_find(resources, &content->digest);
     if (asset || !resources_have_room(resources, size, error)) {
         asset_content_clear(content);
         return asset;
@@ -44,20 +44,8 @@ Asset *asset_add(Resources *resources, AssetContent *content, Error *error) {
     return asset;
 }
 
-Asset *asset_find(Resources *resources, const char *name, Error *error) {
-    Digest digest;
-    if (!digest_parse(name, &digest)) {
-        error_set(error, ERROR_INVALID,
-                  "'%.80s' is not an asset: asset.put gives \"sha256:\" and 64 hex digits", name);
-        return NULL;
-    }
-    Asset *asset = resource_find(resources, &ASSET, &digest, sizeof digest);
-    if (!asset) {
-        error_set(error, ERROR_NOT_FOUND, "there is no asset %s; upload it with asset.put", name);
-        return NULL;
-    }
-    asset->resource.served = true;
-    return asset;
+Asset *asset_find(Resources *resources, const Digest *digest) {
+    return resource_find(resources, &ASSET, digest, sizeof *digest);
 }
 
 bool asset_check_image(const Asset *asset, Error *error) {

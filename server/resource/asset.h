@@ -25,7 +25,7 @@ void asset_content_clear(AssetContent *content);
 
 // These return a new reference, or NULL. `asset_add` takes over the content even if it fails.
 Asset *asset_add(Resources *resources, AssetContent *content, Error *error);
-Asset *asset_find(Resources *resources, const char *name, Error *error);
+Asset *asset_find(Resources *resources, const Digest *digest);
 
 bool asset_check_image(const Asset *asset, Error *error);
 

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+enum { LEASE_SECONDS = 5 };
+
 typedef struct {
     Resource *resource;
     int64_t until;
@@ -12,6 +14,7 @@ typedef struct {
 struct Resources {
     const Limits *limits;
     atomic_size_t bytes;
+    bool waived;
     GQueue leases; // oldest first; main thread only
     pthread_mutex_t lock;
     GHashTable *all;
@@ -37,10 +40,14 @@ Resources *resources_new(const Limits *limits) {
     return resources;
 }
 
+static void end_oldest_lease(Resources *resources) {
+    g_autofree Lease *lease = g_queue_pop_head(&resources->leases);
+    resource_release(lease->resource);
+}
+
 static void end_leases(Resources *resources, int64_t now) {
     for (Lease *lease; (lease = g_queue_peek_head(&resources->leases)) && lease->until <= now;) {
-        resource_release(lease->resource);
-        g_free(g_queue_pop_head(&resources->leases));
+        end_oldest_lease(resources);
     }
 }
 
@@ -136,19 +143,19 @@ static bool fits(const Resources *resources, size_t bytes) {
     return resources->bytes + bytes <= resources->limits->memory_bytes;
 }
 
-bool resources_have_room(Resources *resources, size_t bytes, Error *error) {
+void resources_waive_budget(Resources *resources, bool waived) {
+    resources->waived = waived;
+}
+
+void resources_expire(Resources *resources) {
     end_leases(resources, seconds_now());
-    for (GList *link = resources->leases.head, *next = NULL; link && !fits(resources, bytes);
-         link = next) {
-        next = link->next;
-        Lease *lease = link->data;
-        if (lease->resource->served) {
-            resource_release(lease->resource);
-            g_free(lease);
-            g_queue_delete_link(&resources->leases, link);
-        }
+}
+
+bool resources_have_room(Resources *resources, size_t bytes, Error *error) {
+    while (resources->leases.length > 0 && !fits(resources, bytes)) {
+        end_oldest_lease(resources);
     }
-    return fits(resources, bytes) ||
+    return fits(resources, bytes) || resources->waived ||
            fail(error, ERROR_LIMIT,
                 "scenes and uploads would take over %" PRIu64
                 " bytes (the limit memory_bytes); delete scenes or raise it",
@@ -157,8 +164,8 @@ bool resources_have_room(Resources *resources, size_t bytes, Error *error) {
 
 void resources_keep(Resources *resources, void *resource) {
     Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){resource_retain(resource),
-                     seconds_now() + (int64_t)resources->limits->unused_asset_seconds + 1};
+    uint64_t seconds = MIN(LEASE_SECONDS, resources->limits->unused_asset_seconds);
+    *lease = (Lease){resource_retain(resource), seconds_now() + (int64_t)seconds + 1};
     g_queue_push_tail(&resources->leases, lease);
 }
 

@@ -25,7 +25,6 @@ typedef struct {
     uint64_t hash; // of the key
     atomic_size_t bytes;
     const void *chained; // a resource that it holds, released without recursion
-    bool served;         // it has been put to use, so it need not be kept when room is short
     // The render thread's copy, which it gets back from resources_take_orphans.
     void *_Atomic on_device;
 } Resource;
@@ -47,11 +46,15 @@ void resource_charge(void *resource, size_t bytes);
 // The same for memory that is no resource's. A negative amount gives it back.
 void resources_account(Resources *resources, int64_t bytes);
 size_t resources_bytes(const Resources *resources);
-// Main thread only: it first lets go of what has been kept long enough, or has served.
+// Main thread only: it first lets go of what is only kept, if need be.
 bool resources_have_room(Resources *resources, size_t bytes, Error *error);
 
-// Keeps a resource that nothing names yet, for the limit `unused_asset_seconds`.
+// While this is set there is always room. It is for what was accepted before.
+void resources_waive_budget(Resources *resources, bool waived);
+
+// Keeps a resource that is likely to be named soon, for a few seconds or until room is short.
 void resources_keep(Resources *resources, void *resource);
+void resources_expire(Resources *resources);
 
 // The `on_device` of each resource that has gone since the last call. The caller owns the array.
 GPtrArray *resources_take_orphans(Resources *resources);

@@ -1,12 +1,8 @@
-// The checks that every method shares, and the life of a call.
-#include <inttypes.h>
-
+// The life of a call.
+#include "document/fetch.h"
+#include "rpc/checks.h"
 #include "rpc/envelope.h"
-
-const Field PARAM_SCENE = {"scene", FIELD_TEXT, "The scene's name.", .required = true};
-const Field PARAM_IF_REV = {"if_rev", FIELD_INTEGER,
-                            "Refuse with conflict unless the scene is at this revision.",
-                            RANGE_COUNT(0), .automatic = true};
+#include "rpc/retry.h"
 
 Call *call_new(Session *session, GBytes *message, JsonText request, GBytes *attachment,
                Batch *batch) {
@@ -19,44 +15,190 @@ Call *call_new(Session *session, GBytes *message, JsonText request, GBytes *atta
     call->batch = batch;
     Error error;
     if (!envelope_read(call, request, &error)) {
-        call->malformed = g_memdup2(&error, sizeof error);
+        call->failure = g_memdup2(&error, sizeof error);
     }
     call->result = response_result(call->id);
+    call->result_start = call->result->len;
     return call;
 }
 
-static void conclude(Call *call, const Error *error) {
+static void forget_result(Call *call) {
+    g_clear_pointer(&call->result_attachment, g_bytes_unref);
+    g_clear_pointer(&call->error_data, string_free);
+    g_clear_pointer(&call->shown, outcome_release);
+    g_clear_pointer(&call->failure, g_free);
+    g_queue_clear_full(&call->afterword, string_free);
+}
+
+static void respond(Call *call, const Error *error) {
     envelope_respond(call, error);
-    if (call->result) {
-        g_string_free(call->result, true);
+    while (!error && call->afterword.length > 0) {
+        session_send(call->session, g_queue_pop_head(&call->afterword), NULL);
     }
-    LIST_EACH (model, &call->pinned) {
-        (*model)->pins--;
-    }
-    if (call->pinned.count > 0) {
-        library_sweep(call->server->library);
-    }
-    list_free(&call->pinned);
+    forget_result(call);
+    g_clear_pointer(&call->result, string_free);
+    g_clear_pointer(&call->known_params, string_free);
+    g_clear_pointer(&call->assets, g_hash_table_unref);
+    grant_release(call->fetching_as);
+    missing_clear(call->server, &call->missing);
     members_clear(&call->params);
     resource_release(call->attachment);
-    g_bytes_unref(call->result_attachment);
     g_bytes_unref(call->attachment_bytes);
     g_bytes_unref(call->message);
-    g_free(call->malformed);
     g_free(call);
 }
 
 void call_defer(Call *call, bool hold) {
     call->place.data = call;
     g_queue_push_tail_link(&call->session->running, &call->place);
+    call->session->running_bytes += call->size;
     call->holds = hold;
-    call->session->held |= hold;
+    call->session->held += hold;
 }
 
 static void end_deferral(Call *call) {
     g_queue_unlink(&call->session->running, &call->place);
     call->place.data = NULL;
-    call->session->held &= !call->holds;
+    call->session->running_bytes -= call->size;
+    call->session->held -= call->holds;
+}
+
+static void finish_or_run_again(void *call, const Error *error) {
+    if (error) {
+        call_finish(call, error);
+    } else {
+        call_run_again(call);
+    }
+}
+
+static void run_again_anyway(void *call, const Error *error G_GNUC_UNUSED) {
+    call_run_again(call);
+}
+
+void call_run_after(Call *call, Outcome *outcome, bool must_succeed) {
+    call_defer(call, true);
+    outcome_await(outcome, must_succeed ? finish_or_run_again : run_again_anyway, call);
+}
+
+static void finish_with(void *call, const Error *error) {
+    call_finish(call, error);
+}
+
+void call_finish_after(Call *call, Outcome *outcome) {
+    call_defer(call, true);
+    outcome_await(outcome, finish_with, call);
+}
+
+static GHashTable *assets_of(Call *call) {
+    call->assets = call->assets ? call->assets : asset_references_new();
+    return call->assets;
+}
+
+GHashTable *call_allowed_assets(Call *call) {
+    if (!call->session->grant->scenes) {
+        return NULL;
+    }
+    if (call->attachment) {
+        g_hash_table_add(assets_of(call), resource_retain(call->attachment));
+    }
+    return assets_of(call);
+}
+
+// The result of a splice or of a live edit may be in the scene, and not in the store.
+static void allow_assets_in_scene(Call *call) {
+    g_auto(AssetSet) assets = {0};
+    TABLE_EACH(node, call->document->scene->nodes) {
+        asset_set_add_fields(&assets, ((const Node *)node)->fields);
+    }
+    LIST_EACH (asset, &assets.all) {
+        g_hash_table_add(call->assets, resource_retain(*asset));
+    }
+}
+
+bool call_want_assets(Call *call, JsonText text, bool within_scope) {
+    if (call->fetching_as) {
+        return false;
+    }
+    call->fetching_as =
+        g_rc_box_acquire(within_scope ? call->session->grant : call->server->grants.stranger);
+    wire_list_assets(text, &call->wanted_assets);
+    return true;
+}
+
+static void fetch_wanted_assets(Call *call) {
+    fetch_assets(&(Fetch){call->server->journal, call->server->resources, call->wanted_assets,
+                          call->fetching_as->id, (const char *const *)call->fetching_as->scenes,
+                          .found = assets_of(call), finish_or_run_again, call});
+    call->wanted_assets = (Digests){0};
+}
+
+// A call that failed for want of something that can be loaded gets that, and starts afresh.
+static bool gathers(Call *call, const Error *error) {
+    bool lacks_asset = error->kind == ERROR_NO_ASSET;
+    if (lacks_asset && !call_want_assets(call, call->params_text, true) && call->document &&
+        call->fetching_as->scenes && !call->has_searched_scene) {
+        call->has_searched_scene = call->starts_afresh = true;
+        allow_assets_in_scene(call);
+    }
+    if (call->wanted_assets.count > 0) {
+        call_defer(call, true);
+        fetch_wanted_assets(call);
+    } else if (call->starts_afresh || !missing_is_empty(&call->missing)) {
+        call->starts_afresh = false;
+        call_defer(call, true);
+        missing_load(call->server, &call->missing, finish_or_run_again, call);
+    }
+    return call->place.data != NULL;
+}
+
+void call_show(Call *call, Outcome *unsaved) {
+    if (unsaved &&
+        (!call->shown || (!outcome_error(call->shown) && unsaved->order > call->shown->order))) {
+        outcome_release(call->shown);
+        call->shown = outcome_retain(unsaved);
+    }
+}
+
+void call_put_rev(Call *call, const Document *document) {
+    json_put_number(call->result, "rev", (double)document->rev);
+    call_show(call, document->ledger->unsaved);
+}
+
+static void run_method(Call *call);
+
+// What was rolled back must not be shown, so a query is asked again.
+static void conclude_saved(Call *call, const Error *error) {
+    const Error *unsaved = outcome_error(call->shown);
+    if (unsaved && !call->method->changes_scenes) {
+        run_method(call);
+    } else {
+        respond(call, unsaved ? unsaved : error);
+    }
+}
+
+static void on_saved(void *data, const Error *error G_GNUC_UNUSED) {
+    Call *call = data;
+    Session *session = call->session;
+    end_deferral(call);
+    conclude_saved(call, call->failure);
+    session_advance(session);
+}
+
+static void conclude(Call *call, const Error *error) {
+    call->picture = NULL;
+    if (error && gathers(call, error)) {
+        return;
+    }
+    if (!error && call->revised) {
+        retry_remember(call);
+    }
+    if (outcome_is_pending(call->shown)) {
+        call->failure = error ? g_memdup2(error, sizeof *error) : NULL;
+        call_defer(call, false);
+        outcome_await(call->shown, on_saved, call);
+    } else {
+        conclude_saved(call, error);
+    }
 }
 
 void call_finish(Call *call, const Error *error) {
@@ -94,25 +236,14 @@ bool call_refuse(const Call *call, const char *name, const char *wanted, Error *
     return false;
 }
 
-bool call_find_document(Call *call, Error *error) {
-    FieldTable params = call->method->params;
-    if (params.count == 0 || params.items[0] != &PARAM_SCENE) {
-        return true;
-    }
-    call->document = server_need(call->server, call_get(call, PARAM_SCENE.name)->text, error);
-    if (!call->document || !call_has(call, PARAM_IF_REV.name)) {
-        return call->document != NULL;
-    }
-    uint64_t wanted = (uint64_t)call_get(call, PARAM_IF_REV.name)->number;
-    return wanted == call->document->rev ||
-           fail(error, ERROR_CONFLICT,
-                "the scene is at revision %" PRIu64 ", not %" PRIu64 "; read it again and retry",
-                call->document->rev, wanted);
-}
-
 static void run_method(Call *call) {
+    forget_result(call);
+    g_string_truncate(call->result, call->result_start);
+    call->document = NULL;
     Error error;
-    if (!call_find_document(call, &error) || !call->method->run(call, &error)) {
+    Checked checked = checks_prepare(call, &error);
+    if (checked == CHECKS_FAILED ||
+        (checked == CHECKS_PASSED && !call->method->run(call, &error))) {
         conclude(call, &error);
     } else if (!call->place.data) {
         conclude(call, NULL);
@@ -136,11 +267,7 @@ static void accept_attachment(void *data) {
     Call *call = upload->call;
     Error error;
     call->attachment = asset_add(call->server->resources, &upload->content, &error);
-    if (call->attachment) {
-        call_run_again(call);
-    } else {
-        call_finish(call, &error);
-    }
+    finish_or_run_again(call, call->attachment ? NULL : &error);
 }
 
 static void inspect_attachment(void *data) {
@@ -150,54 +277,13 @@ static void inspect_attachment(void *data) {
     loop_post(upload->call->server->loop, accept_attachment, upload);
 }
 
-static bool check_role(const Call *call, Error *error) {
-    Role role = call->session->role;
-    if (role >= call->method->role) {
-        return true;
-    }
-    return role == ROLE_STRANGER
-               ? fail(error, ERROR_FORBIDDEN, "this server needs a token; give it to session.hello")
-               : fail(error, ERROR_FORBIDDEN, "%s needs the role %s", call->method->name,
-                      ROLE_NAMES[call->method->role]);
-}
-
-static bool read_params(Call *call, Error *error) {
-    JsonText text = call->params_text;
-    if (json_is_array(text)) {
-        // Stock clients send an empty list for no parameters.
-        JsonCursor first = json_cursor(text);
-        if (json_next(&first)) {
-            return fail(error, ERROR_INVALID, "parameters go by name, in an object");
-        }
-        text = (JsonText){0};
-    }
-    return wire_read_members(NULL, call->method->params, "parameter", text, &call->params, error);
-}
-
-static bool admit(Call *call, Error *error) {
-    const Method *method = call->method;
-    if (call->server->stopping || (call->session->closed && !method->changes_scenes)) {
-        return fail(error, ERROR_INTERNAL, "nobody is left to answer");
-    }
-    if (!check_role(call, error) || !read_params(call, error)) {
-        return false;
-    }
-    if (!method->takes_attachment && call->attachment_bytes &&
-        g_bytes_get_size(call->attachment_bytes) > 0) {
-        return fail(error, ERROR_INVALID, "%s takes no attachment", method->name);
-    }
-    return !(method->gives_attachment && call->batch) ||
-           fail(error, ERROR_INVALID, "%s replies with an attachment, so it cannot be in a batch",
-                method->name);
-}
-
 void call_start(Call *call) {
     Error error;
-    if (call->malformed || !admit(call, &error)) {
-        conclude(call, call->malformed ? call->malformed : &error);
+    if (call->failure || !checks_admit(call, &error)) {
+        respond(call, call->failure ? call->failure : &error);
     } else if (call->method->takes_attachment && call->attachment_bytes) {
-        // A small one should not queue behind a long render.
-        Lane lane = call->size < MIB ? LANE_QUERY : LANE_BACKGROUND;
+        // A sensor's reading should not queue behind a long render.
+        Lane lane = call->size < 16 * MIB ? LANE_QUERY : LANE_BACKGROUND;
         call_defer(call, true);
         pool_submit(call->server->pool, lane, inspect_attachment,
                     g_memdup2(&(Upload){call}, sizeof(Upload)));

@@ -85,7 +85,7 @@ GString *response_result(JsonText id) {
     return response_begin(id, "result");
 }
 
-GString *response_error(JsonText id, const Error *error) {
+GString *response_error(JsonText id, const Error *error, const GString *more) {
     GString *json = response_begin(id, "error");
     json_put_number(json, "code", error_kind_code(error->kind));
     json_put_string(json, "message", error->message);
@@ -96,6 +96,9 @@ GString *response_error(JsonText id, const Error *error) {
     }
     if (*error->field) {
         json_put_string(json, "field", error->field);
+    }
+    if (more) {
+        json_put_text(json, NULL, (JsonText){more->str, more->len});
     }
     g_string_append(json, "}}}");
     return json;
@@ -121,7 +124,7 @@ static void add_to_batch(Call *call, const GString *response) {
 void envelope_respond(Call *call, const Error *error) {
     g_autoptr(GString) response = NULL;
     if (call->id.start) {
-        response = error ? response_error(call->id, error)
+        response = error ? response_error(call->id, error, call->error_data)
                          : g_string_append(g_steal_pointer(&call->result), "}}");
     }
     if (call->batch) {

@@ -15,6 +15,7 @@ void envelope_respond(Call *call, const Error *error);
 
 // The start of a response, up to its open result. An absent id is written as null.
 GString *response_result(JsonText id);
-GString *response_error(JsonText id, const Error *error);
+// `more` has further members for its data, or is NULL.
+GString *response_error(JsonText id, const Error *error, const GString *more);
 
 Batch *batch_new(size_t count);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "rpc/state.h"
+#include "rpc/missing.h"
 #include "wire/read.h"
 
 typedef struct Call Call;
@@ -17,22 +17,35 @@ typedef struct {
     // result, or fails, or arranges to reply later and returns true.
     bool (*run)(Call *call, Error *error);
     bool takes_attachment, gives_attachment;
-    bool changes_scenes; // so it runs even if its client has left
-    bool overtakes;      // it does not wait for earlier calls
+    bool takes_any_params; // those beyond its table are left in `params_text`
+    bool changes_scenes;   // so it runs even if its client has left, and fails if the disk does
+    bool looks;            // at what the scene shows, so what that inlines is loaded first
+    bool follows_saved;    // it runs once the revisions before it are durable and announced
+    bool overtakes;        // it does not wait for earlier calls
 } Method;
 
 #define METHOD_TABLE(X)                                                                            \
     X(METHOD_HELLO)                                                                                \
     X(METHOD_INFO)                                                                                 \
     X(METHOD_DISCOVER)                                                                             \
+    X(METHOD_CREATE_TOKEN)                                                                         \
+    X(METHOD_LIST_TOKENS)                                                                          \
+    X(METHOD_REVOKE_TOKEN)                                                                         \
     X(METHOD_CREATE)                                                                               \
+    X(METHOD_COPY)                                                                                 \
     X(METHOD_LIST)                                                                                 \
     X(METHOD_DELETE)                                                                               \
     X(METHOD_EDIT)                                                                                 \
+    X(METHOD_UNDO)                                                                                 \
+    X(METHOD_REDO)                                                                                 \
+    X(METHOD_HISTORY)                                                                              \
     X(METHOD_SUBSCRIBE)                                                                            \
     X(METHOD_UNSUBSCRIBE)                                                                          \
+    X(METHOD_SET_PRESENCE)                                                                         \
+    X(METHOD_EMIT)                                                                                 \
     X(METHOD_PUT_ASSET)                                                                            \
     X(METHOD_IMPORT)                                                                               \
+    X(METHOD_EXPORT)                                                                               \
     X(METHOD_SIMPLIFY)                                                                             \
     X(METHOD_GET_NODE)                                                                             \
     X(METHOD_CONVERT)                                                                              \
@@ -55,8 +68,8 @@ METHOD_TABLE(METHOD_DECLARATION)
 extern const Method *const METHODS[];
 
 // A method that lists PARAM_SCENE first gets a `document`, and one that lists PARAM_IF_REV runs
-// only at that revision.
-extern const Field PARAM_SCENE, PARAM_IF_REV;
+// only at that revision. One that makes a revision lists PARAM_KEY.
+extern const Field PARAM_SCENE, PARAM_IF_REV, PARAM_KEY;
 #define RANGE_COUNT(least) .range = {(least), 0x1p53}
 
 typedef struct Batch Batch;
@@ -70,17 +83,28 @@ struct Call {
     Asset *attachment;
     GString *result; // an open object
     GBytes *result_attachment;
-    Picture *picture;     // cancelled if the client leaves
-    LIST(Scene *) pinned; // models that were loaded for it
+    GString *error_data; // further members for an error's data, or NULL
+    GQueue afterword;    // notifications to send right after the result
+    Picture *picture;    // cancelled if the client leaves
 
-    // For call.c and session.c.
+    // If it fails with either of these, it starts afresh once they are loaded.
+    Missing missing;
+    Digests wanted_assets;
+    bool starts_afresh; // or in any case
+
+    // For the files of this folder that all methods share.
     GBytes *message, *attachment_bytes;
-    size_t size;
+    size_t size, result_start;
     JsonText id, params_text;
-    Error *malformed;
+    GString *known_params;
+    Error *failure; // its reply, if that is known and has to wait
     Batch *batch;
     GList place;
-    bool holds;
+    Outcome *shown;
+    GHashTable *assets; // those that were fetched for it
+    Grant *fetching_as;
+    uint64_t key_sought_at;
+    bool holds, revised, has_waited, has_searched_scene;
 };
 
 // `request` lies in `message`. `attachment` and `batch` may be NULL.
@@ -102,15 +126,36 @@ static inline const Value *call_get(const Call *call, const char *name) {
     return members_get(&call->params, name);
 }
 
-// Sets `document` and checks `if_rev`, as before `run`; for a call that goes on after a wait.
-bool call_find_document(Call *call, Error *error);
+// NULL if it names none.
+const char *call_scene_name(const Call *call);
+// That scene, loaded or not. NULL if there is none.
+Shelved *call_need_scene(const Call *call, Error *error);
+// Whether the token covers the scene that a parameter names, if it is given.
+bool call_check_scope(const Call *call, const char *param, Error *error);
+
+// The reply shows what this outcome decides, and so waits for it. It may be NULL.
+void call_show(Call *call, Outcome *unsaved);
+// Writes the result's `rev`, which it thereby shows.
+void call_put_rev(Call *call, const Document *document);
+// What `looks` does, for a method that finds its document in another way.
+bool call_look_at(Call *call, const Document *document, Error *error);
+
+// The set of assets that it may name, or NULL for all.
+GHashTable *call_allowed_assets(Call *call);
+// Asks for the stored assets that the text names, as is done for the parameters when one of those
+// is not found. False if the call has asked before.
+bool call_want_assets(Call *call, JsonText text, bool within_scope);
 
 // Promises a later call_finish. With `hold`, the session's later calls wait for that.
 void call_defer(Call *call, bool hold);
 // Replies with the result, or with the error unless that is NULL, and frees the call.
 void call_finish(Call *call, const Error *error);
-// Or starts it afresh, from finding its scene. It must have written nothing.
+// Or starts it afresh, from finding its scene.
 void call_run_again(Call *call);
+
+// These defer the call, and hold the session, until the outcome is known.
+void call_finish_after(Call *call, Outcome *outcome);
+void call_run_after(Call *call, Outcome *outcome, bool must_succeed);
 
 // Has the pool write the rest of the result. `work` frees its data.
 void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result), void *data);
@@ -118,8 +163,5 @@ void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *res
 // Says that a parameter is not what it must be. Returns false.
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error);
 
-// For a session's tables.
-void open_view_free(void *data);
-void subscription_free(void *data);
-// And for the server's.
+// For the server's queue.
 void parked_traversal_free(void *data);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/json_writer.h"
+#include "document/fetch.h"
+#include "formats/package.h"
 
 typedef struct {
     ModelRequest request;
@@ -15,12 +17,14 @@ typedef struct {
 
 static void finish(void *data) {
     g_autofree Job *job = data;
-    g_autoptr(GPtrArray) assets = g_ptr_array_new_with_free_func((GDestroyNotify)resource_release);
+    job->result.held = asset_references_new();
     LIST_EACH (content, &job->contents) {
         Asset *asset =
             job->ok ? asset_add(job->request.server->resources, content, &job->error) : NULL;
         job->ok = asset != NULL;
-        g_ptr_array_add(assets, asset);
+        if (asset) {
+            g_hash_table_add(job->result.held, asset);
+        }
         asset_content_clear(content);
     }
     job->request.done(job->request.data, job->ok ? &job->result : NULL, &job->error);
@@ -59,10 +63,15 @@ void model_read(const ModelRequest *request) {
                 g_memdup2(&(Job){*request, g_strdup(request->group)}, sizeof(Job)));
 }
 
-void model_write_ops(GString *out, const ImportResult *result) {
+bool model_write_ops(GString *out, ImportResult *result, Resources *resources, const char *group,
+                     Error *error) {
+    if (result->is_package) {
+        return package_write_part(out, result, resources, group, error);
+    }
     for (JsonCursor op = json_cursor(result->ops); json_next(&op);) {
         json_put_text(out, NULL, op.value);
     }
+    return true;
 }
 
 const char *model_name(const ImportResult *result) {

@@ -1,11 +1,8 @@
-#include <openssl/crypto.h>
-#include <string.h>
-
 #include "base/embedded.h"
 #include "base/log.h"
 #include "rpc/method.h"
 
-const char *const ROLE_NAMES[] = {"none", "viewer", "editor", "admin"};
+static const int64_t TIDY_US = G_TIME_SPAN_SECOND / 2, LONGEST_SWEEP_SECONDS = 10;
 
 static void collect(void *server) {
     pipeline_collect(((Server *)server)->pipeline);
@@ -17,8 +14,62 @@ void server_collect_soon(Server *server) {
     }
 }
 
-static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
-    return strcmp(a, b);
+static void unload_idle_scenes(Server *server) {
+    for (const GList *session = server->sessions.head; session; session = session->next) {
+        for (const GList *call = ((Session *)session->data)->running.head; call;
+             call = call->next) {
+            if (call_scene_name(call->data)) {
+                shelf_find(server->shelf, call_scene_name(call->data));
+            }
+        }
+    }
+    const Limits *limits = server->options.limits;
+    bool is_short = resources_bytes(server->resources) > limits->memory_bytes / 4 * 3;
+    int64_t seconds = is_short ? 1 : (int64_t)limits->idle_scene_seconds;
+    if (shelf_unload_idle(server->shelf, seconds * G_TIME_SPAN_SECOND)) {
+        server_collect_soon(server);
+    }
+}
+
+static void tidy(void *data) {
+    Server *server = data;
+    grants_expire(&server->grants);
+    resources_expire(server->resources);
+    unload_idle_scenes(server);
+    missing_complete_watched(server);
+    int64_t now = g_get_monotonic_time() / G_TIME_SPAN_SECOND;
+    if (now - server->swept >=
+        MIN(LONGEST_SWEEP_SECONDS, (int64_t)server->options.limits->unused_asset_seconds)) {
+        server->swept = now;
+        journal_batch(server->journal)->sweep = true;
+    }
+    loop_start_timer(server->loop, &server->tidy, TIDY_US);
+}
+
+static void expel_holders(void *owner, const Grant *grant) {
+    Server *server = owner;
+    for (const GList *place = server->sessions.head; place; place = place->next) {
+        Session *session = place->data;
+        if (session->grant == grant) {
+            if (!session->closed) {
+                session->transport.expel(session->transport.connection,
+                                         grant_has_expired(grant) ? "the token has expired"
+                                                                  : "the token was revoked");
+            }
+            session_set_grant(session, server->grants.stranger);
+        }
+    }
+}
+
+static bool open_data(Server *server, Error *error) {
+    Store *store = store_open(server->options.data, server->options.limits, error);
+    if (!store) {
+        return false;
+    }
+    server->journal = journal_new(store, server->loop, server->pool);
+    server->shelf = shelf_open(server->journal, server->library, error);
+    server->grants = (Grants){server->journal, .ended = expel_holders, .owner = server};
+    return server->shelf && grants_load(&server->grants, &server->options.access, error);
 }
 
 Server *server_new(const ServerOptions *options, Loop *loop, Error *error) {
@@ -28,32 +79,43 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error) {
         .loop = loop,
         .pool = pool_new(),
         .resources = resources_new(options->limits),
-        .documents = g_tree_new_full(compare_names, NULL, NULL, (GDestroyNotify)document_free),
+        .rooms = g_hash_table_new(NULL, NULL),
+        .model_reads = g_hash_table_new(g_str_hash, g_str_equal),
         .collect = {collect, server},
+        .tidy = {tidy, server},
     };
     server->library = library_new(server->resources, options->limits);
-    server->pipeline = pipeline_new(loop, server->pool, server->resources, error);
-    if (!server->pipeline) {
+    if (!open_data(server, error) ||
+        !(server->pipeline = pipeline_new(loop, server->pool, server->resources, error))) {
         server_free(server);
         return NULL;
     }
     // Low limits may leave no room for it, which is no reason not to serve.
     Error problem;
-    if (options->example && !server_create(server, "example", "welcome", &problem)) {
+    if (options->example && store_is_new(server->journal->store) &&
+        !server_create(server, "example", "welcome", &problem)) {
         log_warning("there is no example scene: %s", problem.message);
     }
+    journal_drain(server->journal);
+    loop_start_timer(loop, &server->tidy, TIDY_US);
     return server;
 }
 
 void server_free(Server *server) {
     server->stopping = true;
-    while (server->sessions > 0 || (server->pipeline && pipeline_is_busy(server->pipeline))) {
+    loop_stop_timer(&server->tidy);
+    while (server->sessions.length > 0 || server->completing ||
+           (server->pipeline && pipeline_is_busy(server->pipeline))) {
         loop_run(server->loop);
         g_usleep(1000);
     }
     loop_stop_timer(&server->collect);
     g_queue_clear_full(&server->parked_traversals, parked_traversal_free);
-    g_tree_unref(server->documents);
+    g_clear_pointer(&server->shelf, shelf_close);
+    g_clear_pointer(&server->journal, journal_free);
+    grants_clear(&server->grants);
+    g_hash_table_unref(server->rooms);
+    g_hash_table_unref(server->model_reads);
     library_free(server->library);
     g_clear_pointer(&server->pipeline, pipeline_free);
     pool_free(server->pool);
@@ -61,18 +123,12 @@ void server_free(Server *server) {
     g_free(server);
 }
 
-Document *server_find(const Server *server, const char *name) {
-    return g_tree_lookup(server->documents, name);
+const char *server_made_token(const Server *server) {
+    return server->grants.made_token;
 }
 
-Document *server_need(const Server *server, const char *name, Error *error) {
-    Document *document = server_find(server, name);
-    if (!document) {
-        error_set(error, ERROR_NOT_FOUND, "there is no scene '%.130s'; scene.create makes one",
-                  name);
-        error_set_field(error, "scene");
-    }
-    return document;
+Role server_role_of(const Server *server, const char *token) {
+    return grants_find(&server->grants, token)->role;
 }
 
 static JsonText example_ops(const char *example) {
@@ -81,24 +137,11 @@ static JsonText example_ops(const char *example) {
     return json_member((JsonText){file->data, file->size}, "ops");
 }
 
-Document *server_create(Server *server, const char *name, const char *example, Error *error) {
-    Document *document = document_new(name, server->library, server->pool);
-    if (example && !document_furnish(document, example_ops(example), error)) {
-        document_free(document);
-        error->has_op = false;
-        return NULL;
-    }
-    g_tree_insert(server->documents, document->name, document);
-    return document;
-}
-
-// Comparing digests takes the same time however much of a guess is right.
-static bool same_secret(const char *a, const char *b) {
-    Digest first = digest_of(a, strlen(a)), second = digest_of(b, strlen(b));
-    return CRYPTO_memcmp(&first, &second, sizeof first) == 0;
-}
-
-Role server_role_of(const Server *server, const char *token) {
-    const char *admin = server->options.token;
-    return !admin || (token && same_secret(token, admin)) ? ROLE_ADMIN : ROLE_STRANGER;
+Outcome *server_create(Server *server, const char *name, const char *example, Error *error) {
+    Document *draft = document_new(name, server->library, server->pool);
+    bool ok = !example || document_edit(draft, &(Proposal){{example_ops(example)}}, NULL, error);
+    Outcome *added = ok ? shelf_add(server->shelf, name, draft) : NULL;
+    error->has_op = false;
+    document_free(draft);
+    return added;
 }

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/loop.h"
+#include "rpc/grants.h"
 
 typedef struct Server Server;
 typedef struct Session Session;
@@ -12,15 +13,21 @@ typedef struct Session Session;
 // The strings and the limits must outlive the server.
 typedef struct {
     const Limits *limits;
-    const char *token;       // the admin's; NULL makes everyone an admin
+    const char *data; // the folder
+    GrantOptions access;
     const char *reader_path; // the diorama-import executable
-    bool example;            // start with the example scene
+    bool example;            // put the example scene into a new data folder
 } ServerOptions;
 
-// Starts threads and opens the render device. NULL on failure.
+// Starts threads, and opens the data folder and the render device. NULL on failure.
 Server *server_new(const ServerOptions *options, Loop *loop, Error *error);
-// Every session must be closed. Cancels the work under way, and runs the loop until it has ended.
+// Every session must be closed. Cancels the work under way, and runs the loop until it has ended
+// and everything is saved.
 void server_free(Server *server);
+
+// The admin's, if the server had to make one; else NULL.
+const char *server_made_token(const Server *server);
+Role server_role_of(const Server *server, const char *token);
 
 // The way back to one client. None of these may call into the session before it returns.
 typedef struct {
@@ -32,6 +39,10 @@ typedef struct {
     void (*pause)(void *connection, bool paused);
     // The client has authenticated, or need not: lifts the limits on strangers.
     void (*trust)(void *connection);
+    // How many bytes it has yet to read, not counting one large message.
+    size_t (*backlog)(void *connection);
+    // Closes it, as no longer allowed in.
+    void (*expel)(void *connection, const char *reason);
 } Transport;
 
 // `bearer` is the token in the Authorization header, or NULL.

@@ -1,47 +1,68 @@
 // One client's messages, taken in the order sent.
 #include <inttypes.h>
-#include <sys/random.h>
 
 #include "base/json_writer.h"
 #include "base/message.h"
+#include "base/secret.h"
 #include "rpc/envelope.h"
+#include "rpc/open_view.h"
+#include "rpc/room.h"
 
 // A client that is this far ahead is not read until the server catches up.
 static const size_t MOST_WAITING_BYTES = 16 * MIB;
+// Nor do its calls start while so much is waiting for the disk.
+static const size_t MOST_RUNNING_BYTES = 32 * MIB;
 
 void session_become(Session *session, const char *resume) {
-    uint8_t secret[24] = {0};
-    if (!resume && getentropy(secret, sizeof secret) != 0) {
-        g_error("the system gives no random numbers");
-    }
     g_free(session->resume);
     g_free(session->actor);
-    session->resume = resume ? g_strdup(resume) : g_base64_encode(secret, sizeof secret);
+    session->resume = resume ? g_strdup(resume) : secret_new("");
     session->actor = g_compute_checksum_for_string(G_CHECKSUM_SHA256, session->resume, -1);
     session->actor[16] = '\0';
+}
+
+void session_set_grant(Session *session, Grant *grant) {
+    g_rc_box_acquire(grant);
+    grant_release(session->grant);
+    session->grant = grant;
+    if (grant->role != ROLE_STRANGER) {
+        session->transport.trust(session->transport.connection);
+    }
+    g_autoptr(GList) views = g_hash_table_get_values(session->views);
+    for (const GList *view = views; view; view = view->next) {
+        if (!grant_covers(grant, ((OpenView *)view->data)->document->name)) {
+            open_view_end(view->data, "forbidden");
+        }
+    }
+    g_autoptr(GList) seats = g_hash_table_get_values(session->seats);
+    for (const GList *seat = seats; seat; seat = seat->next) {
+        if (!grant_covers(grant, seat_document(seat->data)->name)) {
+            seat_evict(seat->data, "forbidden");
+        }
+    }
 }
 
 Session *session_open(Server *server, Transport transport, const char *bearer) {
     Session *session = g_new(Session, 1);
     *session = (Session){
         .server = server,
+        .place = {session},
         .transport = transport,
-        .role = server_role_of(server, bearer),
         .views = g_hash_table_new_full(NULL, NULL, NULL, open_view_free),
-        .subscriptions = g_hash_table_new_full(NULL, NULL, NULL, subscription_free),
+        .seats = g_hash_table_new_full(NULL, NULL, NULL, seat_free),
     };
     session_become(session, NULL);
-    server->sessions++;
-    if (session->role != ROLE_STRANGER) {
-        transport.trust(transport.connection);
-    }
+    g_queue_push_tail_link(&server->sessions, &session->place);
+    session_set_grant(session, grants_find(&server->grants, bearer));
     return session;
 }
 
 static void session_free(Session *session) {
     g_hash_table_unref(session->views);
-    g_hash_table_unref(session->subscriptions);
-    session->server->sessions--;
+    g_hash_table_unref(session->seats);
+    g_queue_unlink(&session->server->sessions, &session->place);
+    grant_release(session->grant);
+    g_free(session->name);
     g_free(session->resume);
     g_free(session->actor);
     g_free(session);
@@ -49,7 +70,8 @@ static void session_free(Session *session) {
 
 void session_advance(Session *session) {
     uint64_t most = session->server->options.limits->client_requests;
-    while (session->waiting.length > 0 && !session->held && session->running.length < most) {
+    while (session->waiting.length > 0 && !session->held && session->running.length < most &&
+           session->running_bytes < MOST_RUNNING_BYTES) {
         Call *call = g_queue_pop_head(&session->waiting);
         session->waiting_bytes -= call->size;
         call_start(call);
@@ -121,7 +143,7 @@ void session_receive(Session *session, GBytes *message, bool binary) {
     Error error;
     JsonText id = {0};
     if (!take_message(session, message, binary, &id, &error)) {
-        session_send(session, response_error(id, &error), NULL);
+        session_send(session, response_error(id, &error, NULL), NULL);
     }
     session_advance(session);
 }
@@ -130,7 +152,7 @@ void session_receive(Session *session, GBytes *message, bool binary) {
 void session_close(Session *session) {
     session->closed = true;
     g_hash_table_remove_all(session->views);
-    g_hash_table_remove_all(session->subscriptions);
+    g_hash_table_remove_all(session->seats);
     for (GList *place = session->running.head; place; place = place->next) {
         const Call *call = place->data;
         if (call->picture) {
@@ -155,8 +177,10 @@ GString *notification_begin(const char *method) {
     return json;
 }
 
+GString *notification_end(GString *json) {
+    return g_string_append(json, "}}");
+}
+
 void notification_send(Session *session, GString *json, GBytes *attachment) {
-    json_close_object(json);
-    json_close_object(json);
-    session_send(session, json, attachment);
+    session_send(session, notification_end(json), attachment);
 }

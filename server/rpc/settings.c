@@ -104,17 +104,22 @@ static bool check_camera(const ViewSettings *settings, Error *error) {
     return ok;
 }
 
-static bool read_camera(const Call *call, ViewSettings *settings, Error *error) {
-    JsonText text = call_get(call, PARAM_CAMERA.name)->json;
-    camera_choice_release(settings->camera);
-    settings->camera = text.start ? g_rc_box_new0(CameraChoice) : NULL;
-    if (!text.start ||
-        (read_choice(text, settings->camera, error) && check_camera(settings, error))) {
-        return true;
-    }
+static bool blame_camera(Error *error) {
     error_prefix(error, "%s", PARAM_CAMERA.name);
     error_set_field(error, PARAM_CAMERA.name);
     return false;
+}
+
+bool settings_read_camera(const Call *call, CameraChoice **camera, Error *error) {
+    JsonText text = call_get(call, PARAM_CAMERA.name)->json;
+    *camera = text.start ? g_rc_box_new0(CameraChoice) : NULL;
+    return !text.start || read_choice(text, *camera, error) || blame_camera(error);
+}
+
+static bool read_camera(const Call *call, ViewSettings *settings, Error *error) {
+    camera_choice_release(settings->camera);
+    return settings_read_camera(call, &settings->camera, error) &&
+           (!settings->camera || check_camera(settings, error) || blame_camera(error));
 }
 
 static bool read_background(const Call *call, ViewSettings *settings, Error *error) {
@@ -149,7 +154,7 @@ static bool read_side(const Call *call, const Field *param, bool is_view, int *s
     return false;
 }
 
-bool settings_read(const Call *call, bool is_view, ViewSettings *settings, Error *error) {
+bool settings_read(Call *call, bool is_view, ViewSettings *settings, Error *error) {
     settings->viewpoint_generation = 0;
     return read_side(call, &PARAM_WIDTH, is_view, &settings->width, error) &&
            read_side(call, &PARAM_HEIGHT, is_view, &settings->height, error) &&

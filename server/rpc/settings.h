@@ -12,6 +12,9 @@ ViewSettings settings_default(const Document *document);
 
 // Changes the settings that the call names; null restores a default. On failure some may be
 // changed.
-bool settings_read(const Call *call, bool is_view, ViewSettings *settings, Error *error);
+bool settings_read(Call *call, bool is_view, ViewSettings *settings, Error *error);
+
+// Just the camera, which is NULL if it is not given. The caller releases it, even on failure.
+bool settings_read_camera(const Call *call, CameraChoice **camera, Error *error);
 
 void settings_write_shot(GString *out, const char *key, const Shot *shot);

@@ -1,6 +1,6 @@
 #include "rpc/simplified_edit.h"
 
-#include "rpc/late_edit.h"
+#include "rpc/commit.h"
 #include "rpc/node_params.h"
 #include "rpc/simplified_copy.h"
 #include "scene/unfolding.h"
@@ -239,17 +239,14 @@ static bool apply(Plan *plan, Call *call, Error *error) {
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         g_autoptr(GString) list = g_string_new(NULL);
         wire_write_ops(list, NULL, lists[i]);
-        if (lists[i]->count > 0) {
-            json_put_text(ops, NULL, (JsonText){list->str + 1, list->len - 2});
-        }
+        json_put_entries(ops, (JsonText){list->str, list->len});
     }
     json_close_array(ops);
     g_autofree char *label = g_strconcat("Simplify ", plan->source.top->id, NULL);
-    return late_edit_apply(call, ops, label, error);
+    return call_commit_written(call, ops, NULL, label, error);
 }
 
-static void write_result(GString *out, const Plan *plan, uint64_t rev) {
-    json_put_number(out, "rev", (double)rev);
+static void write_result(GString *out, const Plan *plan) {
     json_put_string(out, "id", plan->id);
     json_open_array(out, "levels");
     LIST_EACH (level, &plan->levels) {
@@ -291,6 +288,7 @@ bool simplification_commit(Simplification *job, Call *call, Error *error) {
     if (!apply(&plan, call, error)) {
         return false;
     }
-    write_result(call->result, &plan, call->document->rev);
+    call_put_rev(call, call->document);
+    write_result(call->result, &plan);
     return true;
 }

@@ -1,12 +1,9 @@
 // The insides of a server and of its sessions, for this folder alone.
 #pragma once
 
-#include "document/document.h"
+#include "document/shelf.h"
 #include "rpc/server.h"
 #include "stream/picture.h"
-
-typedef enum { ROLE_STRANGER, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN } Role;
-extern const char *const ROLE_NAMES[];
 
 struct Server {
     ServerOptions options;
@@ -15,43 +12,51 @@ struct Server {
     Resources *resources;
     Library *library;
     Pipeline *pipeline;
-    GTree *documents;         // by name
-    size_t sessions;          // including closed ones whose work has not ended
+    Journal *journal;
+    Shelf *shelf;
+    Grants grants;
+    GQueue sessions;          // including closed ones whose work has not ended
+    GHashTable *rooms;        // by document
+    GQueue followers;         // the views that follow an actor
+    GHashTable *model_reads;  // for a model's name, the Outcome of the read under way
     GQueue parked_traversals; // latest first
+    bool completing;          // it is loading what watched scenes inline
     atomic_bool stopping;
-    Timer collect;
+    Timer collect, tidy;
+    int64_t swept;
 };
 
-// NULL if there is none. `server_need` says so in `error`.
-Document *server_find(const Server *server, const char *name);
-Document *server_need(const Server *server, const char *name, Error *error);
-
-// Makes a scene whose revision 0 holds the ops of an embedded example, or nothing if that is NULL.
-Document *server_create(Server *server, const char *name, const char *example, Error *error);
+// Stores a scene whose revision 0 holds the ops of an embedded example, or nothing if that is NULL.
+// Returns what to wait for, or NULL on failure.
+Outcome *server_create(Server *server, const char *name, const char *example, Error *error);
 
 // Something may have let go of meshes or images.
 void server_collect_soon(Server *server);
 
-Role server_role_of(const Server *server, const char *token);
-
 struct Session {
     Server *server;
+    GList place;
     Transport transport;
-    Role role;
+    Grant *grant;
     char *resume, *actor;
-    GHashTable *views;         // by number
-    GHashTable *subscriptions; // by document
+    char *name;        // may be NULL
+    GHashTable *views; // by number
+    GHashTable *seats; // by document
     guint last_view;
 
     GQueue waiting; // calls that have not started
     size_t waiting_bytes;
     GQueue running; // calls that will reply later
-    bool held;      // one of those must end before the next call starts
+    size_t running_bytes;
+    size_t held; // so many of those must end before the next call starts
     bool paused, closed;
 };
 
 // The same secret always gives the same actor. NULL makes a new one.
 void session_become(Session *session, const char *resume);
+
+// Also ends the views and subscriptions that the grant does not cover.
+void session_set_grant(Session *session, Grant *grant);
 
 // Starts the calls that can start. May free a session that is closed.
 void session_advance(Session *session);
@@ -59,6 +64,7 @@ void session_advance(Session *session);
 // Takes over `json`, and retains `attachment`, which may be NULL.
 void session_send(Session *session, GString *json, GBytes *attachment);
 
-// Write the parameters between these two.
+// Write the parameters after `notification_begin`, and before one of the others.
 GString *notification_begin(const char *method);
+GString *notification_end(GString *json);
 void notification_send(Session *session, GString *json, GBytes *attachment);

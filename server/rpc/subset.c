@@ -19,7 +19,7 @@ static const Field PATH = {"path", FIELD_JSON};
 static const Field FIELDS = {"fields", FIELD_JSON, .required = true};
 static const FieldTable OVERRIDE_KEYS = FIELD_TABLE(&ID, &PATH, &FIELDS);
 
-static bool read_root(const Call *call, ViewSettings *settings, Error *error) {
+static bool read_root(Call *call, ViewSettings *settings, Error *error) {
     JsonText text = call_get(call, PARAM_ROOT.name)->json;
     Flat *whole = settings->flats.whole;
     Scene *scene = flat_scene(whole);
@@ -42,7 +42,7 @@ static bool read_root(const Call *call, ViewSettings *settings, Error *error) {
     return true;
 }
 
-static bool read_only(const Call *call, ViewSettings *settings, Error *error) {
+static bool read_only(Call *call, ViewSettings *settings, Error *error) {
     JsonText text = call_get(call, PARAM_ONLY.name)->json;
     view_settings_set_only(settings, text.start ? g_rc_box_new0(NodeRefs) : NULL);
     bool ok = !text.start || wire_read_node_refs("it", text, settings->only, error);
@@ -91,7 +91,7 @@ static bool read_override(const WireSource *source, const Flat *flat, JsonText t
            read_fields(source, flat, members_get(&keys, FIELDS.name)->json, override, error);
 }
 
-static bool read_overrides(const Call *call, ViewSettings *settings, Error *error) {
+static bool read_overrides(Call *call, ViewSettings *settings, Error *error) {
     JsonText text = call_get(call, PARAM_OVERRIDES.name)->json;
     view_settings_set_overrides(settings, text.start ? g_rc_box_new0(Overrides) : NULL);
     if (!json_is_array(text)) {
@@ -99,7 +99,8 @@ static bool read_overrides(const Call *call, ViewSettings *settings, Error *erro
     }
     GMutex lock = {0};
     g_auto(RecentArrays) recent = {0};
-    const WireSource source = {call->server->resources, &lock, NULL, &recent};
+    const WireSource source = {call->server->resources, &lock, NULL, &recent,
+                               call_allowed_assets(call)};
     for (JsonCursor entry = json_cursor(text); json_next(&entry);) {
         list_push(settings->overrides, (Override){0});
         if (!read_override(&source, settings->flats.shown, entry.value,
@@ -111,10 +112,10 @@ static bool read_overrides(const Call *call, ViewSettings *settings, Error *erro
     return true;
 }
 
-bool subset_read(const Call *call, ViewSettings *settings, Error *error) {
+bool subset_read(Call *call, ViewSettings *settings, Error *error) {
     static const struct {
         const Field *param;
-        bool (*read)(const Call *call, ViewSettings *settings, Error *error);
+        bool (*read)(Call *call, ViewSettings *settings, Error *error);
     } READERS[] = {
         {&PARAM_ROOT, read_root}, {&PARAM_ONLY, read_only}, {&PARAM_OVERRIDES, read_overrides}};
     for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {

@@ -7,4 +7,4 @@
 extern const Field PARAM_ROOT, PARAM_ONLY, PARAM_OVERRIDES;
 
 // Changes those that the call names. On failure some may be changed.
-bool subset_read(const Call *call, ViewSettings *settings, Error *error);
+bool subset_read(Call *call, ViewSettings *settings, Error *error);

@@ -231,6 +231,12 @@ bool apply_drafts(Edit *edit, Error *error) {
         Draft draft = list_pop(&edit->drafts);
         g_autoptr(FieldSet) changes =
             draft_finish(&draft, node_type(node), edit->scene->resources, error);
+        Op back;
+        if (changes && !edit->restoring &&
+            draft_way_back(&draft, node->fields, edit->scene->resources, &back)) {
+            back.id = g_ref_string_acquire(node->id);
+            list_push(&edit->shortcuts, (Shortcut){edit->inverse.count, back});
+        }
         draft_clear(&draft);
         if (!changes) {
             return false;

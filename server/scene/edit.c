@@ -66,32 +66,53 @@ bool edit_finish(Edit *edit, Error *error) {
     // Last first, so that the op blamed is the last that touched the node.
     for (size_t i = edit->checks.count; i-- > 0;) {
         const Node *node = edit->checks.items[i].node;
-        if (!node->destroyed && !field_set_check(node->fields, edit->scene, error)) {
+        if (!node->destroyed && !field_set_check(node->fields, edit->scene, error) &&
+            !(edit->restoring && error->kind == ERROR_LIMIT)) {
             return blame(error, edit->checks.items[i].op);
         }
     }
     bool restructured = edit->scene->restructured;
     conclude(edit->scene);
-    return !restructured || only_takes_away(edit) ||
+    return !restructured || edit->restoring || only_takes_away(edit) ||
            unfolding_check(edit->scene, &edit->before, error) ||
            blame(error, edit->last_restructuring);
 }
 
-void edit_roll_back(Edit *edit) {
-    Edit undoing = {.scene = edit->scene, .restoring = true};
-    for (size_t i = edit->inverse.count; i-- > 0;) {
+void edit_revert(Scene *scene, const OpList *inverse) {
+    Edit undoing = {.scene = scene, .restoring = true};
+    for (size_t i = inverse->count; i-- > 0;) {
         Error error;
-        if (!edit_apply(&undoing, &edit->inverse.items[i], &error)) {
+        if (!edit_apply(&undoing, &inverse->items[i], &error)) {
             g_error("an inverse op failed: %s", error.message);
         }
     }
-    conclude(edit->scene);
+    conclude(scene);
     edit_free(&undoing);
+}
+
+void edit_roll_back(Edit *edit) {
+    edit_revert(edit->scene, &edit->inverse);
+}
+
+OpList edit_brief_inverse(const Edit *edit) {
+    OpList ops = {0};
+    list_reserve(&ops, edit->inverse.count);
+    for (size_t i = edit->inverse.count; i-- > 0;) {
+        list_push(&ops, edit->inverse.items[i]);
+    }
+    LIST_EACH (shortcut, &edit->shortcuts) {
+        ops.items[ops.count - 1 - shortcut->inverse] = shortcut->op;
+    }
+    return ops;
 }
 
 void edit_free(Edit *edit) {
     op_list_free(&edit->resolved);
     op_list_free(&edit->inverse);
+    LIST_EACH (shortcut, &edit->shortcuts) {
+        op_clear(&shortcut->op);
+    }
+    list_free(&edit->shortcuts);
     LIST_EACH (id, &edit->ids) {
         g_clear_pointer(id, g_ref_string_release);
     }

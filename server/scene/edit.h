@@ -18,12 +18,19 @@ typedef struct {
     size_t op;
 } PendingCheck;
 
+// A splice that does what one of the inverse's `set` ops does, without the whole old array.
+typedef struct {
+    size_t inverse;
+    Op op;
+} Shortcut;
+
 typedef struct {
     Scene *scene;
     // What was done, with every choice filled in. It has no `move` and no `copy`.
     OpList resolved;
     // What undoes it, when applied last to first.
     OpList inverse;
+    LIST(Shortcut) shortcuts; // in the inverse's order
     // For each op applied, the node that it made or acted on; NULL for `clear`.
     LIST(char *) ids;
 
@@ -33,7 +40,7 @@ typedef struct {
     LIST(Draft) drafts;
     Unfolded before;
     size_t last_restructuring; // the op to blame if the scene has grown too large
-    bool restoring;            // the result is known to be good, so nothing is checked
+    bool restoring;            // it was accepted before, so no limit applies and nothing is stamped
 } Edit;
 
 Edit edit_begin(Scene *scene);
@@ -44,4 +51,10 @@ bool edit_finish(Edit *edit, Error *error);
 
 // Puts the scene back as it was. Also for an edit that has finished.
 void edit_roll_back(Edit *edit);
+// The same, from the inverse of the latest edit.
+void edit_revert(Scene *scene, const OpList *inverse);
+
+// The inverse in the order of applying it, and with its shortcuts taken. It borrows from the edit,
+// so free it with list_free.
+OpList edit_brief_inverse(const Edit *edit);
 void edit_free(Edit *edit);

@@ -18,7 +18,7 @@ typedef enum {
     FIELD_VECTOR,   // numbers, `size` of them
     FIELD_CHOICE,   // choice
     FIELD_COLOR,    // color
-    FIELD_TEXT,     // text
+    FIELD_TEXT,     // text, of at most `size` bytes if that is given
     FIELD_NODE,     // text: a node's id
     FIELD_META,     // text: a JSON object, as it was sent
     FIELD_ROTATION, // numbers: a quaternion

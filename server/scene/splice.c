@@ -46,7 +46,8 @@ bool draft_begin(Draft *draft, const FieldSet *fields, const Op *op, Error *erro
     if (!check_size(array_count(old), slice->type, error)) {
         return false;
     }
-    *draft = (Draft){index, field, slice->type, slice->listed, g_byte_array_new()};
+    *draft =
+        (Draft){index, field, slice->type, slice->listed, g_byte_array_new(), SIZE_MAX, SIZE_MAX};
     if (array_count(old) > 0) {
         g_byte_array_append(draft->bytes, old->data,
                             (guint)(slice->count * number_size(slice->type)));
@@ -106,6 +107,8 @@ static void widen(Draft *draft, NumberType type) {
 static void make_gap(Draft *draft, size_t start, size_t removed, size_t added) {
     size_t size = number_size(draft->type), count = count_of(draft);
     size_t after = count - start - removed, total = count - removed + added;
+    draft->same_before = MIN(draft->same_before, start);
+    draft->same_after = MIN(draft->same_after, after);
     g_byte_array_set_size(draft->bytes, (guint)(MAX(count, total) * size));
     if (after > 0 && added != removed) {
         uint8_t *gap = draft->bytes->data + start * size;
@@ -174,13 +177,12 @@ static void drop_unused_ids(Draft *draft) {
     draft->palette = used;
 }
 
-FieldSet *draft_finish(Draft *draft, const NodeType *type, Resources *resources, Error *error) {
-    if (draft->palette && draft->palette->listed) {
-        drop_unused_ids(draft);
-    }
-    AssetContent content = asset_inspect(draft->bytes->data, draft->bytes->len);
-    Slice slice = {asset_add(resources, &content, error), draft->type, .count = count_of(draft),
-                   .listed = draft->listed};
+// A new set with the draft's field holding those of its numbers.
+static FieldSet *fields_holding(const Draft *draft, const uint8_t *bytes, size_t size,
+                                const NodeType *type, Resources *resources, Error *error) {
+    AssetContent content = asset_inspect(bytes, size);
+    Slice slice = {asset_add(resources, &content, error), draft->type,
+                   .count = size / number_size(draft->type), .listed = draft->listed};
     if (!slice.asset) {
         return NULL;
     }
@@ -197,6 +199,46 @@ FieldSet *draft_finish(Draft *draft, const NodeType *type, Resources *resources,
     resource_release(array);
     resource_release(slice.asset);
     return changes;
+}
+
+FieldSet *draft_finish(Draft *draft, const NodeType *type, Resources *resources, Error *error) {
+    if (draft->palette && draft->palette->listed) {
+        drop_unused_ids(draft);
+    }
+    return fields_holding(draft, draft->bytes->data, draft->bytes->len, type, resources, error);
+}
+
+// A splice tidies its values, and its result is a whole asset.
+static bool could_be_spliced_back(Draft *draft, const Value *old, size_t start, size_t end) {
+    size_t size = number_size(draft->type);
+    bool exact =
+        array_count(old->array) * size == g_bytes_get_size(old->array->slice.asset->content.bytes);
+    for (size_t i = start; exact && i < end; i++) {
+        uint8_t tidied[sizeof(double)];
+        put_number(tidied, draft->type, 0, number_for(draft, old, i));
+        exact = memcmp(tidied, old->array->data + i * size, size) == 0;
+    }
+    return exact;
+}
+
+bool draft_way_back(Draft *draft, const FieldSet *fields, Resources *resources, Op *op) {
+    enum { SHORT_ARRAY = 256 };
+    const Value *old = field_value(fields, draft->index);
+    size_t count = draft->palette ? 0 : array_count(old->array), size = number_size(draft->type);
+    if (count <= SHORT_ARRAY || old->array->slice.type != draft->type) {
+        return false;
+    }
+    size_t start = MIN(draft->same_before, count),
+           same_after = MIN(draft->same_after, count - start);
+    size_t end = count - same_after;
+    if (end - start > count / 2 || !could_be_spliced_back(draft, old, start, end)) {
+        return false;
+    }
+    *op = (Op){OP_SPLICE,
+               .fields = fields_holding(draft, old->array->data + start * size,
+                                        (end - start) * size, fields->type, resources, &(Error){0}),
+               .start = start, .remove = count_of(draft) - start - same_after, .has_remove = true};
+    return op->fields != NULL;
 }
 
 void draft_clear(Draft *draft) {

@@ -13,7 +13,8 @@ typedef struct {
     Picture *picture;
     Frame frame;
     Look *look; // of a settled frame, to prepare for picks in
-    bool drawn;
+    Outcome *unsaved;
+    bool drawn, waiting;
 } Draft;
 
 typedef struct {
@@ -48,16 +49,17 @@ static void prepare_picks(void *data) {
 
 static void draft_free(Draft *draft) {
     g_clear_pointer(&draft->look, look_free);
+    outcome_release(draft->unsaved);
     g_bytes_unref(draft->frame.image);
     g_free((char *)draft->frame.tag);
     g_free(draft);
 }
 
 static void abandon(Draft *draft) {
+    draft->view = NULL;
     if (draft->picture) {
-        draft->view = NULL;
         picture_cancel(draft->picture);
-    } else {
+    } else if (!draft->waiting) {
         draft_free(draft);
     }
 }
@@ -76,7 +78,8 @@ static void start_soon(View *view) {
 }
 
 static void send_finished(View *view) {
-    for (Draft *draft; (draft = g_queue_peek_head(&view->drafts)) && !draft->picture;) {
+    for (Draft *draft;
+         (draft = g_queue_peek_head(&view->drafts)) && !draft->picture && !draft->waiting;) {
         Frame *frame = &draft->frame;
         frame->number = ++view->sent;
         view->past[frame->number % REMEMBERED_FRAMES] = (PastCamera){
@@ -102,6 +105,25 @@ static void on_drawn(void *data) {
     }
 }
 
+static void invalidate(void *data);
+
+static void on_saved(void *data, const Error *error) {
+    Draft *draft = data;
+    View *view = draft->view;
+    draft->waiting = false;
+    if (view && error) {
+        g_queue_remove(&view->drafts, draft);
+        invalidate(view);
+    }
+    if (!view || error) {
+        draft_free(draft);
+    }
+    if (view) {
+        send_finished(view);
+        start_soon(view);
+    }
+}
+
 static void on_done(void *data, const PictureResult *result) {
     Draft *draft = data;
     View *view = draft->view;
@@ -113,14 +135,24 @@ static void on_done(void *data, const PictureResult *result) {
     } else {
         draft->frame.image = g_bytes_ref(result->image);
         draft->frame.cost = result->cost;
-        send_finished(view);
-        start_soon(view);
+        draft->waiting = outcome_is_pending(draft->unsaved);
+        if (draft->waiting) {
+            outcome_await(draft->unsaved, on_saved, draft);
+        } else {
+            on_saved(draft, outcome_error(draft->unsaved));
+        }
     }
 }
 
 static void start_frame(void *data) {
     View *view = data;
     if (!can_start(view)) {
+        return;
+    }
+    Outcome *unsaved = NULL;
+    Error error;
+    if (!view->wiring.check(view->wiring.owner, &unsaved, &error)) {
+        view->wiring.failed(view->wiring.owner, &error);
         return;
     }
     bool settled = view->debt == OWES_SETTLED_FRAME;
@@ -136,11 +168,13 @@ static void start_frame(void *data) {
         request.codec = view->settings.png_only || request.transparent ? CODEC_PNG : CODEC_JPEG;
     }
     Draft *draft = g_new(Draft, 1);
-    *draft = (Draft){view, .frame = {.rev = *view->wiring.rev,
-                                     .tag = g_strdup(view->tag),
-                                     .settled = settled,
-                                     .codec = request.codec,
-                                     .shot = look.shot}};
+    *draft = (Draft){view,
+                     .frame = {.rev = *view->wiring.rev,
+                               .tag = g_strdup(view->tag),
+                               .settled = settled,
+                               .codec = request.codec,
+                               .shot = look.shot},
+                     .unsaved = outcome_retain(unsaved)};
     request.asker = view;
     request.drawn = on_drawn;
     request.done = on_done;

@@ -5,6 +5,7 @@
 // no pause. Main thread only.
 #pragma once
 
+#include "base/outcome.h"
 #include "stream/view_settings.h"
 
 typedef struct View View;
@@ -24,6 +25,8 @@ typedef struct {
     Pool *pool;
     Pipeline *pipeline;
     const uint64_t *rev; // of the scene
+    // Whether the scene may be shown, and what a frame of it as it stands must wait for.
+    bool (*check)(void *owner, Outcome **unsaved, Error *error);
     void (*send)(void *owner, const Frame *frame);
     void (*failed)(void *owner, const Error *error); // must call view_free
     void *owner;

@@ -3,6 +3,41 @@
 #include "wire/read.h"
 #include "wire/write.h"
 
+Asset *wire_find_asset(const WireSource *source, const char *name, Error *error) {
+    Digest digest;
+    if (!digest_parse(name, &digest)) {
+        error_set(error, ERROR_INVALID,
+                  "'%.80s' is not an asset: asset.put gives \"sha256:\" and 64 hex digits", name);
+        return NULL;
+    }
+    Asset *asset = asset_find(source->resources, &digest);
+    if (asset && (!source->allowed || g_hash_table_contains(source->allowed, asset))) {
+        return asset;
+    }
+    resource_release(asset);
+    error_set(error, ERROR_NO_ASSET, "there is no asset %s; upload it with asset.put", name);
+    return NULL;
+}
+
+static void list_names(JsonText text, GHashTable *seen, Digests *digests) {
+    if (json_is_array(text) || json_is_object(text)) {
+        for (JsonCursor entry = json_cursor(text); json_next(&entry);) {
+            list_names(entry.value, seen, digests);
+        }
+        return;
+    }
+    g_autofree char *name = text.size > 2 * sizeof(Digest) ? json_read_string(text) : NULL;
+    Digest digest;
+    if (name && digest_parse(name, &digest) && g_hash_table_add(seen, g_steal_pointer(&name))) {
+        list_push(digests, digest);
+    }
+}
+
+void wire_list_assets(JsonText text, Digests *digests) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    list_names(text, seen, digests);
+}
+
 Asset *wire_read_asset(const WireSource *source, const Field *field, JsonText text, Error *error) {
     g_autofree char *name = json_read_string(text);
     if (!name) {
@@ -10,7 +45,7 @@ Asset *wire_read_asset(const WireSource *source, const Field *field, JsonText te
         return NULL;
     }
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
-    Asset *asset = asset_find(source->resources, name, error);
+    Asset *asset = wire_find_asset(source, name, error);
     if (!asset) {
         error_prefix(error, "%.200s", field->name);
     }

@@ -12,14 +12,14 @@ typedef struct {
 
 typedef struct {
     const Scene *scene;
-    Asset *attachment;
+    const WireOps *from;
     GMutex lock;
     LIST(Entry) entries;
 } Stretch;
 
 static bool read_entry(Stretch *stretch, RecentArrays *recent, Entry *entry, Error *error) {
-    const WireSource source = {stretch->scene->resources, &stretch->lock, stretch->attachment,
-                               recent};
+    const WireSource source = {stretch->scene->resources, &stretch->lock, stretch->from->attachment,
+                               recent, stretch->from->allowed};
     op_clear(&entry->op);
     entry->read = wire_read_op(stretch->scene, &source, entry->text, &entry->op, error);
     return entry->read;
@@ -51,9 +51,11 @@ static bool apply_stretch(Edit *edit, Pool *pool, Stretch *stretch, Error *error
         pool_for_each(pool, LANE_QUERY, turns, read_ahead, stretch);
     }
     g_auto(RecentArrays) recent = {0};
+    const WireOps *from = stretch->from;
     bool ok = true;
     LIST_EACH (entry, &stretch->entries) {
         ok = ok && (is_ready(edit->scene, entry) || read_entry(stretch, &recent, entry, error)) &&
+             (!from->adapt || from->adapt(from->data, edit->scene, &entry->op, error)) &&
              edit_apply(edit, &entry->op, error);
         op_clear(&entry->op);
     }
@@ -61,11 +63,11 @@ static bool apply_stretch(Edit *edit, Pool *pool, Stretch *stretch, Error *error
     return ok;
 }
 
-bool wire_apply_ops(Edit *edit, Pool *pool, Asset *attachment, JsonText ops, Error *error) {
-    Stretch stretch = {edit->scene, attachment};
+bool wire_apply_ops(Edit *edit, Pool *pool, const WireOps *ops, Error *error) {
+    Stretch stretch = {edit->scene, ops};
     g_mutex_init(&stretch.lock);
     bool ok = true;
-    for (JsonCursor cursor = json_cursor(ops); ok && json_next(&cursor);) {
+    for (JsonCursor cursor = json_cursor(ops->ops); ok && json_next(&cursor);) {
         list_push(&stretch.entries, (Entry){cursor.value});
         ok = stretch.entries.count < OPS_A_STRETCH || apply_stretch(edit, pool, &stretch, error);
     }

@@ -5,5 +5,15 @@
 #include "base/pool.h"
 #include "scene/edit.h"
 
-// On failure the edit must be rolled back. `attachment` may be NULL.
-bool wire_apply_ops(Edit *edit, Pool *pool, Asset *attachment, JsonText ops, Error *error);
+typedef struct {
+    JsonText ops; // a list
+    // As in WireSource.
+    Asset *attachment;
+    GHashTable *allowed;
+    // May change or refuse each op, just before it is applied. May be NULL.
+    bool (*adapt)(void *data, const Scene *scene, Op *op, Error *error);
+    void *data;
+} WireOps;
+
+// On failure the edit must be rolled back.
+bool wire_apply_ops(Edit *edit, Pool *pool, const WireOps *ops, Error *error);

@@ -24,7 +24,16 @@ typedef struct {
     GMutex *lock; // held while using them, so that readers can stand in for the main thread in turn
     Asset *attachment; // the bytes that came with the message, or NULL
     RecentArrays *recent;
+    GHashTable *allowed; // the set of assets that may be named, or NULL for all
 } WireSource;
+
+// A new reference to an asset that is in memory. Call it holding the source's lock.
+Asset *wire_find_asset(const WireSource *source, const char *name, Error *error);
+
+typedef LIST(Digest) Digests;
+
+// Adds, once each, whatever is spelled like an asset's name anywhere in the text.
+void wire_list_assets(JsonText text, Digests *digests);
 
 // The caller releases the value. The text must lie inside an array or an object.
 bool wire_read_value(const WireSource *source, const Field *field, JsonText text, Value *value,
@@ -62,6 +71,9 @@ bool wire_refuse(const Field *field, const char *wanted, JsonText text, Error *e
 // Says "unknown WHAT TEXT", and suggests the nearest of the names, which end with NULL, or else
 // lists them. Returns false.
 bool wire_refuse_unknown(const char *what, JsonText text, const char *const *names, Error *error);
+
+// Each node type's field of that name, once. NULL if none has one.
+GPtrArray *wire_fields_named(JsonText name, Error *error);
 
 // For wire_read_value: the kinds that have files of their own.
 bool wire_read_rotation(const Field *field, JsonText text, double quaternion[4], Error *error);

@@ -55,7 +55,7 @@ static Asset *find_bytes(const WireSource *source, const Members *members, Error
         return NULL;
     }
     if (!attached) {
-        return asset_find(source->resources, members_get(members, ASSET.name)->text, error);
+        return wire_find_asset(source, members_get(members, ASSET.name)->text, error);
     }
     if (!source->attachment) {
         error_set(error, ERROR_INVALID, "this message has no attachment; send it as a binary one");

@@ -90,9 +90,9 @@ static bool read_color(const Field *field, JsonText text, Value *value, Error *e
 
 static bool keep_text(const Field *field, const char *text, size_t size, Value *value,
                       Error *error) {
-    if (size > LIMIT_TEXT_BYTES) {
-        return fail(error, ERROR_LIMIT, "%s may have %d bytes at most", field->name,
-                    LIMIT_TEXT_BYTES);
+    int most = field->size ? field->size : LIMIT_TEXT_BYTES;
+    if (size > (size_t)most) {
+        return fail(error, ERROR_LIMIT, "%s may have %d bytes at most", field->name, most);
     }
     value->text = g_ref_string_new_len(text, (gssize)size);
     return true;

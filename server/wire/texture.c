@@ -45,10 +45,10 @@ Texture *wire_read_texture(const WireSource *source, const Field *field, JsonTex
     }
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
     g_auto(Members) members = {.table = TEXTURE_KEYS};
-    Asset *image = name || wire_read_members(source, TEXTURE_KEYS, "key", text, &members, error)
-                       ? asset_find(source->resources,
-                                    name ? name : members_get(&members, "asset")->text, error)
-                       : NULL;
+    Asset *image =
+        name || wire_read_members(source, TEXTURE_KEYS, "key", text, &members, error)
+            ? wire_find_asset(source, name ? name : members_get(&members, "asset")->text, error)
+            : NULL;
     Sampling sampling = sampling_of(&members);
     Texture *texture = image && asset_check_image(image, error)
                            ? texture_get(source->resources, image, &sampling)

@@ -92,9 +92,9 @@ static bool read_values(const WireSource *source, JsonText list, size_t count, R
                 reading->values.count);
 }
 
-// Each type's field of that name, once. `names` gets those of all fields, for a suggestion.
-static GPtrArray *fields_named(JsonText name, GPtrArray *names) {
-    GPtrArray *fields = g_ptr_array_new();
+GPtrArray *wire_fields_named(JsonText name, Error *error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
     for (size_t number = 0; number < NODE_TYPE_COUNT; number++) {
         const Field *rows[MOST_FIELDS];
         FieldTable table = node_type_table(NODE_TYPES[number], rows);
@@ -108,17 +108,19 @@ static GPtrArray *fields_named(JsonText name, GPtrArray *names) {
             }
         }
     }
+    if (fields->len > 0) {
+        return g_steal_pointer(&fields);
+    }
     g_ptr_array_add(names, NULL);
-    return fields;
+    wire_refuse_unknown("field", name, (const char *const *)names->pdata, error);
+    return NULL;
 }
 
 static bool add_readings(const WireSource *source, const Members *keys, Track *track,
                          Error *error) {
-    JsonText name = members_get(keys, NAME.name)->json;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GPtrArray) fields = fields_named(name, names);
-    if (fields->len == 0) {
-        return wire_refuse_unknown("field", name, (const char *const *)names->pdata, error);
+    g_autoptr(GPtrArray) fields = wire_fields_named(members_get(keys, NAME.name)->json, error);
+    if (!fields) {
+        return false;
     }
     // Last first, so that an error is that of the first type with such a field.
     for (guint i = fields->len; i-- > 0;) {

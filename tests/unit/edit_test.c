@@ -58,8 +58,8 @@ static void the_inverse_undoes_an_edit(void **unused G_GNUC_UNUSED) {
     assert_every_op(&accepted);
 }
 
-static void replay(void *twin, Revision *revision) {
-    assert_true(workbench_edit(twin, revision_ops_json(revision).start));
+static void replay(void *twin, const Revision *revision) {
+    assert_true(workbench_edit(twin, bytes_as_json(revision->ops).start));
 }
 
 static Verdict add_order(void *sum, const Placed *placed) {

@@ -28,6 +28,7 @@ void workbench_select(Workbench *bench, size_t number) {
     if (!bench->documents[number]) {
         bench->documents[number] =
             document_new(BENCH_SCENE_NAMES[number], bench->library, bench->pool);
+        document_publish(bench->documents[number]);
     }
     bench->document = bench->documents[number];
 }
@@ -81,12 +82,12 @@ void workbench_stock(Workbench *bench) {
 
 bool workbench_edit(Workbench *bench, const char *ops) {
     g_autofree char *copy = g_strdup(ops);
-    return document_edit(bench->document, &(Proposal){requote(copy)}, NULL, &bench->error);
+    return document_edit(bench->document, &(Proposal){{requote(copy)}}, NULL, &bench->error);
 }
 
 bool workbench_apply(Workbench *bench, Edit *edit, const char *ops) {
     g_autofree char *copy = g_strdup(ops);
-    return wire_apply_ops(edit, bench->pool, NULL, requote(copy), &bench->error) &&
+    return wire_apply_ops(edit, bench->pool, &(WireOps){requote(copy)}, &bench->error) &&
            edit_finish(edit, &bench->error);
 }
 

@@ -233,6 +233,8 @@ export type SceneList = {
     rev: Count;
     epoch: string;
     nodes: Count;
+    /** Whether it is in memory. */
+    loaded: boolean;
   })[];
 };
 
@@ -270,6 +272,8 @@ export type History = {
     name?: string;
     label?: string;
     gesture?: string;
+    /** The first revision of the step that it took back or dropped. */
+    reverses?: Count;
   })[];
   undo: Steps;
   redo: Steps;
@@ -468,6 +472,7 @@ export type ViewClosed = {
 export type SceneChanged = {
   scene: string;
   rev: Count;
+  /** Absent for an ordinary edit. */
   kind?: RevisionKind;
   actor: string;
   label?: string;
@@ -1031,7 +1036,7 @@ export interface Methods {
     params: {
       /** Needed if the server has one. */
       token?: string;
-      /** What the client calls itself. */
+      /** What the client calls itself, in history and presence. */
       name?: string;
       /** The secret from an earlier hello, to be the same actor again. */
       resume?: string;
@@ -1048,6 +1053,35 @@ export interface Methods {
     params: Record<string, never>;
     result: OpenRpcDocument;
   };
+  /** Makes a token. Only its hash is kept, so this reply alone shows it. */
+  "token.create": {
+    params: {
+      /** What it allows. */
+      role: "viewer" | "editor" | "admin";
+      /** The scenes that it is bound to. By default those of the caller's. */
+      scenes?: Names;
+      /** When it ends, in Unix seconds. By default with the caller's, if that does. */
+      expires?: number;
+      /** Or in how many seconds. */
+      expires_in?: number;
+      /** Whom or what it is for. */
+      name?: string;
+    };
+    result: TokenDetails;
+  };
+  /** The tokens that have been made, and have not ended. */
+  "token.list": {
+    params: Record<string, never>;
+    result: TokenList;
+  };
+  /** Ends a token, and closes its connections with 1008. */
+  "token.revoke": {
+    params: {
+      /** From token.create or token.list. */
+      id: string;
+    };
+    result: Nothing;
+  };
   /** Makes a scene, at revision 0. */
   "scene.create": {
     params: {
@@ -1060,12 +1094,24 @@ export interface Methods {
     };
     result: SceneVersion;
   };
-  /** Every scene, sorted by name. */
+  /** Makes a scene, at revision 0, that equals another. It shares the assets, and has none of the history. */
+  "scene.copy": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** The new scene's name. */
+      as: string;
+      /** Refuse with conflict unless the scene is at this revision. */
+      if_rev?: number;
+    };
+    result: SceneVersion;
+  };
+  /** Every scene that the token covers, sorted by name. */
   "scene.list": {
     params: Record<string, never>;
     result: SceneList;
   };
-  /** Deletes a scene. Its views get view.closed, and its subscribers scene.reset. */
+  /** Deletes a scene and its history, for good. Its views get view.closed, and its subscribers scene.reset. */
   "scene.delete": {
     params: {
       /** The scene's name. */
@@ -1084,26 +1130,72 @@ export interface Methods {
       ops: Ops;
       /** Refuse with conflict unless the scene is at this revision. */
       if_rev?: number;
-      /** What the edit does, for people. Subscribers get it. */
+      /** Makes a retry safe: a request that repeats it gets the first reply. */
+      key?: string;
+      /** What the edit does, for people. */
       label?: string;
-      /** The same for all the edits of one drag. Subscribers get it. */
+      /** The same for all the edits of one drag, which undo as one. */
       gesture?: string;
+      /** For streams: only set ops, no undo, and no wait for the disk. */
+      live?: boolean;
     };
     result: Edited;
   };
-  /** Asks for scene.changed for each revision after the one returned, in order. */
+  /** Takes back the caller's latest step as a new revision, unless that would destroy another actor's later work. */
+  "scene.undo": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** Drop the step, and change nothing else. */
+      skip?: boolean;
+      /** Refuse with conflict unless the scene is at this revision. */
+      if_rev?: number;
+      /** Makes a retry safe: a request that repeats it gets the first reply. */
+      key?: string;
+    };
+    result: Undone;
+  };
+  /** Takes back the caller's latest undo, in the same way. */
+  "scene.redo": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** Drop the step, and change nothing else. */
+      skip?: boolean;
+      /** Refuse with conflict unless the scene is at this revision. */
+      if_rev?: number;
+      /** Makes a retry safe: a request that repeats it gets the first reply. */
+      key?: string;
+    };
+    result: Undone;
+  };
+  /** The revisions that are kept, newest first and without live ones, and what the caller could undo and redo. */
+  "scene.history": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** List those before this revision, for a further page. */
+      before?: number;
+      /** The most to list. */
+      limit?: number;
+    };
+    result: History;
+  };
+  /** Asks for scene.changed for each revision after the one returned, in order, and for presence and events. */
   "scene.subscribe": {
     params: {
       /** The scene's name. */
       scene: string;
-      /** The revision that the client has. If that is not the latest, the client gets scene.reset. */
+      /** The revision that the client has. The later ones follow the reply, or scene.reset comes if they are not all kept. */
       since?: number;
       /** The epoch of that revision. */
       epoch?: string;
+      /** The fields that ops should carry; false for none. By default all. */
+      fields?: FieldChoice;
     };
     result: SceneVersion;
   };
-  /** Ends the subscription, if there is one. */
+  /** Ends the connection's subscription and presence, if it has any. */
   "scene.unsubscribe": {
     params: {
       /** The scene's name. */
@@ -1111,7 +1203,31 @@ export interface Methods {
     };
     result: SceneVersion;
   };
-  /** Keeps the attachment under its hash, for as long as a scene names it or the limit unused_asset_seconds. */
+  /** Changes the members of the caller's presence that it names, and tells the subscribers. It takes any others besides these. */
+  "presence.set": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** By default the one given to session.hello. */
+      name?: string;
+      /** To mark this actor with. */
+      color?: Color | Null;
+      /** Views that follow this actor take it. */
+      camera?: CameraChoice | Null;
+      /** What this actor has selected. */
+      selection?: NodeRefs | Null;
+    };
+    result: Nothing;
+  };
+  /** Passes all its other parameters on to the subscribers, as the data of scene.event. */
+  "scene.emit": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+    };
+    result: Nothing;
+  };
+  /** Stores the attachment under its hash, for as long as a scene names it or the limit unused_asset_seconds. */
   "asset.put": {
     params: Record<string, never>;
     result: StoredAsset;
@@ -1129,14 +1245,32 @@ export interface Methods {
       parent?: Id | Null;
       /** The new group's. Its nodes are ID/1, ID/2 and so on. */
       id?: Id;
-      /** First remove any node with this id, and any ID/1, ID/2 and so on. */
+      /** First remove any node with this id, and any ID/1, ID/2 and so on. With no id, a whole scene's diorama file replaces this scene. */
       replace?: boolean;
       /** The file's up axis, to be turned to the scene's. By default the one that its format fixes, if any. */
       up?: "y" | "z";
       /** The new group's scale. */
       scale?: number;
+      /** Refuse with conflict unless the scene is at this revision. */
+      if_rev?: number;
+      /** Makes a retry safe: a request that repeats it gets the first reply. */
+      key?: string;
     };
     result: Imported;
+  };
+  /** The scene or one subtree, with its assets, as a file for scene.import. The file is the reply's attachment. */
+  "scene.export": {
+    params: {
+      /** The scene's name. */
+      scene: string;
+      /** diorama is lossless. glb cannot be written yet. */
+      format?: "diorama" | "glb";
+      /** The top of a part. By default the whole scene. */
+      node?: NodeRef;
+      /** Refuse with conflict unless the scene is at this revision. */
+      if_rev?: number;
+    };
+    result: Exported;
   };
   /** Adds a copy of a subtree with fewer triangles, or a lod of several, as one revision. The connection's later calls wait for it. */
   "scene.simplify": {
@@ -1159,6 +1293,8 @@ export interface Methods {
       replace?: boolean;
       /** Refuse with conflict unless the scene is at this revision. */
       if_rev?: number;
+      /** Makes a retry safe: a request that repeats it gets the first reply. */
+      key?: string;
     };
     result: Simplified;
   };
@@ -1301,6 +1437,8 @@ export interface Methods {
       codecs?: Codecs | Null;
       /** Whether moving frames may have a lower resolution. None do yet. */
       adaptive?: boolean;
+      /** An actor whose camera to take, until a camera or null is given. */
+      follow?: string;
     };
     result: OpenedView;
   };
@@ -1327,6 +1465,8 @@ export interface Methods {
       codecs?: Codecs | Null;
       /** Whether moving frames may have a lower resolution. None do yet. */
       adaptive?: boolean;
+      /** An actor whose camera to take, until a camera or null is given. */
+      follow?: string;
       /** Comes back in the frames that include this update. */
       tag?: Tag | Null;
     };

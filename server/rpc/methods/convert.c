@@ -87,7 +87,7 @@ static bool convert(Call *call, Error *error) {
     if (!affine_is_finite(&matrix)) {
         return refuse_overflow(&TO, error);
     }
-    json_put_number(call->result, "rev", (double)call->document->rev);
+    call_put_rev(call, call->document);
     wire_write_matrix(call->result, "matrix", &matrix);
     if (call_has(call, POSE.name)) {
         Affine pose = affine_multiply(&matrix, call_get(call, POSE.name)->matrix);
@@ -107,4 +107,5 @@ const Method METHOD_CONVERT = {
     .params = FIELD_TABLE(&PARAM_SCENE, &FROM, &TO, &POINTS, &DIRECTIONS, &POSE),
     .result = "Converted",
     .run = convert,
+    .looks = true,
 };

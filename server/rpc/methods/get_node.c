@@ -97,7 +97,7 @@ static bool get_node(Call *call, Error *error) {
     }
     GString *out = call->result;
     const Node *node = resolved.node, *content = unfolding_content(resolved.scene, node).node;
-    json_put_number(out, "rev", (double)document->rev);
+    call_put_rev(call, document);
     json_put_string(out, "id", node->id);
     json_put_string(out, "type", node_type(node)->name);
     wire_write_fields(out, "fields", node->fields, 0);
@@ -121,4 +121,5 @@ const Method METHOD_GET_NODE = {
     .params = FIELD_TABLE(&PARAM_SCENE, &ID, &PATH),
     .result = "Node",
     .run = get_node,
+    .looks = true,
 };

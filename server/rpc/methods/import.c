@@ -1,9 +1,10 @@
 // A model file, as one edit.
 #include <string.h>
 
-#include "rpc/late_edit.h"
+#include "rpc/commit.h"
 #include "rpc/model_read.h"
 #include "scene/nodes/root.h"
+#include "wire/write.h"
 
 // Leaves room for "/" and a node's number.
 enum { LONGEST_GROUP_ID = LIMIT_ID_LENGTH - 10 };
@@ -15,7 +16,8 @@ static const Field PARENT = {"parent", FIELD_NODE, "By default the root; null fo
                              .nullable = true};
 static const Field ID = {"id", FIELD_NODE, "The new group's. Its nodes are ID/1, ID/2 and so on."};
 static const Field REPLACE = {"replace", FIELD_BOOLEAN,
-                              "First remove any node with this id, and any ID/1, ID/2 and so on."};
+                              "First remove any node with this id, and any ID/1, ID/2 and so on. "
+                              "With no id, a whole scene's diorama file replaces this scene."};
 static const Field UP = {"up", FIELD_CHOICE,
                          "The file's up axis, to be turned to the scene's. By default the one "
                          "that its format fixes, if any.",
@@ -25,8 +27,9 @@ static const Field SCALE = {"scale", FIELD_NUMBER, "The new group's scale.", RAN
 
 typedef struct {
     Call *call;
-    char *group, *epoch;
-    const ImportResult *result;
+    char *group;
+    Epoch epoch;
+    ImportResult *result;
 } Import;
 
 static void write_group(GString *out, const Import *import, const Scene *scene) {
@@ -82,18 +85,54 @@ static void write_removals(GString *out, const Scene *scene, const char *group) 
     }
 }
 
-static bool add_model(Import *import, Error *error) {
-    const Scene *scene = import->call->document->scene;
-    g_autoptr(GString) ops = g_string_new("[");
-    write_group(ops, import, scene);
-    if (call_get(import->call, REPLACE.name)->boolean) {
-        write_removals(ops, scene, import->group);
+// A whole scene's file becomes the scene, unless the call gives it a place in one.
+static bool restores(const Import *import) {
+    const Call *call = import->call;
+    return import->result->root.start && !call_has(call, ID.name) &&
+           !call_names(call, PARENT.name) && !call_has(call, UP.name) &&
+           !call_has(call, SCALE.name) &&
+           (call_get(call, REPLACE.name)->boolean ||
+            g_hash_table_size(call->document->scene->nodes) == 1);
+}
+
+static void write_restoration(GString *out, const ImportResult *result, const Scene *scene) {
+    static const char SET_ROOT[] = ",{\"op\":\"set\",\"id\":\"root\"";
+    g_autoptr(FieldSet) none = field_set_new(&TYPE_ROOT, 0, NULL);
+    g_string_append(g_string_append(out, "{\"op\":\"clear\"}"), SET_ROOT);
+    wire_write_fields(out, "fields", none, scene->root->fields->mask);
+    json_close_object(out);
+    json_put_text(g_string_append(out, SET_ROOT), "fields", result->root);
+    json_close_object(out);
+    for (JsonCursor op = json_cursor(result->ops); json_next(&op);) {
+        json_put_text(out, NULL, op.value);
     }
-    model_write_ops(ops, import->result);
-    json_close_array(ops);
-    g_autofree char *label = g_strconcat("Import ", import->result->main, NULL);
-    if (late_edit_apply(import->call, ops, label, error)) {
+}
+
+static bool write_ops(GString *out, Import *import, Error *error) {
+    const Scene *scene = import->call->document->scene;
+    if (restores(import)) {
+        g_free(import->group);
+        import->group = g_strdup(scene->root->id);
+        write_restoration(out, import->result, scene);
         return true;
+    }
+    write_group(out, import, scene);
+    if (call_get(import->call, REPLACE.name)->boolean) {
+        write_removals(out, scene, import->group);
+    }
+    return model_write_ops(out, import->result, scene->resources, import->group, error);
+}
+
+static bool add_model(Import *import, Error *error) {
+    g_autoptr(GString) ops = g_string_new("[");
+    g_autofree char *label = g_strconcat("Import ", import->result->main, NULL);
+    if (write_ops(ops, import, error) &&
+        call_commit_written(import->call, g_string_append_c(ops, ']'), import->result->held, label,
+                            error)) {
+        return true;
+    }
+    if (error->kind == ERROR_NO_ASSET) {
+        error_set(error, ERROR_INVALID, "it names an asset that it does not hold");
     }
     error_prefix(error, "%s", import->result->main);
     return false;
@@ -101,12 +140,10 @@ static bool add_model(Import *import, Error *error) {
 
 static bool commit(Import *import, Error *error) {
     Call *call = import->call;
-    if (!late_edit_find_document(call, import->epoch, "import", error) ||
-        !add_model(import, error)) {
+    if (!call_resume(call, &import->epoch, "import", error) || !add_model(import, error)) {
         return false;
     }
-    server_collect_soon(call->server);
-    json_put_number(call->result, "rev", (double)call->document->rev);
+    call_put_rev(call, call->document);
     json_put_string(call->result, "id", import->group);
     json_open_array(call->result, "warnings");
     for (size_t i = 0; i < import->result->warnings->len; i++) {
@@ -116,19 +153,19 @@ static bool commit(Import *import, Error *error) {
     return true;
 }
 
-static void on_read(void *data, const ImportResult *result, const Error *problem) {
+static void on_read(void *data, ImportResult *result, const Error *problem) {
     g_autofree Import *import = data;
     Error error = *problem;
     import->result = result;
     call_finish(import->call, result && commit(import, &error) ? NULL : &error);
     g_free(import->group);
-    g_free(import->epoch);
 }
 
-static Bundle *read_files(const Call *call, Error *error) {
+static Bundle *read_files(Call *call, Error *error) {
     GMutex lock = {0};
-    Bundle *files = wire_read_files(&(WireSource){call->server->resources, &lock}, &FILES,
-                                    call_get(call, FILES.name)->json, error);
+    Bundle *files = wire_read_files(
+        &(WireSource){call->server->resources, &lock, .allowed = call_allowed_assets(call)}, &FILES,
+        call_get(call, FILES.name)->json, error);
     if (!files) {
         error_set_field(error, FILES.name);
     }
@@ -162,7 +199,7 @@ static bool start_import(Call *call, Error *error) {
     g_autoptr(GRefString) id = call_has(call, ID.name)
                                    ? g_ref_string_acquire(call_get(call, ID.name)->text)
                                    : scene_fresh_id(call->document->scene, "model");
-    Import import = {call, g_strdup(id), g_strdup(call->document->epoch)};
+    Import import = {call, g_strdup(id), call->document->epoch};
     call_defer(call, true);
     model_read(&(ModelRequest){call->server, files, call_get(call, MAIN.name)->text, id, on_read,
                                g_memdup2(&import, sizeof import)});
@@ -175,7 +212,8 @@ const Method METHOD_IMPORT = {
     .doc = "Adds a model as one revision, under one new group. The connection's later calls wait "
            "for it.",
     .role = ROLE_EDITOR,
-    .params = FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE),
+    .params = FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE,
+                          &PARAM_IF_REV, &PARAM_KEY),
     .result = "Imported",
     .run = start_import,
     .changes_scenes = true,

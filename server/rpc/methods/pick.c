@@ -43,11 +43,11 @@ static void question_free(Question *question) {
 static Question *question_new(Call *call, Error *error) {
     OpenView *open = call_need_view(call, error);
     Look look;
-    if (!open ||
+    if (!open || !call_look_at(call, open->document, error) ||
         !view_look(open->view, (uint64_t)call_get(call, SEEN.name)->number, &look, error)) {
         return NULL;
     }
-    json_put_number(call->result, "rev", (double)open->document->rev);
+    call_put_rev(call, open->document);
     return g_memdup2(&(Question){call, look}, sizeof(Question));
 }
 

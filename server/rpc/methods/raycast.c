@@ -40,7 +40,7 @@ static bool raycast(Call *call, Error *error) {
     Question question = {
         snapshot_retain(flat_snapshot(flat)),
         {ray, NULL, TRAIT_FACES | TRAIT_ON_TOP_FACES, call_get(call, ALL.name)->boolean}};
-    json_put_number(call->result, "rev", (double)call->document->rev);
+    call_put_rev(call, call->document);
     call_finish_on(call, LANE_QUERY, answer, g_memdup2(&question, sizeof question));
     return true;
 }
@@ -52,4 +52,5 @@ const Method METHOD_RAYCAST = {
     .params = FIELD_TABLE(&PARAM_SCENE, &ORIGIN, &DIRECTION, &ALL),
     .result = "Picked",
     .run = raycast,
+    .looks = true,
 };

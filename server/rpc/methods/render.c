@@ -108,7 +108,7 @@ static bool render(Call *call, Error *error) {
     rendering.look = view_settings_look(&settings, moment);
     rendering.color = view_settings_request(&settings, &rendering.look);
     rendering.color.antialiased = call_get(call, SAMPLES.name)->number > 1;
-    json_put_number(call->result, "rev", (double)call->document->rev);
+    call_put_rev(call, call->document);
     json_put_number(call->result, "width", settings.width);
     json_put_number(call->result, "height", settings.height);
     settings_write_shot(call->result, "camera", &rendering.look.shot);
@@ -125,5 +125,6 @@ const Method METHOD_RENDER = {
     .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &SAMPLES, &OUTPUTS, &TIME, &PARAM_IF_REV),
     .result = "Rendered",
     .run = render,
+    .looks = true,
     .gives_attachment = true,
 };

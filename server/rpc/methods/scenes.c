@@ -1,4 +1,4 @@
-// Making, listing and deleting scenes.
+// Making, copying, listing and deleting scenes.
 #include "rpc/method.h"
 
 static const Field NAME = {"scene", FIELD_TEXT,
@@ -9,29 +9,59 @@ static const Field TEMPLATE = {"template", FIELD_CHOICE,
                                "the motorcycle and the robot are examples of the one rule.",
                                CHOICES("empty", "studio", "motorcycle", "robot")};
 static const Field EXIST_OK = {"exist_ok", FIELD_BOOLEAN, "Leave a scene of that name as it is."};
+static const Field AS = {"as", FIELD_TEXT, "The new scene's name.", .required = true};
 static const Field OLD_NAME = {"scene", FIELD_TEXT, "The scene's name.", .required = true};
 static const Field MISSING_OK = {"missing_ok", FIELD_BOOLEAN, "Do nothing if it does not exist."};
+
+static void write_version(GString *out, const Summary *summary) {
+    json_put_number(out, "rev", (double)summary->rev);
+    json_put_string(out, "epoch", summary->epoch.text);
+}
+
+static void on_added(void *data, const Error *error) {
+    Call *call = data;
+    missing_complete_watched(call->server);
+    call_finish(call, error);
+}
+
+static void finish_when_added(Call *call, const char *name) {
+    const Shelved *scene = shelf_find(call->server->shelf, name);
+    write_version(call->result, &scene->summary);
+    call_defer(call, true);
+    outcome_await(scene->busy, on_added, call);
+}
+
+// Whether the scene is there is known only once it has been made or deleted.
+static bool waits_for(Call *call, const Shelved *scene) {
+    if (scene && scene->busy) {
+        call_run_after(call, scene->busy, false);
+    }
+    return scene && scene->busy;
+}
 
 static bool create(Call *call, Error *error) {
     const char *name = call_get(call, NAME.name)->text;
     if (!library_check_name(name, error)) {
         return false;
     }
-    Document *document = server_find(call->server, name);
-    if (document && !call_get(call, EXIST_OK.name)->boolean) {
-        return fail(error, ERROR_ALREADY_EXISTS,
+    const Shelved *scene = shelf_find(call->server->shelf, name);
+    if (waits_for(call, scene)) {
+        return true;
+    }
+    if (scene) {
+        Summary summary = shelved_summary(scene);
+        write_version(call->result, &summary);
+        call_show(call, scene->document ? scene->document->ledger->unsaved : NULL);
+        return call_get(call, EXIST_OK.name)->boolean ||
+               fail(error, ERROR_ALREADY_EXISTS,
                     "there is already a scene '%s'; choose another name, or pass exist_ok", name);
     }
-    if (!document) {
-        int template = call_get(call, TEMPLATE.name)->choice;
-        document =
-            server_create(call->server, name, template ? TEMPLATE.choices[template] : NULL, error);
+    int template = call_get(call, TEMPLATE.name)->choice;
+    if (!server_create(call->server, name, template ? TEMPLATE.choices[template] : NULL, error)) {
+        return false;
     }
-    if (document) {
-        json_put_number(call->result, "rev", (double)document->rev);
-        json_put_string(call->result, "epoch", document->epoch);
-    }
-    return document != NULL;
+    finish_when_added(call, name);
+    return true;
 }
 
 const Method METHOD_CREATE = {
@@ -44,17 +74,51 @@ const Method METHOD_CREATE = {
     .changes_scenes = true,
 };
 
+static bool copy(Call *call, Error *error) {
+    const char *name = call_get(call, AS.name)->text;
+    if (!call_check_scope(call, AS.name, error) || !library_check_name(name, error)) {
+        error_set_field(error, AS.name);
+        return false;
+    }
+    const Shelved *scene = shelf_find(call->server->shelf, name);
+    if (waits_for(call, scene)) {
+        return true;
+    }
+    if (scene) {
+        return fail(error, ERROR_ALREADY_EXISTS,
+                    "there is already a scene '%s'; choose another name", name);
+    }
+    shelf_add(call->server->shelf, name, call->document);
+    finish_when_added(call, name);
+    return true;
+}
+
+const Method METHOD_COPY = {
+    .name = "scene.copy",
+    .doc = "Makes a scene, at revision 0, that equals another. It shares the assets, and has none "
+           "of the history.",
+    .role = ROLE_ADMIN,
+    .params = FIELD_TABLE(&PARAM_SCENE, &AS, &PARAM_IF_REV),
+    .result = "SceneVersion",
+    .run = copy,
+    .changes_scenes = true,
+};
+
 static bool list(Call *call, Error *error G_GNUC_UNUSED) {
     GString *out = call->result;
     json_open_array(out, "scenes");
-    for (GTreeNode *at = g_tree_node_first(call->server->documents); at;
-         at = g_tree_node_next(at)) {
-        const Document *document = g_tree_node_value(at);
+    SHELF_EACH(place, call->server->shelf) {
+        const Shelved *scene = g_tree_node_value(place);
+        if (!scene->is_stored || !grant_covers(call->session->grant, scene->name)) {
+            continue;
+        }
+        Summary summary = shelved_summary(scene);
+        call_show(call, scene->document ? scene->document->ledger->unsaved : NULL);
         json_open_object(out, NULL);
-        json_put_string(out, "scene", document->name);
-        json_put_number(out, "rev", (double)document->rev);
-        json_put_string(out, "epoch", document->epoch);
-        json_put_number(out, "nodes", g_hash_table_size(document->scene->nodes));
+        json_put_string(out, "scene", scene->name);
+        write_version(out, &summary);
+        json_put_number(out, "nodes", (double)summary.nodes);
+        json_put_bool(out, "loaded", scene->document != NULL);
         json_close_object(out);
     }
     json_close_array(out);
@@ -63,26 +127,26 @@ static bool list(Call *call, Error *error G_GNUC_UNUSED) {
 
 const Method METHOD_LIST = {
     .name = "scene.list",
-    .doc = "Every scene, sorted by name.",
+    .doc = "Every scene that the token covers, sorted by name.",
     .role = ROLE_VIEWER,
     .result = "SceneList",
     .run = list,
 };
 
 static bool delete_scene(Call *call, Error *error) {
-    const char *name = call_get(call, OLD_NAME.name)->text;
-    if (!server_need(call->server, name, error)) {
-        return call_get(call, MISSING_OK.name)->boolean;
+    Shelved *scene = call_need_scene(call, error);
+    if (scene && !waits_for(call, scene)) {
+        call_finish_after(call, shelved_delete(scene));
+        server_collect_soon(call->server);
     }
-    g_tree_remove(call->server->documents, name);
-    server_collect_soon(call->server);
-    return true;
+    return scene || call_get(call, MISSING_OK.name)->boolean;
 }
 
 const Method METHOD_DELETE = {
     .name = "scene.delete",
-    .doc = "Deletes a scene. Its views get view.closed, and its subscribers "
-           "scene.reset.",
+    .doc =
+        "Deletes a scene and its history, for good. Its views get view.closed, and its subscribers "
+        "scene.reset.",
     .role = ROLE_ADMIN,
     .params = FIELD_TABLE(&OLD_NAME, &MISSING_OK),
     .result = "Nothing",

@@ -7,7 +7,9 @@
 enum { SHORTEST_RESUME = 32 };
 
 static const Field TOKEN = {"token", FIELD_TEXT, "Needed if the server has one."};
-static const Field NAME = {"name", FIELD_TEXT, "What the client calls itself."};
+static const Field NAME = {"name", FIELD_TEXT,
+                           "What the client calls itself, in history and presence.",
+                           .size = LIMIT_TAG_BYTES};
 static const Field RESUME = {"resume", FIELD_TEXT,
                              "The secret from an earlier hello, to be the same actor again."};
 
@@ -15,24 +17,28 @@ static bool hello(Call *call, Error *error) {
     Session *session = call->session;
     const char *token = call_get(call, TOKEN.name)->text,
                *resume = call_get(call, RESUME.name)->text;
-    Role role = token ? server_role_of(call->server, token) : session->role;
-    if (role == ROLE_STRANGER) {
+    Grant *grant = token ? grants_find(&call->server->grants, token) : session->grant;
+    if (grant->role == ROLE_STRANGER || grant_has_expired(grant)) {
         return fail(error, ERROR_FORBIDDEN, "%s",
-                    token ? "the token is wrong" : "this server needs a token");
+                    token ? "the token is wrong, revoked or expired" : "this server needs a token");
     }
     if (resume && strlen(resume) < SHORTEST_RESUME) {
         return fail_field(error, RESUME.name, "resume must be what an earlier hello returned");
     }
-    if (session->role == ROLE_STRANGER) {
-        session->transport.trust(session->transport.connection);
+    session_set_grant(session, grant);
+    if (call_has(call, NAME.name)) {
+        g_free(session->name);
+        session->name = g_strdup(call_get(call, NAME.name)->text);
     }
-    session->role = role;
     if (resume) {
         session_become(session, resume);
     }
     json_put_string(call->result, "actor", session->actor);
     json_put_string(call->result, "resume", session->resume);
-    json_put_string(call->result, "role", ROLE_NAMES[role]);
+    json_put_string(call->result, "role", ROLE_NAMES[grant->role]);
+    if (grant->scenes) {
+        json_put_strings(call->result, "scenes", (const char *const *)grant->scenes);
+    }
     return true;
 }
 
@@ -45,14 +51,6 @@ const Method METHOD_HELLO = {
     .run = hello,
 };
 
-static void write_words(GString *out, const char *key, const char *const *words) {
-    json_open_array(out, key);
-    for (; *words; words++) {
-        json_put_string(out, NULL, *words);
-    }
-    json_close_array(out);
-}
-
 static bool info(Call *call, Error *error G_GNUC_UNUSED) {
     GString *out = call->result;
     const Limits *limits = call->server->options.limits;
@@ -60,8 +58,8 @@ static bool info(Call *call, Error *error G_GNUC_UNUSED) {
     json_put_string(out, "renderer", pipeline_renderer(call->server->pipeline));
     json_put_bool(out, "software", pipeline_is_software(call->server->pipeline));
     json_put_number(out, "time", scene_clock());
-    write_words(out, "codecs", (const char *const[]){"jpeg", "png", NULL});
-    write_words(out, "formats", IMPORT_FORMATS);
+    json_put_strings(out, "codecs", (const char *const[]){"jpeg", "png", NULL});
+    json_put_strings(out, "formats", IMPORT_FORMATS);
     json_open_object(out, "limits");
 #define WRITE_LIMIT(name, initial) json_put_number(out, #name, (double)limits->name);
     LIMIT_TABLE(WRITE_LIMIT)

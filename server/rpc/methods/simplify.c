@@ -1,7 +1,7 @@
 // A simplified copy of a subtree, or a lod of several.
 #include <string.h>
 
-#include "rpc/late_edit.h"
+#include "rpc/commit.h"
 #include "rpc/node_params.h"
 #include "rpc/simplified_edit.h"
 
@@ -33,7 +33,7 @@ static const Field REPLACE = {"replace", FIELD_BOOLEAN,
 
 typedef struct {
     Call *call;
-    char *epoch;
+    Epoch epoch;
     Simplification work;
 } Job;
 
@@ -45,7 +45,6 @@ static void job_free(Job *job) {
     g_free(work->reduced);
     surfaces_clear(&work->surfaces);
     node_ref_clear(&work->original);
-    g_free(job->epoch);
     g_free(job);
 }
 
@@ -134,11 +133,7 @@ static bool read_place(const Call *call, Simplification *work, Error *error) {
 
 static bool commit(Job *job, Error *error) {
     Call *call = job->call;
-    if (call->server->stopping) {
-        return fail(error, ERROR_INTERNAL, "the server is stopping");
-    }
-    server_collect_soon(call->server);
-    return late_edit_find_document(call, job->epoch, "simplification", error) &&
+    return call_resume(call, &job->epoch, "simplification", error) &&
            simplification_commit(&job->work, call, error);
 }
 
@@ -161,7 +156,7 @@ static void run(void *data) {
 }
 
 static bool simplify(Call *call, Error *error) {
-    g_autoptr(Job) job = g_memdup2(&(Job){call, g_strdup(call->document->epoch)}, sizeof(Job));
+    g_autoptr(Job) job = g_memdup2(&(Job){call, call->document->epoch}, sizeof(Job));
     Simplification *work = &job->work;
     Scene *scene = call->document->scene;
     const Node *top = read_goals(call, work, error) && read_ranges(call, work, error) &&
@@ -184,8 +179,9 @@ const Method METHOD_SIMPLIFY = {
         "connection's later calls wait for it.",
     .role = ROLE_EDITOR,
     .params = FIELD_TABLE(&PARAM_SCENE, &ID, &RATIO, &DISTANCE, &RANGES, &AS, &PARENT, &REPLACE,
-                          &PARAM_IF_REV),
+                          &PARAM_IF_REV, &PARAM_KEY),
     .result = "Simplified",
     .run = simplify,
     .changes_scenes = true,
+    .looks = true,
 };

@@ -59,7 +59,7 @@ static bool stats(Call *call, Error *error) {
         error_set_field(error, FROM.name);
         return false;
     }
-    json_put_number(call->result, "rev", (double)document->rev);
+    call_put_rev(call, document);
     write_node_counts(call->result, top.scene, call_has(call, FROM.name) ? top.node : NULL);
     Question question = {drawn_below(flat, &tops), call->server->pool};
     list_free(&tops);
@@ -74,4 +74,5 @@ const Method METHOD_STATS = {
     .params = FIELD_TABLE(&PARAM_SCENE, &FROM),
     .result = "Stats",
     .run = stats,
+    .looks = true,
 };

@@ -169,8 +169,13 @@ static Traversal *take_parked(GQueue *parked, const Cursor *cursor, Flat *flat) 
 static void park(const Call *call, const Cursor *cursor, Flat *flat, Traversal *traversal) {
     GQueue *parked = &call->server->parked_traversals;
     Parked *entry = g_new(Parked, 1);
-    *entry = (Parked){*cursor,        traversal, flat_retain(flat),   flat_arrangement(flat),
-                      call->document, parked,    {NULL, evict, entry}};
+    *entry = (Parked){*cursor,
+                      traversal,
+                      flat_retain(flat),
+                      flat_arrangement(flat),
+                      call->document,
+                      parked,
+                      {NULL, evict, entry, .passive = true}};
     document_watch(call->document, &entry->watcher);
     g_queue_push_head(parked, entry);
     if (parked->length > MOST_PARKED) {
@@ -205,7 +210,7 @@ static bool traverse(Call *call, Error *error) {
     request.writer.room = (size_t)call_get(call, LIMIT.name)->number;
     // Deep paths and long fields must not add up to a reply that gets its client closed.
     request.writer.most_bytes = call->server->options.limits->client_output_bytes / 4;
-    json_put_number(call->result, "rev", (double)document->rev);
+    call_put_rev(call, document);
     json_open_array(call->result, "visits");
     bool more = traversal_run(traversal, &request.rules, write_visit, &request.writer);
     json_close_array(call->result);
@@ -228,4 +233,5 @@ const Method METHOD_TRAVERSE = {
                           &MAX_DEPTH, &INCLUDE, &LIMIT, &CURSOR),
     .result = "Traversed",
     .run = traverse,
+    .looks = true,
 };

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "rpc/open_view.h"
+#include "rpc/follow.h"
+#include "rpc/reach.h"
 #include "rpc/settings.h"
 
 const Field PARAM_VIEW = {"view", FIELD_INTEGER, "What view.open returned.",
@@ -21,6 +22,7 @@ static const Field SHOWN = {"frame", FIELD_INTEGER, "The latest that is on scree
 
 void open_view_free(void *data) {
     OpenView *open = data;
+    follow_end(open);
     document_unwatch(open->document, &open->watcher);
     view_free(open->view);
     g_free(open);
@@ -68,7 +70,7 @@ static void send_frame(void *owner, const Frame *frame) {
     notification_send(open->session, json, frame->image);
 }
 
-static void end_view(OpenView *open, const char *reason) {
+void open_view_end(OpenView *open, const char *reason) {
     GString *json = notification_begin("view.closed");
     json_put_number(json, "view", open->number);
     json_put_string(json, "reason", reason);
@@ -78,11 +80,17 @@ static void end_view(OpenView *open, const char *reason) {
 
 static void on_failed(void *open, const Error *error) {
     log_warning("closing a view: %s", error->message);
-    end_view(open, error->message);
+    open_view_end(open, error->message);
+}
+
+static bool check_showing(void *owner, Outcome **unsaved, Error *error) {
+    const OpenView *open = owner;
+    return reach_survey(open->session->server, open->document, open->session->grant, unsaved, NULL,
+                        error);
 }
 
 static void on_deleted(void *open) {
-    end_view(open, "deleted");
+    open_view_end(open, "deleted");
 }
 
 static bool read_codecs(const Call *call, ViewSettings *settings, Error *error) {
@@ -102,8 +110,10 @@ static bool read_codecs(const Call *call, ViewSettings *settings, Error *error) 
            call_refuse(call, CODECS.name, "a list of \"h264\", \"jpeg\" and \"png\"", error);
 }
 
-static bool read_settings(const Call *call, ViewSettings *settings, Error *error) {
-    return settings_read(call, true, settings, error) && read_codecs(call, settings, error);
+static bool read_settings(Call *call, const Document *document, ViewSettings *settings,
+                          Error *error) {
+    return settings_read(call, true, settings, error) && read_codecs(call, settings, error) &&
+           follow_read(call, document, settings, error);
 }
 
 static bool open_view(Call *call, Error *error) {
@@ -116,7 +126,7 @@ static bool open_view(Call *call, Error *error) {
                     most);
     }
     g_auto(ViewSettings) settings = settings_default(document);
-    if (!read_settings(call, &settings, error)) {
+    if (!read_settings(call, document, &settings, error)) {
         return false;
     }
     OpenView *open = g_new(OpenView, 1);
@@ -124,6 +134,7 @@ static bool open_view(Call *call, Error *error) {
                          call->server->pool,
                          call->server->pipeline,
                          &document->rev,
+                         check_showing,
                          send_frame,
                          on_failed,
                          open};
@@ -134,7 +145,10 @@ static bool open_view(Call *call, Error *error) {
                        {NULL, on_deleted, open}};
     document_watch(document, &open->watcher);
     g_hash_table_insert(session->views, GUINT_TO_POINTER(open->number), open);
+    follow_update(call, open);
     json_put_number(call->result, "view", open->number);
+    // Its frames wait for the disk, and this reply shows no revision.
+    g_clear_pointer(&call->shown, outcome_release);
     return true;
 }
 
@@ -142,9 +156,10 @@ const Method METHOD_OPEN_VIEW = {
     .name = "view.open",
     .doc = "Starts a stream of view.frame notifications.",
     .role = ROLE_VIEWER,
-    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE),
+    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &PARAM_FOLLOW),
     .result = "OpenedView",
     .run = open_view,
+    .looks = true,
 };
 
 OpenView *call_need_view(const Call *call, Error *error) {
@@ -168,11 +183,12 @@ static bool update_view(Call *call, Error *error) {
         return call_refuse(call, TAG.name, "a number or a short string", error);
     }
     g_auto(ViewSettings) settings = view_settings_copy(view_settings(open->view));
-    if (!read_settings(call, &settings, error)) {
+    if (!read_settings(call, open->document, &settings, error)) {
         return false;
     }
     view_update(open->view, &settings,
                 members_has_null(&call->params, TAG.name) ? (JsonText){"null", 4} : tag);
+    follow_update(call, open);
     return true;
 }
 
@@ -180,7 +196,7 @@ const Method METHOD_UPDATE_VIEW = {
     .name = "view.update",
     .doc = "Changes the settings named; null restores a default. A frame follows.",
     .role = ROLE_VIEWER,
-    .params = FIELD_TABLE(&PARAM_VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &TAG),
+    .params = FIELD_TABLE(&PARAM_VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &PARAM_FOLLOW, &TAG),
     .result = "Nothing",
     .run = update_view,
 };

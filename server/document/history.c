@@ -1,0 +1,80 @@
+#include "document/history.h"
+
+// The main thread goes through this much between its other work.
+static const size_t PAGE_BYTES = MIB;
+
+typedef struct {
+    Ledger *ledger;
+    uint64_t after;
+    HistoryVisitor visitor;
+    bool stopped;
+} Walk;
+
+static void finish(Walk *walk, const Error *error) {
+    walk->visitor.done(walk->visitor.data, error);
+    ledger_release(walk->ledger);
+    g_free(walk);
+}
+
+static void visit(Walk *walk, const Revision *revision) {
+    if (!walk->stopped && revision->head.rev > walk->after) {
+        walk->after = revision->head.rev;
+        walk->stopped = !walk->visitor.visit(walk->visitor.data, revision);
+    }
+}
+
+static void visit_all(Walk *walk, const GQueue *revisions) {
+    for (const GList *place = revisions->head; place; place = place->next) {
+        visit(walk, place->data);
+    }
+}
+
+static void go_on(void *data);
+
+static void on_page(void *data, const Rows *rows, const Error *problem) {
+    Walk *walk = data;
+    Error error;
+    if (!problem && rows->count == 0) {
+        error_set(&error, ERROR_NOT_FOUND, "the scene's history is gone");
+        problem = &error;
+    }
+    // Memory also has the live revisions between the later ones.
+    for (size_t i = 0; !problem && i < rows->count && !walk->stopped &&
+                       walk->after < walk->ledger->last_on_disk_only;
+         i++) {
+        g_auto(Revision) revision = {0};
+        if (revision_from_row(&rows->items[i], &revision, &error)) {
+            visit(walk, &revision);
+        } else {
+            problem = &error;
+        }
+    }
+    if (problem) {
+        finish(walk, problem);
+    } else {
+        go_on(walk);
+    }
+}
+
+static void go_on(void *data) {
+    Walk *walk = data;
+    Ledger *ledger = walk->ledger;
+    if (!ledger->document) {
+        Error error;
+        error_set(&error, ERROR_NOT_FOUND, "the scene was deleted");
+        finish(walk, &error);
+    } else if (!walk->stopped && walk->after < ledger->last_on_disk_only) {
+        StoreQuery page = {READ_REVISIONS, ledger->document->name, walk->after,
+                           .most_bytes = PAGE_BYTES};
+        journal_read(ledger->journal, &page, on_page, walk);
+    } else {
+        visit_all(walk, &ledger->recent);
+        visit_all(walk, &ledger->pending);
+        finish(walk, NULL);
+    }
+}
+
+void history_walk(Ledger *ledger, uint64_t after, const HistoryVisitor *visitor) {
+    loop_post(ledger->journal->loop, go_on,
+              g_memdup2(&(Walk){ledger_retain(ledger), after, *visitor}, sizeof(Walk)));
+}

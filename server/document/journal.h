@@ -1,0 +1,56 @@
+// The main thread's way to the store. Main thread only.
+//
+// Writes go in rounds. While one round is being synced, later writes gather in the next, so any
+// number of edits share a sync. When a round fails, so does the next, which may build on it.
+#pragma once
+
+#include "base/outcome.h"
+#include "base/pool.h"
+#include "store/store.h"
+
+// Writes its share of a round at the last moment. Embedded in its owner.
+typedef struct {
+    void (*seal)(void *owner, StoreBatch *batch);
+    // Comes before the outcome's waiters hear. After a failure it may come without a seal.
+    void (*settle)(void *owner, const Outcome *round, const Error *error);
+    void *owner;
+    uint64_t round; // the latest that it is in
+} Participant;
+
+typedef struct Round Round;
+
+typedef struct {
+    Store *store;
+    Loop *loop;
+    Pool *pool;
+
+    // For journal.c.
+    Round *open, *syncing;
+    uint64_t rounds;
+    size_t errands;
+    bool failing;
+    Timer launch;
+} Journal;
+
+// Takes over the store.
+Journal *journal_new(Store *store, Loop *loop, Pool *pool);
+// Runs the loop until all that was asked for is done.
+void journal_drain(Journal *journal);
+void journal_free(Journal *journal);
+
+// The open round's batch, to add to.
+StoreBatch *journal_batch(Journal *journal);
+
+// These give borrowed outcomes: of the open round, and of the latest round, if any is pending.
+Outcome *journal_enlist(Journal *journal, Participant *participant);
+Outcome *journal_latest(const Journal *journal);
+
+// Takes it out of the open round. It must be in no other.
+void journal_withdraw(Journal *journal, const Participant *participant);
+
+// Runs `work` on the pool, and then `done` from the loop.
+void journal_errand(Journal *journal, Lane lane, TaskFunction work, TaskFunction done, void *data);
+
+// Reads what is durable. `error` is NULL on success, and the rows last for the callback.
+void journal_read(Journal *journal, const StoreQuery *query,
+                  void (*done)(void *data, const Rows *rows, const Error *error), void *data);

@@ -1,0 +1,71 @@
+// Makes a document's revisions durable, and has them announced only then. Main thread only.
+//
+// An edit is applied at once, so that the next can build on it and rendering overlaps the sync.
+// Whatever shows the scene must wait for `unsaved`. If that fails, the inverses take the edits
+// back.
+#pragma once
+
+#include "document/document.h"
+#include "document/journal.h"
+#include "document/key_index.h"
+#include "document/live.h"
+#include "document/steps.h"
+
+// What reopening the scene would cost, which decides when to write a checkpoint.
+typedef struct {
+    size_t checkpoint_bytes;
+    size_t bytes, revisions; // since then
+} Backlog;
+
+// A GRcBox, so that work on the pool can outlast the document.
+struct Ledger {
+    Document *document; // NULL once closed
+    Journal *journal;
+    uint64_t announced; // the latest revision that watchers have been told of
+    Outcome *unsaved;   // of the later ones; NULL if there are none
+
+    // These follow what is announced,
+    Steps steps;
+    KeyIndex keys;
+    // and this the scene as it stands.
+    LiveValues *live;
+
+    // Revisions in memory, oldest first: the latest announced ones, and the rest.
+    GQueue recent, pending;
+    uint64_t last_on_disk_only; // the latest revision that is logged, and not among those
+
+    // For ledger.c.
+    size_t recent_bytes;
+    GHashTable *by_key; // those in memory
+    Participant participant;
+    const SceneWrites *sealed;
+    Summary sealed_as, stored;
+    bool streaming, live_changed, live_is_due;
+    Timer save_live;
+    Backlog backlog;
+    const char *last_spliced; // only compared
+    bool making_checkpoint;
+    Outcome *checkpoint_basis; // it holds if this succeeds
+    Rows checkpoint;           // made, and not yet sealed
+};
+
+// Gives the document a ledger that is empty, for a load to fill.
+Ledger *ledger_open(Document *document, Journal *journal, const Summary *stored);
+// What is not durable by now is lost.
+void ledger_close(Ledger *ledger);
+Ledger *ledger_retain(Ledger *ledger);
+void ledger_release(Ledger *ledger);
+
+// Takes over the revision, which the edit has just made, and the edit's inverse.
+void ledger_append(Ledger *ledger, const Revision *revision, Edit *edit);
+
+// Gives a key to the revision that was just appended. Takes over the reply.
+void ledger_set_key(Ledger *ledger, const char *key, GBytes *reply);
+// The revision in memory that has the key, or NULL.
+const Revision *ledger_find_key(const Ledger *ledger, const char *key);
+
+// Saves the live values without waiting for their turn.
+void ledger_end_stream(Ledger *ledger);
+
+// Whether the store has everything, so that the document could be freed.
+bool ledger_is_idle(const Ledger *ledger);

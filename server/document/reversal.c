@@ -1,0 +1,158 @@
+#include "document/reversal.h"
+
+#include <string.h>
+
+#include "base/json_writer.h"
+#include "document/claims.h"
+
+typedef struct {
+    Ledger *ledger;
+    char *actor;
+    uint64_t step;
+    void (*done)(void *data, Reversal *reversal, const Error *error);
+    void *data;
+
+    LIST(Revision) own; // the step's, with only their numbers and ops
+    size_t claimed;     // so many of those; often nothing else was written, and none need be
+    Claims *claims;
+    Steps steps;                   // of the revisions seen
+    GHashTable *standing, *undone; // sets of those steps
+    bool is_gone;
+} Plan;
+
+static void contest(Plan *plan, const Write *write) {
+    while (plan->claimed < plan->own.count) {
+        claims_add(plan->claims, &plan->own.items[plan->claimed++]);
+    }
+    claims_contest(plan->claims, write);
+}
+
+static void contest_live(Plan *plan, GBytes *writes) {
+    for (JsonCursor entry = json_cursor(bytes_as_json(writes)); json_next(&entry);) {
+        JsonText ops =
+            json_is_object(entry.value) ? json_member(entry.value, "ops") : (JsonText){0};
+        uint64_t rev = json_is_array(ops) ? (uint64_t)stored_number(entry.value, "rev") : 0;
+        if (rev > plan->step) {
+            bool is_own = json_string_is(json_member(entry.value, "actor"), plan->actor);
+            contest(plan, &(Write){ops, rev, .is_own = is_own});
+        }
+    }
+}
+
+// A step and the revision that takes it back cancel out. A redo after that stands on its own.
+static bool cancels_out(Plan *plan, const Head *head) {
+    void *reversed = GSIZE_TO_POINTER(head->reverses);
+    bool cancels = head->kind != REVISION_SKIP && g_hash_table_remove(plan->standing, reversed);
+    if (cancels) {
+        g_hash_table_add(plan->undone, reversed);
+    }
+    return cancels;
+}
+
+static bool visit(void *data, const Revision *revision) {
+    Plan *plan = data;
+    const Head *head = &revision->head;
+    if (head->kind == REVISION_LIVE) {
+        return true;
+    }
+    uint64_t step = steps_note(&plan->steps, head);
+    plan->is_gone = head->reverses == plan->step || (plan->own.count == 0 && step != plan->step);
+    if (revision->earlier) {
+        contest_live(plan, revision->earlier);
+    }
+    if (step == plan->step) {
+        list_push(&plan->own, (Revision){{.rev = head->rev},
+                                         g_bytes_ref(revision->ops),
+                                         g_bytes_ref(revision->inverse)});
+    } else if (!cancels_out(plan, head)) {
+        g_hash_table_add(plan->standing, GSIZE_TO_POINTER(step));
+        contest(plan, &(Write){bytes_as_json(revision->ops), head->rev, step,
+                               strcmp(head->actor, plan->actor) == 0});
+    }
+    return !plan->is_gone;
+}
+
+static void plan_free(Plan *plan) {
+    LIST_EACH (revision, &plan->own) {
+        revision_clear(revision);
+    }
+    list_free(&plan->own);
+    claims_free(plan->claims);
+    steps_clear(&plan->steps);
+    g_hash_table_unref(plan->standing);
+    g_hash_table_unref(plan->undone);
+    g_free(plan->actor);
+    g_free(plan);
+}
+
+static void finish(void *data, const Error *error) {
+    Plan *plan = data;
+    g_autoptr(GString) ops = g_string_new("[");
+    g_autoptr(GHashTable) conflicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    // What history lost during the walk may have been in the way.
+    Reversal reversal = {plan->is_gone || plan->own.count == 0 ||
+                             plan->step <= plan->ledger->steps.floor,
+                         ops, conflicts};
+    if (!error && !reversal.is_gone) {
+        g_autoptr(GBytes) live = live_write_all(plan->ledger->live, NULL);
+        contest_live(plan, live);
+        claims_list_conflicts(plan->claims, plan->undone, conflicts);
+        for (size_t i = plan->own.count; i-- > 0;) {
+            json_put_entries(ops, bytes_as_json(plan->own.items[i].inverse));
+        }
+    }
+    json_close_array(ops);
+    plan->done(plan->data, &reversal, error);
+    plan_free(plan);
+}
+
+void reversal_plan(Ledger *ledger, const char *actor, uint64_t step,
+                   void (*done)(void *data, Reversal *reversal, const Error *error), void *data) {
+    Plan plan = {ledger,
+                 g_strdup(actor),
+                 step,
+                 done,
+                 data,
+                 .claims = claims_new(),
+                 .steps = steps_new(1),
+                 .standing = g_hash_table_new(NULL, NULL),
+                 .undone = g_hash_table_new(NULL, NULL)};
+    history_walk(ledger, step - 1, &(HistoryVisitor){visit, finish, g_memdup2(&plan, sizeof plan)});
+}
+
+// By the time of a node's `remove`, the inverse has taken away all the children that the step gave.
+static bool adapt(void *data, const Scene *scene, Op *op, Error *error) {
+    Reversal *reversal = data;
+    const Node *parent = op->kind == OP_LINK ? scene_find(scene, op->parent) : NULL;
+    const Node *removed = op->kind == OP_REMOVE ? scene_find(scene, op->id) : NULL;
+    op->has_index &= op->kind != OP_UNLINK;
+    op->index = parent ? MIN(op->index, node_child_count(parent)) : op->index;
+    if (!removed || node_child_count(removed) == 0) {
+        return true;
+    }
+    CHILD_EACH (link, removed) {
+        g_hash_table_add(reversal->conflicts, g_strdup(link->child->id));
+    }
+    return fail(error, ERROR_CONFLICT, "'%s' has been given children", removed->id);
+}
+
+WireOps reversal_ops(Reversal *reversal) {
+    return (WireOps){{reversal->ops->str, reversal->ops->len}, .adapt = adapt, .data = reversal};
+}
+
+void reversal_blame(Reversal *reversal, const Scene *scene, const Error *error) {
+    JsonCursor op = json_cursor((JsonText){reversal->ops->str, reversal->ops->len});
+    for (size_t i = 0; i <= error->op; i++) {
+        if (!json_next(&op) || !json_is_object(op.value)) {
+            return;
+        }
+    }
+    char *id = json_read_string(json_member(op.value, "id"));
+    g_autofree char *parent = json_read_string(json_member(op.value, "parent"));
+    if (id) {
+        g_hash_table_add(reversal->conflicts, id);
+    }
+    if (parent && !scene_find(scene, parent)) {
+        g_hash_table_add(reversal->conflicts, g_steal_pointer(&parent));
+    }
+}

@@ -1,0 +1,190 @@
+#include "document/shelf.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "document/checkpoint.h"
+#include "document/load.h"
+
+static void shelved_free(void *data) {
+    Shelved *scene = data;
+    g_clear_pointer(&scene->document, document_free);
+    g_free(scene->name);
+    g_free(scene);
+}
+
+static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
+    return strcmp(a, b);
+}
+
+static Shelved *shelve(Shelf *shelf, const char *name, Summary summary) {
+    Shelved *scene = g_memdup2(&(Shelved){shelf, g_strdup(name), summary}, sizeof *scene);
+    g_tree_insert(shelf->scenes, scene->name, scene);
+    return scene;
+}
+
+Shelf *shelf_open(Journal *journal, Library *library, Error *error) {
+    g_auto(Rows) states = {0};
+    if (!store_read(journal->store, &(StoreQuery){READ_SCENES}, &states, error)) {
+        return NULL;
+    }
+    Shelf *shelf = g_new(Shelf, 1);
+    *shelf = (Shelf){journal, library, g_tree_new_full(compare_names, NULL, NULL, shelved_free)};
+    LIST_EACH (state, &states) {
+        shelve(shelf, state->name, summary_from_row(state))->is_stored = true;
+    }
+    return shelf;
+}
+
+static bool is_any_busy(const Shelf *shelf) {
+    SHELF_EACH(place, shelf) {
+        if (((const Shelved *)g_tree_node_value(place))->busy) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void shelf_close(Shelf *shelf) {
+    do {
+        SHELF_EACH(place, shelf) {
+            const Shelved *scene = g_tree_node_value(place);
+            if (scene->document) {
+                ledger_end_stream(scene->document->ledger);
+            }
+        }
+        journal_drain(shelf->journal);
+    } while (is_any_busy(shelf));
+    g_tree_unref(shelf->scenes);
+    g_free(shelf);
+}
+
+Shelved *shelf_find(const Shelf *shelf, const char *name) {
+    Shelved *scene = g_tree_lookup(shelf->scenes, name);
+    if (scene) {
+        scene->used = g_get_monotonic_time();
+    }
+    return scene;
+}
+
+Summary shelved_summary(const Shelved *scene) {
+    return scene->document ? document_summary(scene->document) : scene->summary;
+}
+
+static void on_loaded(void *data, Document *document, const Error *error) {
+    Shelved *scene = data;
+    if (error) {
+        log_error("%s", error->message);
+    }
+    scene->document = document;
+    scene->used = g_get_monotonic_time();
+    outcome_settle(g_steal_pointer(&scene->busy), error);
+}
+
+Outcome *shelved_load(Shelved *scene) {
+    if (!scene->busy && !scene->document) {
+        scene->busy = outcome_new(0);
+        load_document(scene->shelf->journal, scene->shelf->library, scene->name, &scene->summary,
+                      on_loaded, scene);
+    }
+    return scene->busy;
+}
+
+static void conclude(Shelved *scene, bool stays, const Error *error) {
+    Outcome *busy = g_steal_pointer(&scene->busy);
+    scene->is_stored = stays;
+    if (!stays) {
+        g_tree_remove(scene->shelf->scenes, scene->name);
+    }
+    outcome_settle(busy, error);
+}
+
+static void on_added(void *scene, const Error *error) {
+    conclude(scene, !error, error);
+}
+
+typedef struct {
+    Shelved *scene;
+    Outcome *basis; // of the revisions that the copy includes
+} Addition;
+
+static void on_copied(void *data, Rows *pieces, size_t size G_GNUC_UNUSED) {
+    g_autofree Addition *addition = data;
+    Shelved *scene = addition->scene;
+    Journal *journal = scene->shelf->journal;
+    if (outcome_error(addition->basis)) {
+        on_added(scene, outcome_error(addition->basis));
+    } else {
+        SceneWrites *writes = store_batch_add(journal_batch(journal), scene->name, SCENE_IS_NEW);
+        summary_to_row(&scene->summary, &writes->state);
+        writes->checkpoint = *pieces;
+        *pieces = (Rows){0};
+        outcome_await(journal_latest(journal), on_added, scene);
+    }
+    outcome_release(addition->basis);
+}
+
+Outcome *shelf_add(Shelf *shelf, const char *name, const Document *original) {
+    Shelved *scene = shelve(shelf, name, document_summary(original));
+    scene->summary.epoch = epoch_new();
+    scene->summary.rev = 0;
+    scene->busy = outcome_new(0);
+    Addition addition = {scene,
+                         original->ledger ? outcome_retain(original->ledger->unsaved) : NULL};
+    checkpoint_make(shelf->journal, original->scene, 0, on_copied,
+                    g_memdup2(&addition, sizeof addition));
+    return scene->busy;
+}
+
+static void on_deleted(void *scene, const Error *error) {
+    conclude(scene, error != NULL, error);
+}
+
+Outcome *shelved_delete(Shelved *scene) {
+    Journal *journal = scene->shelf->journal;
+    store_batch_add(journal_batch(journal), scene->name, SCENE_IS_DELETED);
+    outcome_await(journal_latest(journal), on_deleted, scene);
+    return scene->busy = outcome_new(0);
+}
+
+static bool is_in_use(const Shelved *scene) {
+    return scene->busy || document_is_watched(scene->document) ||
+           !ledger_is_idle(scene->document->ledger);
+}
+
+// What a scene inlines counts as used whenever that scene is.
+static void pass_on_use(const Shelved *host) {
+    LIST(const Shelved *) hosts = {0};
+    for (list_push(&hosts, host); hosts.count > 0;) {
+        g_autoptr(GList) names = g_hash_table_get_keys(list_pop(&hosts)->document->scene->inlined);
+        for (const GList *name = names; name; name = name->next) {
+            Shelved *inlined = g_tree_lookup(host->shelf->scenes, name->data);
+            if (inlined && inlined->document && inlined->used < host->used) {
+                inlined->used = host->used;
+                list_push(&hosts, inlined);
+            }
+        }
+    }
+    list_free(&hosts);
+}
+
+bool shelf_unload_idle(Shelf *shelf, int64_t idle_us) {
+    int64_t now = g_get_monotonic_time();
+    SHELF_EACH(place, shelf) {
+        Shelved *scene = g_tree_node_value(place);
+        if (scene->document) {
+            scene->used = is_in_use(scene) ? now : scene->used;
+            pass_on_use(scene);
+        }
+    }
+    bool any = false;
+    SHELF_EACH(place, shelf) {
+        Shelved *scene = g_tree_node_value(place);
+        if (scene->document && now - scene->used > idle_us) {
+            scene->summary = document_summary(scene->document);
+            g_clear_pointer(&scene->document, document_free);
+            any = true;
+        }
+    }
+    return any;
+}

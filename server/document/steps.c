@@ -1,0 +1,95 @@
+#include "document/steps.h"
+
+typedef struct {
+    GQueue undo, redo; // latest first
+    char *gesture;     // of its last revision, which the next may join
+    uint64_t gesture_rev;
+} Stacks;
+
+static void step_free(void *step) {
+    g_free(((UndoStep *)step)->label);
+    g_free(step);
+}
+
+static void stacks_free(void *data) {
+    Stacks *stacks = data;
+    g_queue_clear_full(&stacks->undo, step_free);
+    g_queue_clear_full(&stacks->redo, step_free);
+    g_free(stacks->gesture);
+    g_free(stacks);
+}
+
+Steps steps_new(size_t most) {
+    return (Steps){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stacks_free), most};
+}
+
+void steps_clear(Steps *steps) {
+    g_clear_pointer(&steps->actors, g_hash_table_unref);
+}
+
+static void trim(const Steps *steps, GQueue *stack) {
+    for (const UndoStep *oldest; (oldest = g_queue_peek_tail(stack)) &&
+                             (stack->length > steps->most || oldest->rev <= steps->floor);) {
+        step_free(g_queue_pop_tail(stack));
+    }
+}
+
+// It is on top, unless another of the actor's connections has edited meanwhile.
+static void drop(GQueue *stack, uint64_t rev) {
+    for (GList *place = stack->head; place && ((UndoStep *)place->data)->rev >= rev;
+         place = place->next) {
+        if (((UndoStep *)place->data)->rev == rev) {
+            step_free(place->data);
+            g_queue_delete_link(stack, place);
+            return;
+        }
+    }
+}
+
+uint64_t steps_note(Steps *steps, const Head *head) {
+    Stacks *stacks = g_hash_table_lookup(steps->actors, head->actor);
+    if (!stacks) {
+        stacks = g_new0(Stacks, 1);
+        g_hash_table_insert(steps->actors, g_strdup(head->actor), stacks);
+    }
+    if (head->gesture && g_strcmp0(head->gesture, stacks->gesture) == 0) {
+        return stacks->gesture_rev;
+    }
+    g_free(stacks->gesture);
+    stacks->gesture = g_strdup(head->gesture);
+    stacks->gesture_rev = head->rev;
+    if (head->kind == REVISION_EDIT) {
+        g_queue_clear_full(&stacks->redo, step_free);
+    } else {
+        drop(&stacks->undo, head->reverses);
+        drop(&stacks->redo, head->reverses);
+    }
+    if (head->kind != REVISION_SKIP) {
+        GQueue *stack = head->kind == REVISION_UNDO ? &stacks->redo : &stacks->undo;
+        g_queue_push_head(stack,
+                          g_memdup2(&(UndoStep){head->rev, g_strdup(head->label)}, sizeof(UndoStep)));
+        trim(steps, stack);
+    }
+    return head->rev;
+}
+
+const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind) {
+    Stacks *stacks = g_hash_table_lookup(steps->actors, actor);
+    if (!stacks) {
+        return NULL;
+    }
+    GQueue *stack = kind == REVISION_UNDO ? &stacks->undo : &stacks->redo;
+    trim(steps, stack);
+    return stack->head;
+}
+
+static gboolean trim_both(void *actor G_GNUC_UNUSED, void *value, void *steps) {
+    Stacks *stacks = value;
+    trim(steps, &stacks->undo);
+    trim(steps, &stacks->redo);
+    return stacks->undo.length + stacks->redo.length == 0;
+}
+
+void steps_tidy(Steps *steps) {
+    g_hash_table_foreach_remove(steps->actors, trim_both, steps);
+}

@@ -1,0 +1,29 @@
+// What each actor can undo and redo in one scene. It follows from the heads of the revisions alone,
+// so it is never stored.
+#pragma once
+
+#include "document/revision.h"
+
+// One revision, or the run of them that an actor made under one gesture.
+typedef struct {
+    uint64_t rev; // the first
+    char *label;  // may be NULL
+} UndoStep;
+
+typedef struct {
+    GHashTable *actors;
+    size_t most;    // for each actor
+    uint64_t floor; // a step that begins at or before this revision is no longer kept
+} Steps;
+
+Steps steps_new(size_t most);
+void steps_clear(Steps *steps);
+
+// Takes the revisions that are not live, in order. Returns the `rev` of the step that it is in.
+uint64_t steps_note(Steps *steps, const Head *head);
+
+// Those that the actor can take back with REVISION_UNDO or REVISION_REDO, the next first.
+const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind);
+
+// Frees what lies below the floor.
+void steps_tidy(Steps *steps);

@@ -1,0 +1,43 @@
+#include "rpc/commit.h"
+
+#include <string.h>
+
+#include "rpc/checks.h"
+#include "rpc/reach.h"
+
+static bool admit(void *data, const Edit *edit, Error *error) {
+    Call *call = data;
+    return reach_admit(call->server, call->document, edit, call->session->grant, &call->missing,
+                       error);
+}
+
+bool call_commit(Call *call, const WireOps *ops, Head head, GString *ids, Error *error) {
+    head.actor = call->session->actor;
+    head.name = call->session->name;
+    server_collect_soon(call->server);
+    call->revised = document_edit(call->document, &(Proposal){*ops, head, admit, call}, ids, error);
+    // A refusal too may rest on revisions that are not durable yet.
+    call_show(call, call->document->ledger->unsaved);
+    return call->revised;
+}
+
+bool call_resume(Call *call, const Epoch *epoch, const char *work, Error *error) {
+    const Shelved *scene = shelf_find(call->server->shelf, call_scene_name(call));
+    call->document = scene && !scene->busy ? scene->document : NULL;
+    if (!call->document || strcmp(call->document->epoch.text, epoch->text) != 0) {
+        return fail(error, ERROR_NOT_FOUND, "the scene was deleted during the %s", work);
+    }
+    return checks_repeat(call, error);
+}
+
+bool call_commit_written(Call *call, const GString *ops, GHashTable *allowed, const char *label,
+                         Error *error) {
+    if (call_commit(call, &(WireOps){{ops->str, ops->len}, .allowed = allowed},
+                    (Head){.label = (char *)label}, NULL, error)) {
+        return true;
+    }
+    // The client wrote no ops and no fields.
+    error->has_op = false;
+    error_set_field(error, "");
+    return false;
+}

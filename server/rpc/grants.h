@@ -1,0 +1,60 @@
+// What each token allows. Only the tokens' hashes are kept. Main thread only.
+#pragma once
+
+#include "document/journal.h"
+
+typedef enum { ROLE_STRANGER, ROLE_VIEWER, ROLE_EDITOR, ROLE_ADMIN } Role;
+// In that order, ending with NULL.
+extern const char *const ROLE_NAMES[];
+
+// A GRcBox, immutable once it is among the Grants.
+typedef struct {
+    char *id; // "" unless it is stored
+    Role role;
+    char **scenes;  // NULL for all
+    double expires; // in Unix seconds; 0 for never
+    char *name;     // may be NULL
+    bool printed;   // the server made it on starting, for want of --token
+    Digest digest;
+} Grant;
+
+void grant_release(Grant *grant);
+
+bool grant_has_expired(const Grant *grant);
+bool grant_covers(const Grant *grant, const char *scene);
+// Whether `inner` allows no scene and no time that `outer` does not.
+bool grant_includes(const Grant *outer, const Grant *inner);
+
+// Writes what may be shown of it into an open object.
+void grant_write(GString *out, const Grant *grant);
+
+typedef struct {
+    const char *token; // the admin's, or NULL
+    bool makes_token;  // if there is none; otherwise everyone is an admin
+    Role anonymous;    // of those who give no token, if the server has one
+} GrantOptions;
+
+typedef struct {
+    Journal *journal;
+    Grant *stranger, *anonymous;
+    Grant *admin;     // NULL if the server has no token
+    char *made_token; // to be printed once, or NULL
+    GPtrArray *stored;
+    // Called with a grant that has just been revoked or has expired.
+    void (*ended)(void *owner, const Grant *grant);
+    void *owner;
+} Grants;
+
+// Clear them even on failure.
+bool grants_load(Grants *grants, const GrantOptions *options, Error *error);
+void grants_clear(Grants *grants);
+
+// Borrowed. `token` may be NULL. A wrong one gives the stranger's.
+Grant *grants_find(const Grants *grants, const char *token);
+
+// These take effect once the journal's latest round succeeds.
+// Takes over the contents of `terms`, and returns the stored grant and its new token.
+const Grant *grants_add(Grants *grants, const Grant *terms, char **token);
+void grants_revoke(Grants *grants, Grant *grant);
+
+void grants_expire(Grants *grants);

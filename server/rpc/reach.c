@@ -1,0 +1,113 @@
+#include "rpc/reach.h"
+
+#include "scene/nodes/inline.h"
+
+typedef struct {
+    const Server *server;
+    const Grant *grant; // NULL allows all
+    Missing *missing;
+    GHashTable *seen; // the names
+    LIST(const Scene *) ahead;
+    Outcome *unsaved;
+} Survey;
+
+static void note_models(Survey *survey, const Scene *scene) {
+    TABLE_EACH(node, scene->multipliers) {
+        Bundle *files =
+            node_type(node) == &TYPE_INLINE ? node_value(node, INLINE_FILES)->bundle : NULL;
+        if (files && !library_find(scene->library, files->name.text)) {
+            missing_add_model(survey->missing, files, NULL);
+        }
+    }
+}
+
+static bool note_source(Survey *survey, const Scene *host, const char *name, Error *error) {
+    const Scene *loaded = library_find(host->library, name);
+    Digest digest;
+    if (digest_parse(name, &digest)) {
+        if (!loaded && survey->missing) {
+            note_models(survey, host);
+        }
+    } else if (survey->grant && !grant_covers(survey->grant, name)) {
+        return fail(error, ERROR_FORBIDDEN,
+                    "the scene inlines one that this token does not cover; remove the inline, or "
+                    "use a token for both");
+    } else {
+        const Shelved *shelved = shelf_find(survey->server->shelf, name);
+        Outcome *unsaved = shelved && loaded ? shelved->document->ledger->unsaved : NULL;
+        if (unsaved && (!survey->unsaved || unsaved->order > survey->unsaved->order)) {
+            survey->unsaved = unsaved;
+        }
+        if (shelved && !loaded && survey->missing) {
+            list_push(&survey->missing->scenes, g_strdup(name));
+        }
+    }
+    if (loaded) {
+        list_push(&survey->ahead, loaded);
+    }
+    return true;
+}
+
+bool reach_survey(const Server *server, const Document *document, const Grant *grant,
+                  Outcome **unsaved, Missing *missing, Error *error) {
+    *unsaved = document->ledger->unsaved;
+    if (g_hash_table_size(document->scene->inlined) == 0) {
+        return true;
+    }
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Survey survey = {server, grant, missing, seen, .unsaved = *unsaved};
+    bool ok = true;
+    for (list_push(&survey.ahead, document->scene); ok && survey.ahead.count > 0;) {
+        const Scene *host = list_pop(&survey.ahead);
+        g_autoptr(GList) names = g_hash_table_get_keys(host->inlined);
+        for (const GList *name = names; ok && name; name = name->next) {
+            ok = !g_hash_table_add(seen, name->data) ||
+                 note_source(&survey, host, name->data, error);
+        }
+    }
+    list_free(&survey.ahead);
+    *unsaved = survey.unsaved;
+    return ok;
+}
+
+// The nodes whose own fields the edit has set, as a set.
+static GHashTable *aimed_inlines(const Edit *edit) {
+    GHashTable *nodes = g_hash_table_new(NULL, NULL);
+    LIST_EACH (op, &edit->resolved) {
+        if (op->fields && op->fields->type == &TYPE_INLINE &&
+            (op->fields->mask | op->unset) & OWN_FIELDS) {
+            g_hash_table_add(nodes, scene_find(edit->scene, op->id));
+        }
+    }
+    return nodes;
+}
+
+bool reach_admit(const Server *server, const Document *document, const Edit *edit,
+                 const Grant *grant, Missing *missing, Error *error) {
+    if (g_hash_table_size(edit->scene->inlined) == 0) {
+        return true;
+    }
+    g_autoptr(GHashTable) aimed = aimed_inlines(edit);
+    if (g_hash_table_size(aimed) == 0) {
+        return true;
+    }
+    LIST_EACH (check, &edit->checks) {
+        if (node_type(check->node) != &TYPE_INLINE || !g_hash_table_contains(aimed, check->node)) {
+            continue;
+        }
+        const char *name = node_value(check->node, INLINE_SCENE)->text;
+        Bundle *files = node_value(check->node, INLINE_FILES)->bundle;
+        if (name && !grant_covers(grant, name)) {
+            error_set(error, ERROR_FORBIDDEN, "this token does not cover the scene '%s'", name);
+            error_set_field(error, "scene");
+            error->has_op = true;
+            error->op = check->op;
+            return false;
+        }
+        if (files && !library_find(server->library, files->name.text)) {
+            missing_add_model(missing, files, &check->op);
+        }
+    }
+    reach_survey(server, document, NULL, &(Outcome *){NULL}, missing, error);
+    return missing_is_empty(missing) || fail(error, ERROR_NOT_FOUND, "an inline is not loaded");
+}

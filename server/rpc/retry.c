@@ -1,0 +1,94 @@
+#include "rpc/retry.h"
+
+#include <string.h>
+
+const Field PARAM_KEY = {"key", FIELD_TEXT,
+                         "Makes a retry safe: a request that repeats it gets the first reply.",
+                         .size = LIMIT_TAG_BYTES};
+
+static const char *key_of(const Call *call) {
+    return call_has(call, PARAM_KEY.name) ? call_get(call, PARAM_KEY.name)->text : NULL;
+}
+
+void retry_remember(const Call *call) {
+    if (!key_of(call)) {
+        return;
+    }
+    GString *reply = g_string_new("{");
+    json_put_string(reply, "method", call->method->name);
+    json_open_object(reply, "result");
+    g_string_append(g_string_append(reply, call->result->str + call->result_start), "}}");
+    ledger_set_key(call->document->ledger, key_of(call), g_string_free_to_bytes(reply));
+}
+
+static void repeat_reply(Call *call, GBytes *reply) {
+    Error error;
+    JsonText text = bytes_as_json(reply);
+    if (!stored_json_check(reply, '{', &error)) {
+        call_finish(call, &error);
+    } else if (!json_string_is(json_member(text, "method"), call->method->name)) {
+        (void)fail_field(&error, PARAM_KEY.name,
+                         "this key was used for another method; make a new one");
+        call_finish(call, &error);
+    } else {
+        json_put_entries(call->result, json_member(text, "result"));
+        call_finish(call, NULL);
+    }
+}
+
+static void on_read(void *data, const Rows *rows, const Error *error) {
+    Call *call = data;
+    if (error) {
+        call_finish(call, error);
+    } else if (rows->count > 0 && strcmp(rows->items[0].name, key_of(call)) == 0) {
+        repeat_reply(call, rows->items[0].parts[PART_BODY]);
+    } else {
+        call_run_again(call);
+    }
+}
+
+typedef struct {
+    Call *call;
+    GBytes *reply;
+} Recalled;
+
+static void deliver(void *data) {
+    g_autofree Recalled *recalled = data;
+    g_autoptr(GBytes) reply = recalled->reply;
+    repeat_reply(recalled->call, reply);
+}
+
+// 0 if there is none that the store has not been asked for already.
+static uint64_t stored_rev(const Call *call) {
+    uint64_t rev = key_index_find(&call->document->ledger->keys, key_of(call));
+    return rev == call->key_sought_at ? 0 : rev;
+}
+
+bool retry_may_be_known(const Call *call) {
+    return key_of(call) &&
+           (ledger_find_key(call->document->ledger, key_of(call)) || stored_rev(call));
+}
+
+bool retry_recall(Call *call) {
+    if (!retry_may_be_known(call)) {
+        return false;
+    }
+    Ledger *ledger = call->document->ledger;
+    const Revision *first = ledger_find_key(ledger, key_of(call));
+    if (first && first->head.rev > ledger->announced) {
+        // If that is rolled back, this is no repeat.
+        call_run_after(call, ledger->unsaved, false);
+        return true;
+    }
+    call_defer(call, true);
+    if (first) {
+        loop_post(call->server->loop, deliver,
+                  g_memdup2(&(Recalled){call, g_bytes_ref(first->reply)}, sizeof(Recalled)));
+    } else {
+        call->key_sought_at = stored_rev(call);
+        journal_read(ledger->journal,
+                     &(StoreQuery){READ_KEY, call->document->name, call->key_sought_at}, on_read,
+                     call);
+    }
+    return true;
+}

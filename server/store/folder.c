@@ -1,0 +1,162 @@
+// The data folder: opening it, its lock, its reserve, and backups.
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/embedded.h"
+#include "store/database.h"
+
+enum { RESERVE_BYTES = 2 << 20, PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
+
+// FULL syncs the log at every commit. Debian builds SQLite to overwrite what is deleted, which a
+// full disk has no room for.
+static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                               "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA journal_size_limit = 16777216;";
+
+static bool fail_at(Error *error, const char *verb, const char *path) {
+    return fail(error, ERROR_STORAGE, "cannot %s %s: %s", verb, path, g_strerror(errno));
+}
+
+static bool sync_path(const char *path, Error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = (file >= 0 && fsync(file) == 0) || fail_at(error, "sync", path);
+    if (file >= 0) {
+        close(file);
+    }
+    return ok;
+}
+
+static bool make_folder(const char *folder, Error *error) {
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+        return true;
+    }
+    g_autofree char *parent = g_build_filename(folder, "..", NULL);
+    return g_mkdir_with_parents(folder, PRIVATE_FOLDER) == 0
+               ? sync_path(parent, error)
+               : fail_at(error, "make the folder", folder);
+}
+
+// The lock ends with the process, however that ends.
+static bool lock_folder(Store *store, const char *folder, Error *error) {
+    store->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0) {
+        return access(folder, W_OK) == 0 || fail_at(error, "write to the data folder", folder);
+    }
+    return errno == EWOULDBLOCK
+               ? fail(error, ERROR_STORAGE,
+                      "the data folder %s is in use by another server; stop that one, or give "
+                      "another --data",
+                      folder)
+               : fail_at(error, "lock the data folder", folder);
+}
+
+static void create_tables(Database *database) {
+    const EmbeddedFile *schema = embedded_find("schema.sql");
+    g_autofree char *sql =
+        g_strdup_printf("PRAGMA auto_vacuum = INCREMENTAL; BEGIN; %.*s PRAGMA application_id = %d;"
+                        "PRAGMA user_version = %d; COMMIT;",
+                        (int)schema->size, schema->data, APPLICATION_ID, STORE_FORMAT);
+    database_script(database, sql);
+}
+
+static bool connect_both(Store *store, const char *folder, Error *error) {
+    database_close(&store->reader);
+    database_close(&store->writer);
+    int format = 0;
+    if (!database_open(&store->writer, folder, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format,
+                       error)) {
+        return false;
+    }
+    if (format == 0) {
+        store->is_new = true;
+        create_tables(&store->writer);
+    }
+    database_script(&store->writer, SETTINGS);
+    if (!database_finish(&store->writer, error)) {
+        error_prefix(error, "cannot set up the data folder %s", folder);
+        return false;
+    }
+    return database_open(&store->reader, folder, SQLITE_OPEN_READONLY, &format, error);
+}
+
+Store *store_open(const char *folder, const Limits *limits, Error *error) {
+    Store *store = g_new(Store, 1);
+    *store = (Store){limits, g_build_filename(folder, "reserve", NULL), .lock = -1};
+    g_mutex_init(&store->reading);
+    // Even reading needs a little room, for the index of SQLite's log.
+    if (!make_folder(folder, error) || !lock_folder(store, folder, error) ||
+        !(connect_both(store, folder, error) ||
+          (error->kind == ERROR_STORAGE && unlink(store->reserve) == 0 &&
+           connect_both(store, folder, error)))) {
+        store_close(store);
+        return NULL;
+    }
+    store_refill_reserve(store);
+    return store;
+}
+
+void store_close(Store *store) {
+    // The writer goes last, and folds the log into the file.
+    database_close(&store->reader);
+    database_close(&store->writer);
+    if (store->lock >= 0) {
+        close(store->lock);
+    }
+    g_mutex_clear(&store->reading);
+    g_free(store->reserve);
+    g_free(store);
+}
+
+bool store_is_new(const Store *store) {
+    return store->is_new;
+}
+
+void store_refill_reserve(const Store *store) {
+    struct statvfs disk;
+    if (fstatvfs(store->lock, &disk) != 0 || disk.f_bavail * disk.f_frsize < 3 * RESERVE_BYTES) {
+        return;
+    }
+    int file = open(store->reserve, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+    if (file >= 0) {
+        if (posix_fallocate(file, 0, RESERVE_BYTES) != 0) {
+            unlink(store->reserve);
+        }
+        close(file);
+    }
+}
+
+// The copy gets its name only once it is whole.
+static bool copy_database(Database *database, const char *destination, Error *error) {
+    g_autofree char *folder = g_canonicalize_filename(destination, NULL);
+    g_autofree char *path = g_build_filename(folder, DATABASE_FILE, NULL);
+    g_autofree char *draft = g_strconcat(path, ".partial", NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return fail(error, ERROR_ALREADY_EXISTS, "%s already holds data; name a new folder",
+                    destination);
+    }
+    if (!make_folder(folder, error)) {
+        return false;
+    }
+    unlink(draft);
+    database_run(database, "VACUUM INTO ?", SQL_TEXT(draft));
+    if (!database_finish(database, error)) {
+        unlink(draft);
+        error_prefix(error, "cannot write %s", path);
+        return false;
+    }
+    return sync_path(draft, error) && (rename(draft, path) == 0 || fail_at(error, "make", path)) &&
+           sync_path(folder, error);
+}
+
+bool store_back_up(const char *folder, const char *destination, Error *error) {
+    Database database;
+    int format = 0;
+    bool ok = database_open(&database, folder, SQLITE_OPEN_READONLY, &format, error) &&
+              copy_database(&database, destination, error);
+    database_close(&database);
+    return ok;
+}

@@ -1,0 +1,102 @@
+// Reads what has been committed.
+#include <string.h>
+
+#include "store/database.h"
+
+#define SCENE "scene = (SELECT id FROM scenes WHERE name = ?1)"
+
+// Each gives a revision, a name, and as many of the parts as it has.
+static const char *const QUERIES[] = {
+    [READ_SCENES] = "SELECT rev, name, summary FROM scenes",
+    [READ_TOKENS] = "SELECT 0, id, body FROM tokens",
+    [READ_CHECKPOINT] = "SELECT checkpoint_rev, NULL, body FROM checkpoints JOIN scenes ON "
+                        "scene = id WHERE name = ?1 ORDER BY piece",
+    [READ_LIVE] = "SELECT 0, node, body FROM live WHERE " SCENE,
+    [READ_HELD] =
+        "SELECT DISTINCT 0, 'sha256:' || hex(digest) FROM holds JOIN scenes ON scene = id "
+        "WHERE name = ?1 AND (holder != '' OR latest >= checkpoint_rev)",
+    [READ_KEYS] = "SELECT rev, key FROM keys WHERE " SCENE " ORDER BY rev",
+    [READ_KEY] =
+        "SELECT rev, key, body FROM keys WHERE " SCENE " AND rev = ?2 AND time >= unixepoch() - ?3",
+    [READ_REVISIONS] = "SELECT rev, NULL, body, head, earlier, inverse FROM revisions WHERE " SCENE
+                       " AND rev > ?2 ORDER BY rev",
+    [READ_REPLAY] = "SELECT rev, NULL, body, head, earlier FROM revisions WHERE " SCENE
+                    " AND rev > ?2 ORDER BY rev",
+    [READ_HEADS] = "SELECT rev, NULL, NULL, head FROM revisions WHERE " SCENE
+                   " AND rev < ?2 ORDER BY rev DESC",
+};
+
+enum { FIRST_PART_COLUMN = 2 };
+
+static Row take_row(Database *database, sqlite3_stmt *statement, size_t *bytes) {
+    Row row = {(uint64_t)sqlite3_column_int64(statement, 0),
+               g_strdup((const char *)sqlite3_column_text(statement, 1))};
+    for (int column = FIRST_PART_COLUMN; column < sqlite3_column_count(statement); column++) {
+        const void *data = sqlite3_column_blob(statement, column);
+        size_t size = (size_t)sqlite3_column_bytes(statement, column);
+        GBytes *part = row.parts[column - FIRST_PART_COLUMN] =
+            data ? store_unpack(data, size) : NULL;
+        *bytes += sql_bytes(part).size;
+        if (data && !part) {
+            database->failed = true;
+            error_set(&database->error, ERROR_STORAGE, "a stored record is damaged");
+        }
+    }
+    return row;
+}
+
+static bool finish_reading(Store *store, Error *error) {
+    bool ok = database_finish(&store->reader, error);
+    g_mutex_unlock(&store->reading);
+    if (!ok) {
+        error_prefix(error, "cannot read the data folder");
+    }
+    return ok;
+}
+
+bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error) {
+    g_mutex_lock(&store->reading);
+    sqlite3_stmt *found =
+        database_query(&store->reader, QUERIES[query->kind], SQL_TEXT(query->scene),
+                       SQL_NUMBER(query->rev), SQL_NUMBER(store->limits->key_seconds));
+    size_t most_rows = query->most_rows ? query->most_rows : SIZE_MAX;
+    size_t most_bytes = query->most_bytes ? query->most_bytes : SIZE_MAX, bytes = 0;
+    while (rows->count < most_rows && bytes < most_bytes && database_next(&store->reader, found)) {
+        list_push(rows, take_row(&store->reader, found, &bytes));
+    }
+    database_stop(found);
+    return finish_reading(store, error);
+}
+
+bool store_read_asset(Store *store, const Digest *digest, GBytes **bytes, Error *error) {
+    g_mutex_lock(&store->reading);
+    GString *whole = NULL;
+    sqlite3_stmt *chunks = database_query(
+        &store->reader,
+        "SELECT body FROM assets LEFT JOIN chunks USING (digest) WHERE digest = ? ORDER BY start",
+        SQL_DIGEST(digest));
+    while (database_next(&store->reader, chunks)) {
+        whole = whole ? whole : g_string_new(NULL);
+        const char *body = sqlite3_column_blob(chunks, 0);
+        g_string_append_len(whole, body, sqlite3_column_bytes(chunks, 0));
+    }
+    *bytes = whole ? g_string_free_to_bytes(whole) : NULL;
+    return finish_reading(store, error);
+}
+
+bool store_reaches_asset(Store *store, const Digest *digest, const char *uploader,
+                         const char *const *scenes, bool *reaches, Error *error) {
+    g_mutex_lock(&store->reading);
+    sqlite3_stmt *holds = database_query(
+        &store->reader,
+        "SELECT name, holder FROM holds LEFT JOIN scenes ON scene = id WHERE digest = ?",
+        SQL_DIGEST(digest));
+    *reaches = false;
+    while (!*reaches && database_next(&store->reader, holds)) {
+        const char *scene = (const char *)sqlite3_column_text(holds, 0);
+        *reaches = scene ? g_strv_contains(scenes, scene)
+                         : strcmp((const char *)sqlite3_column_text(holds, 1), uploader) == 0;
+    }
+    database_stop(holds);
+    return finish_reading(store, error);
+}

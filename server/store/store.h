@@ -1,0 +1,58 @@
+// The durable log, checkpoints, assets and tokens, in a data folder. docs/storage.md has the
+// format.
+//
+// Every call blocks. One thread at a time may commit, and any may read meanwhile.
+#pragma once
+
+#include "base/limits.h"
+#include "store/batch.h"
+
+enum { STORE_FORMAT = 1 };
+
+typedef struct Store Store;
+
+// Makes the folder if need be, and locks it to this process. NULL on failure.
+Store *store_open(const char *folder, const Limits *limits, Error *error);
+void store_close(Store *store);
+
+// Whether store_open found nothing there.
+bool store_is_new(const Store *store);
+
+// Compresses the row's long parts, as the commit would. Any thread may do so ahead of it.
+void store_pack(Row *row);
+
+// Returns once the batch is on disk. On failure none of it is.
+bool store_commit(Store *store, StoreBatch *batch, Error *error);
+
+typedef enum {
+    READ_SCENES, // each one's state
+    READ_TOKENS,
+    // Of one scene:
+    READ_CHECKPOINT,
+    READ_LIVE,
+    READ_HELD,      // the names of the assets that the checkpoint and all after it name
+    READ_KEYS,      // oldest first, without replies
+    READ_KEY,       // that of `rev`, unless its time is up
+    READ_REVISIONS, // those after `rev`, oldest first
+    READ_REPLAY,    // the same, without their inverses
+    READ_HEADS,     // those before `rev`, newest first, with only PART_HEAD
+} ReadKind;
+
+typedef struct {
+    ReadKind kind;
+    const char *scene;
+    uint64_t rev;
+    size_t most_rows, most_bytes; // it stops on reaching either, unless that is 0
+} StoreQuery;
+
+bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error);
+
+// `bytes` is NULL if there is no such asset.
+bool store_read_asset(Store *store, const Digest *digest, GBytes **bytes, Error *error);
+
+// Whether the uploader has sent the asset, or one of the scenes names it. They end with NULL.
+bool store_reaches_asset(Store *store, const Digest *digest, const char *uploader,
+                         const char *const *scenes, bool *reaches, Error *error);
+
+// Copies one moment of a folder, which may be in use, to a new one.
+bool store_back_up(const char *folder, const char *destination, Error *error);
