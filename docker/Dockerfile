@@ -12,13 +12,17 @@ FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends curl libassimp5 libcjson1 libegl-mesa0 libegl1 \
         libepoxy0 libfreetype6 libgl1 libgl1-mesa-dri libglib2.0-0 libglu1-mesa libmeshoptimizer2d \
-        libopengl0 libpng16-16 libseccomp2 libssl3 libturbojpeg0 libwebsockets17 libxxhash0 \
+        libopengl0 libpng16-16 libseccomp2 libsqlite3-0 libssl3 libturbojpeg0 libwebsockets17 \
+        libxxhash0 libzstd1 \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home --uid 10001 diorama
+    && useradd --create-home --uid 10001 diorama \
+    && install -d -o diorama -m 700 /data /data/diorama
 COPY --from=build /source/build/diorama /source/build/diorama-import /usr/local/bin/
 # The binary holds DejaVu Sans, whose licence must go with it.
 COPY --from=build /usr/share/doc/fonts-dejavu-core/copyright /usr/share/doc/diorama/DejaVu-copyright
 USER 10001
+ENV XDG_DATA_HOME=/data
+VOLUME /data
 # NVIDIA's container toolkit leaves out its EGL driver unless asked for graphics.
 ENV NVIDIA_DRIVER_CAPABILITIES=graphics
 EXPOSE 7480

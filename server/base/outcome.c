@@ -18,6 +18,13 @@ void outcome_release(Outcome *outcome) {
     }
 }
 
+void outcome_keep_later(Outcome **kept, Outcome *other) {
+    if (other && (!*kept || other->order > (*kept)->order)) {
+        outcome_release(*kept);
+        *kept = outcome_retain(other);
+    }
+}
+
 void outcome_await(Outcome *outcome, Continuation run, void *data) {
     g_assert(outcome_is_pending(outcome));
     list_push(&outcome->waiters, (Waiter){run, data});

@@ -32,6 +32,9 @@ static inline const Error *outcome_error(const Outcome *outcome) {
     return outcome ? outcome->error : NULL;
 }
 
+// Makes a reference lead to whichever of the two is later in their order.
+void outcome_keep_later(Outcome **kept, Outcome *other);
+
 // It must be pending. Waiters hear in the order in which they came.
 void outcome_await(Outcome *outcome, Continuation run, void *data);
 

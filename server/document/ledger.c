@@ -5,8 +5,8 @@
 static const size_t MOST_RECENT_BYTES = 4 * MIB, LEAST_BACKLOG_BYTES = 4 * MIB;
 static const int64_t LIVE_SAVE_US = 2 * G_TIME_SPAN_SECOND;
 
-// Copying and hashing an array is about this much quicker than reading as many bytes of ops.
-enum { ARRAY_SPEEDUP = 16 };
+// Making an array again is far quicker than replaying as many bytes of ops, and than storing it.
+enum { ARRAY_DISCOUNT = 64 };
 
 typedef struct {
     Revision revision; // first, so that the queues can be read as revisions
@@ -261,7 +261,7 @@ static void weigh_splices(Ledger *ledger, const Edit *edit) {
         const FieldSet *before = edit->inverse.items[shortcut->inverse].fields;
         const Slice *slice = &field_value(before, splice_field(&shortcut->op))->array->slice;
         if (shortcut->op.id != ledger->last_spliced) {
-            ledger->backlog.bytes += slice->count * number_size(slice->type) / ARRAY_SPEEDUP;
+            ledger->backlog.bytes += slice->count * number_size(slice->type) / ARRAY_DISCOUNT;
         }
     }
     const Op *last = edit->resolved.count > 0 ? list_last(&edit->resolved) : NULL;

@@ -29,7 +29,7 @@ void steps_clear(Steps *steps) {
 
 static void trim(const Steps *steps, GQueue *stack) {
     for (const UndoStep *oldest; (oldest = g_queue_peek_tail(stack)) &&
-                             (stack->length > steps->most || oldest->rev <= steps->floor);) {
+                                 (stack->length > steps->most || oldest->rev <= steps->floor);) {
         step_free(g_queue_pop_tail(stack));
     }
 }
@@ -66,8 +66,8 @@ uint64_t steps_note(Steps *steps, const Head *head) {
     }
     if (head->kind != REVISION_SKIP) {
         GQueue *stack = head->kind == REVISION_UNDO ? &stacks->redo : &stacks->undo;
-        g_queue_push_head(stack,
-                          g_memdup2(&(UndoStep){head->rev, g_strdup(head->label)}, sizeof(UndoStep)));
+        g_queue_push_head(
+            stack, g_memdup2(&(UndoStep){head->rev, g_strdup(head->label)}, sizeof(UndoStep)));
         trim(steps, stack);
     }
     return head->rev;

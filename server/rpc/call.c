@@ -151,12 +151,12 @@ static bool gathers(Call *call, const Error *error) {
     return call->place.data != NULL;
 }
 
+// A failure stays, since what was shown is then gone whatever comes of later rounds.
 void call_show(Call *call, Outcome *unsaved) {
-    if (unsaved &&
-        (!call->shown || (!outcome_error(call->shown) && unsaved->order > call->shown->order))) {
-        outcome_release(call->shown);
-        call->shown = outcome_retain(unsaved);
+    if (!outcome_error(call->shown)) {
+        outcome_keep_later(&call->shown, unsaved);
     }
+    outcome_keep_later(&call->session->shown, unsaved);
 }
 
 void call_put_rev(Call *call, const Document *document) {
@@ -169,7 +169,7 @@ static void run_method(Call *call);
 // What was rolled back must not be shown, so a query is asked again.
 static void conclude_saved(Call *call, const Error *error) {
     const Error *unsaved = outcome_error(call->shown);
-    if (unsaved && !call->method->changes_scenes) {
+    if (unsaved && !call->method->writes) {
         run_method(call);
     } else {
         respond(call, unsaved ? unsaved : error);

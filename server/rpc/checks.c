@@ -38,7 +38,7 @@ bool call_check_scope(const Call *call, const char *param, Error *error) {
 }
 
 static bool check_rights(const Call *call, Error *error) {
-    if (call->server->stopping || (call->session->closed && !call->method->changes_scenes)) {
+    if (call->server->stopping || (call->session->closed && !call->method->writes)) {
         return fail(error, ERROR_INTERNAL, "nobody is left to answer");
     }
     return check_role(call, error) && call_check_scope(call, PARAM_SCENE.name, error);
@@ -139,10 +139,8 @@ Checked checks_prepare(Call *call, Error *error) {
         return CHECKS_HANDLED;
     }
     call->document = scene->document;
-    Outcome *unsaved = call->document->ledger->unsaved;
-    if (method->follows_saved && unsaved && !call->has_waited) {
-        call->has_waited = true;
-        call_run_after(call, unsaved, false);
+    if (method->follows_saved && outcome_is_pending(call->session->shown)) {
+        call_run_after(call, call->session->shown, false);
         return CHECKS_HANDLED;
     }
     if (retry_recall(call)) {

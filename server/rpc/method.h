@@ -18,9 +18,9 @@ typedef struct {
     bool (*run)(Call *call, Error *error);
     bool takes_attachment, gives_attachment;
     bool takes_any_params; // those beyond its table are left in `params_text`
-    bool changes_scenes;   // so it runs even if its client has left, and fails if the disk does
+    bool writes;           // so it runs even if its client has left, and fails if the disk does
     bool looks;            // at what the scene shows, so what that inlines is loaded first
-    bool follows_saved;    // it runs once the revisions before it are durable and announced
+    bool follows_saved;    // it runs once what its session has made or seen is announced
     bool overtakes;        // it does not wait for earlier calls
 } Method;
 
@@ -104,7 +104,7 @@ struct Call {
     GHashTable *assets; // those that were fetched for it
     Grant *fetching_as;
     uint64_t key_sought_at;
-    bool holds, revised, has_waited, has_searched_scene;
+    bool holds, revised, has_searched_scene;
 };
 
 // `request` lies in `message`. `attachment` and `batch` may be NULL.

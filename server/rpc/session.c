@@ -62,6 +62,7 @@ static void session_free(Session *session) {
     g_hash_table_unref(session->seats);
     g_queue_unlink(&session->server->sessions, &session->place);
     grant_release(session->grant);
+    outcome_release(session->shown);
     g_free(session->name);
     g_free(session->resume);
     g_free(session->actor);

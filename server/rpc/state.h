@@ -43,6 +43,7 @@ struct Session {
     GHashTable *views; // by number
     GHashTable *seats; // by document
     guint last_view;
+    Outcome *shown; // the latest that any of its replies has had to wait for
 
     GQueue waiting; // calls that have not started
     size_t waiting_bytes;

@@ -8,7 +8,7 @@ enum { CHUNK_BYTES = 4 << 20 };
 
 // The rows of `holds` that belong to no scene, and to no node.
 enum { UPLOADS = 0 };
-static const char HISTORY[] = "";
+static const char HISTORY[] = "", CHECKPOINT[] = "*";
 
 typedef struct {
     Database *database;
@@ -88,11 +88,12 @@ static void write_checkpoint(StoredScene *scene, const Rows *pieces) {
     Database *database = scene->database;
     database_run(database, "DELETE FROM checkpoints WHERE scene = ?", SQL_NUMBER(scene->id));
     LIST_EACH (piece, pieces) {
-        hold_assets(database, scene->id, HISTORY, piece, (int64_t)piece->rev);
+        hold_assets(database, scene->id, CHECKPOINT, piece, (int64_t)piece->rev);
         database_run(database, "INSERT INTO checkpoints VALUES (?, ?, ?)", SQL_NUMBER(scene->id),
                      SQL_NUMBER(piece - pieces->items), sql_bytes(piece->parts[PART_BODY]));
         scene->checkpoint_rev = piece->rev;
     }
+    release_assets(database, scene->id, CHECKPOINT, (int64_t)scene->checkpoint_rev);
 }
 
 static bool keeps_too_much(const StoredScene *scene) {
@@ -117,8 +118,7 @@ static uint64_t cut_history(StoredScene *scene) {
     if (floor > 0) {
         database_run(database, "DELETE FROM revisions WHERE scene = ? AND rev <= ?",
                      SQL_NUMBER(scene->id), SQL_NUMBER(floor));
-        release_assets(database, scene->id, HISTORY,
-                       (int64_t)MIN(floor + 1, scene->checkpoint_rev));
+        release_assets(database, scene->id, HISTORY, (int64_t)floor + 1);
     }
     return floor;
 }

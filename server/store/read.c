@@ -14,7 +14,7 @@ static const char *const QUERIES[] = {
     [READ_LIVE] = "SELECT 0, node, body FROM live WHERE " SCENE,
     [READ_HELD] =
         "SELECT DISTINCT 0, 'sha256:' || hex(digest) FROM holds JOIN scenes ON scene = id "
-        "WHERE name = ?1 AND (holder != '' OR latest >= checkpoint_rev)",
+        "WHERE name = ?1 AND (holder != '' OR latest > checkpoint_rev)",
     [READ_KEYS] = "SELECT rev, key FROM keys WHERE " SCENE " ORDER BY rev",
     [READ_KEY] =
         "SELECT rev, key, body FROM keys WHERE " SCENE " AND rev = ?2 AND time >= unixepoch() - ?3",

@@ -59,6 +59,7 @@ CREATE TABLE chunks (
 
 -- The reasons to keep an asset:
 --   a scene's history names it   scene, '',       the last revision that does
+--   its checkpoint does          scene, '*',      the checkpoint's revision
 --   a node's live values do      scene, the node, the revision at which they were saved
 --   it was uploaded              0,     by whom,  when, in Unix seconds
 CREATE TABLE holds (

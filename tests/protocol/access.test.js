@@ -147,7 +147,7 @@ test("off loopback, a fresh token is made and printed as a link", async (t) => {
   const link = new URL(/^open (\S+)$/m.exec(server.stdout)[1]);
   const token = new URLSearchParams(link.hash.slice(1)).get("token");
   assert.equal(link.port, String(server.port));
-  assert.match(token, /^[\w-]{32}$/);
+  assert.match(token, /^dio_[\w-]{32}$/);
 
   const client = await connect(t, server);
   await assert.rejects(client.call("session.hello", { token: other.token }), { kind: "forbidden" });

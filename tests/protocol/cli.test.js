@@ -7,9 +7,10 @@ import { test } from "node:test";
 
 import { add, connect, newScene, ownServer, sharedServer } from "../support/harness.js";
 import { http } from "../support/raw.js";
-import { BINARY } from "../support/server.js";
+import { BINARY, newFolder } from "../support/server.js";
 
-const run = (...args) => spawnSync(BINARY, args, { encoding: "utf8", timeout: 60_000 });
+const env = { ...process.env, XDG_DATA_HOME: newFolder() };
+const run = (...args) => spawnSync(BINARY, args, { encoding: "utf8", timeout: 60_000, env });
 
 async function accepts(host, port) {
   const socket = connectTcp(port, host);
@@ -97,11 +98,9 @@ for (const [host, inUrl, skip] of [
   });
 }
 
-test("--data warns that nothing is kept, and --no-example starts empty", async (t) => {
-  const server = await ownServer(t, ["--data", "unused", "--no-example"]);
+test("--no-example starts empty", async (t) => {
+  const server = await ownServer(t, ["--no-example"]);
   assert.deepEqual(await (await connect(t, server)).call("scene.list"), { scenes: [] });
-  await server.stop();
-  assert.match(server.stderr, /warning: --data .*memory only/);
 });
 
 for (const signal of ["SIGINT", "SIGTERM"]) {

@@ -16,7 +16,7 @@ test("scenes are listed by name, after the example that the server starts with",
 
   assert.deepEqual(scenes.map(({ scene }) => scene), ["attic", "example", "zoo"]);
   assert.equal(zoo.rev, 0);
-  assert.deepEqual(scenes[2], { scene: "zoo", rev: 1, epoch: zoo.epoch, nodes: 3 });
+  assert.deepEqual(scenes[2], { scene: "zoo", rev: 1, epoch: zoo.epoch, nodes: 3, loaded: true });
   assert.ok((await new Scene(client, "example").stats()).triangles > 0);
 });
 

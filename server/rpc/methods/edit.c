@@ -41,7 +41,7 @@ const Method METHOD_EDIT = {
     .result = "Edited",
     .run = edit,
     .takes_attachment = true,
-    .changes_scenes = true,
+    .writes = true,
 };
 
 static bool put_asset(Call *call, Error *error) {
@@ -69,5 +69,5 @@ const Method METHOD_PUT_ASSET = {
     .result = "StoredAsset",
     .run = put_asset,
     .takes_attachment = true,
-    .changes_scenes = true,
+    .writes = true,
 };

@@ -216,5 +216,5 @@ const Method METHOD_IMPORT = {
                           &PARAM_IF_REV, &PARAM_KEY),
     .result = "Imported",
     .run = start_import,
-    .changes_scenes = true,
+    .writes = true,
 };

@@ -71,7 +71,7 @@ const Method METHOD_CREATE = {
     .params = FIELD_TABLE(&NAME, &TEMPLATE, &EXIST_OK),
     .result = "SceneVersion",
     .run = create,
-    .changes_scenes = true,
+    .writes = true,
 };
 
 static bool copy(Call *call, Error *error) {
@@ -101,7 +101,7 @@ const Method METHOD_COPY = {
     .params = FIELD_TABLE(&PARAM_SCENE, &AS, &PARAM_IF_REV),
     .result = "SceneVersion",
     .run = copy,
-    .changes_scenes = true,
+    .writes = true,
 };
 
 static bool list(Call *call, Error *error G_GNUC_UNUSED) {
@@ -151,5 +151,5 @@ const Method METHOD_DELETE = {
     .params = FIELD_TABLE(&OLD_NAME, &MISSING_OK),
     .result = "Nothing",
     .run = delete_scene,
-    .changes_scenes = true,
+    .writes = true,
 };

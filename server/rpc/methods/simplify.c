@@ -182,6 +182,6 @@ const Method METHOD_SIMPLIFY = {
                           &PARAM_IF_REV, &PARAM_KEY),
     .result = "Simplified",
     .run = simplify,
-    .changes_scenes = true,
+    .writes = true,
     .looks = true,
 };

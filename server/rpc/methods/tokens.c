@@ -135,5 +135,5 @@ const Method METHOD_REVOKE_TOKEN = {
     .params = FIELD_TABLE(&ID),
     .result = "Nothing",
     .run = revoke_token,
-    .changes_scenes = true,
+    .writes = true,
 };

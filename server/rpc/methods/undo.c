@@ -104,7 +104,7 @@ const Method METHOD_UNDO = {
     .params = FIELD_TABLE(&PARAM_SCENE, &SKIP, &PARAM_IF_REV, &PARAM_KEY),
     .result = "Undone",
     .run = undo,
-    .changes_scenes = true,
+    .writes = true,
     .follows_saved = true,
 };
 
@@ -119,6 +119,6 @@ const Method METHOD_REDO = {
     .params = FIELD_TABLE(&PARAM_SCENE, &SKIP, &PARAM_IF_REV, &PARAM_KEY),
     .result = "Undone",
     .run = redo,
-    .changes_scenes = true,
+    .writes = true,
     .follows_saved = true,
 };
