@@ -31,7 +31,15 @@ Shelf *shelf_open(Journal *journal, Library *library, Error *error) {
     Shelf *shelf = g_new(Shelf, 1);
     *shelf = (Shelf){journal, library, g_tree_new_full(compare_names, NULL, NULL, shelved_free)};
     LIST_EACH (state, &states) {
-        shelve(shelf, state->name, summary_from_row(state))->is_stored = true;
+        Summary summary;
+        // If the new epoch cannot be saved, the next start makes another, which does no harm.
+        if (!summary_from_row(state, &summary)) {
+            SceneWrites *writes =
+                store_batch_add(journal_batch(journal), state->name, SCENE_GOES_ON);
+            summary_to_row(&summary, &writes->state);
+            writes->expected_rev = summary.rev;
+        }
+        shelve(shelf, state->name, summary)->is_stored = true;
     }
     return shelf;
 }

@@ -21,19 +21,20 @@ void summary_to_row(const Summary *summary, Row *state) {
     state->parts[PART_BODY] = g_string_free_to_bytes(out);
 }
 
-Summary summary_from_row(const Row *state) {
-    Summary summary = {epoch_new(), state->rev};
+bool summary_from_row(const Row *state, Summary *summary) {
+    *summary = (Summary){epoch_new(), state->rev};
     // The scene itself can do without a damaged one.
     if (!stored_json_check(state->parts[PART_BODY], '{', &(Error){0})) {
-        return summary;
+        return false;
     }
     JsonText text = bytes_as_json(state->parts[PART_BODY]),
              streaming = json_member(text, "streaming");
+    summary->nodes = (uint64_t)stored_number(text, "nodes");
+    summary->last_id_number = (uint64_t)stored_number(text, "last_id");
     g_autofree char *epoch = json_read_string(json_member(text, "epoch"));
-    if (epoch && streaming.start && *streaming.start == 'f') {
-        g_strlcpy(summary.epoch.text, epoch, sizeof summary.epoch.text);
+    bool holds = epoch && streaming.start && *streaming.start == 'f';
+    if (holds) {
+        g_strlcpy(summary->epoch.text, epoch, sizeof summary->epoch.text);
     }
-    summary.nodes = (uint64_t)stored_number(text, "nodes");
-    summary.last_id_number = (uint64_t)stored_number(text, "last_id");
-    return summary;
+    return holds;
 }

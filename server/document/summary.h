@@ -3,8 +3,6 @@
 
 #include "store/batch.h"
 
-#include "base/error.h"
-
 typedef struct {
     char text[sizeof "00000000-0000-0000-0000-000000000000"];
 } Epoch;
@@ -21,5 +19,6 @@ typedef struct {
 // Fills the row's revision and body.
 void summary_to_row(const Summary *summary, Row *state);
 
-// A scene that was streaming gets a new epoch, since the numbers of its lost revisions come again.
-Summary summary_from_row(const Row *state);
+// False if it has been given a new epoch, because the numbers of lost revisions will come again: it
+// was streaming, or is from a backup.
+bool summary_from_row(const Row *state, Summary *summary);

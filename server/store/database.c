@@ -23,10 +23,7 @@ static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
 
-bool database_open(Database *database, const char *folder, int flags, int *format, Error *error) {
-    // SQLite would take a relative name that starts with "file:" for a URI.
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    g_autofree char *path = g_build_filename(absolute, DATABASE_FILE, NULL);
+bool database_open(Database *database, const char *path, int flags, int *format, Error *error) {
     *database = (Database){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
     check(database, sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
     sqlite3_busy_timeout(database->handle, BUSY_WAIT_MS);

@@ -8,8 +8,6 @@
 
 #include "store/store.h"
 
-#define DATABASE_FILE "diorama.sqlite3"
-
 typedef struct {
     sqlite3 *handle;
     GHashTable *statements; // by the address of their text
@@ -28,7 +26,7 @@ struct Store {
 
 // Refuses a file that is not Diorama's, or is of a newer format. `format` is 0 if it is empty.
 // Close it even on failure.
-bool database_open(Database *database, const char *folder, int flags, int *format, Error *error);
+bool database_open(Database *database, const char *path, int flags, int *format, Error *error);
 void database_close(Database *database);
 
 // All zero is NULL.

@@ -21,6 +21,12 @@ static bool fail_at(Error *error, const char *verb, const char *path) {
     return fail(error, ERROR_STORAGE, "cannot %s %s: %s", verb, path, g_strerror(errno));
 }
 
+// Absolute, since SQLite would take a name that starts with "file:" for a URI.
+static char *file_in(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, "diorama.sqlite3", NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
 static bool sync_path(const char *path, Error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool ok = (file >= 0 && fsync(file) == 0) || fail_at(error, "sync", path);
@@ -64,10 +70,11 @@ static void create_tables(Database *database) {
 }
 
 static bool connect_both(Store *store, const char *folder, Error *error) {
+    g_autofree char *path = file_in(folder);
     database_close(&store->reader);
     database_close(&store->writer);
     int format = 0;
-    if (!database_open(&store->writer, folder, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format,
+    if (!database_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format,
                        error)) {
         return false;
     }
@@ -80,7 +87,7 @@ static bool connect_both(Store *store, const char *folder, Error *error) {
         error_prefix(error, "cannot set up the data folder %s", folder);
         return false;
     }
-    return database_open(&store->reader, folder, SQLITE_OPEN_READONLY, &format, error);
+    return database_open(&store->reader, path, SQLITE_OPEN_READONLY, &format, error);
 }
 
 Store *store_open(const char *folder, const Limits *limits, Error *error) {
@@ -129,21 +136,35 @@ void store_refill_reserve(const Store *store) {
     }
 }
 
+// Whoever serves the copy will use revision numbers that the original has gone on to use.
+static bool forget_epochs(const char *path, Error *error) {
+    Database copy;
+    int format = 0;
+    bool ok = database_open(&copy, path, SQLITE_OPEN_READWRITE, &format, error);
+    if (ok) {
+        database_script(&copy, "UPDATE scenes SET summary = CAST(json_remove(CAST(summary AS "
+                               "TEXT), '$.epoch') AS BLOB) "
+                               "WHERE json_valid(CAST(summary AS TEXT))");
+        ok = database_finish(&copy, error);
+    }
+    database_close(&copy);
+    return ok;
+}
+
 // The copy gets its name only once it is whole.
-static bool copy_database(Database *database, const char *destination, Error *error) {
-    g_autofree char *folder = g_canonicalize_filename(destination, NULL);
-    g_autofree char *path = g_build_filename(folder, DATABASE_FILE, NULL);
+static bool copy_database(Database *database, const char *folder, Error *error) {
+    g_autofree char *path = file_in(folder);
     g_autofree char *draft = g_strconcat(path, ".partial", NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         return fail(error, ERROR_ALREADY_EXISTS, "%s already holds data; name a new folder",
-                    destination);
+                    folder);
     }
     if (!make_folder(folder, error)) {
         return false;
     }
     unlink(draft);
     database_run(database, "VACUUM INTO ?", SQL_TEXT(draft));
-    if (!database_finish(database, error)) {
+    if (!database_finish(database, error) || !forget_epochs(draft, error)) {
         unlink(draft);
         error_prefix(error, "cannot write %s", path);
         return false;
@@ -153,9 +174,10 @@ static bool copy_database(Database *database, const char *destination, Error *er
 }
 
 bool store_back_up(const char *folder, const char *destination, Error *error) {
+    g_autofree char *path = file_in(folder);
     Database database;
     int format = 0;
-    bool ok = database_open(&database, folder, SQLITE_OPEN_READONLY, &format, error) &&
+    bool ok = database_open(&database, path, SQLITE_OPEN_READONLY, &format, error) &&
               copy_database(&database, destination, error);
     database_close(&database);
     return ok;

@@ -8,6 +8,7 @@
 #include "flat_check.h"
 #include "random_fields.h"
 #include "random_run.h"
+#include "scene/describe.h"
 
 enum { SEEDS = 3, EDITS = 450 };
 
@@ -89,6 +90,74 @@ static void try_replay(const Turn *turn) {
 static void resolved_ops_rebuild_the_scene_elsewhere(void **unused G_GNUC_UNUSED) {
     Usage accepted = random_run(SEEDS, EDITS, try_replay, NULL);
     assert_every_op(&accepted);
+}
+
+static void try_description(const Turn *turn) {
+    workbench_edit(turn->bench, turn->ops);
+    OpList ops = describe_scene(turn->bench->document->scene);
+    g_autoptr(GBytes) text = ops_as_bytes(&ops);
+    op_list_free(&ops);
+    Document *copy = turn->twin->document;
+    g_autoptr(FieldSet) none = field_set_new(&TYPE_ROOT, 0, NULL);
+    Op bare_root = {OP_SET, copy->scene->root->id, .fields = none,
+                    .unset = copy->scene->root->fields->mask};
+    Edit edit = {.scene = copy->scene, .restoring = true};
+    Error *error = &turn->twin->error;
+    assert_true(edit_apply(&edit, &(Op){OP_CLEAR}, error) && edit_apply(&edit, &bare_root, error) &&
+                wire_apply_ops(&edit, copy->pool, &(WireOps){bytes_as_json(text)}, error) &&
+                edit_finish(&edit, error));
+    edit_free(&edit);
+    document_refresh(copy, CAUSE_EDIT);
+    g_autofree char *expected = workbench_describe(turn->bench);
+    assert_describes(turn->twin, expected);
+}
+
+static void a_description_rebuilds_the_scene(void **unused G_GNUC_UNUSED) {
+    random_run(SEEDS, EDITS, try_description, NULL);
+}
+
+enum { SPLICED_POINTS = 400 };
+
+static void append_numbers(GString *out, GRand *random, int count) {
+    for (int i = 0; i < count; i++) {
+        g_string_append_printf(out, "%s%d.25", i ? "," : "", g_rand_int_range(random, -999, 999));
+    }
+}
+
+// Up to three, which insert, remove or overwrite whole points near one another.
+static GString *random_splices(GRand *random) {
+    GString *ops = g_string_new("[");
+    int near = g_rand_int_range(random, 0, SPLICED_POINTS - 20);
+    for (int left = g_rand_int_range(random, 1, 4); left-- > 0;) {
+        g_string_append_printf(
+            ops, "{'op':'splice','id':'p','field':'positions','start':%d,'remove':%d,'values':[",
+            3 * (near + g_rand_int_range(random, 0, 9)), 3 * g_rand_int_range(random, 0, 4));
+        append_numbers(ops, random, 3 * g_rand_int_range(random, 0, 4));
+        g_string_append(ops, left ? "]}," : "]}]");
+    }
+    return ops;
+}
+
+static void the_stored_inverse_of_splices_is_short_and_exact(void **unused G_GNUC_UNUSED) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(Workbench) bench = workbench_new();
+    g_autoptr(GString) add =
+        g_string_new("[{'op':'add','type':'points','id':'p','fields':{'positions':[");
+    append_numbers(add, random, 3 * SPLICED_POINTS);
+    assert_true(workbench_edit(bench, g_string_append(add, "]}}]")->str));
+    g_autofree char *before = workbench_describe(bench);
+    for (int round = 0; round < 200; round++) {
+        g_autoptr(GString) splices = random_splices(random);
+        Edit edit = edit_begin(bench->document->scene);
+        assert_true(workbench_apply(bench, &edit, splices->str));
+        OpList inverse = edit_brief_inverse(&edit);
+        g_autoptr(GBytes) text = ops_as_bytes(&inverse);
+        list_free(&inverse);
+        edit_free(&edit);
+        assert_true(bytes_as_json(text).size < add->len / 10);
+        assert_true(workbench_edit(bench, bytes_as_json(text).start));
+        assert_describes(bench, before);
+    }
 }
 
 static PlainWalk walk_to(const Scene *scene, const Node *node) {
@@ -216,6 +285,8 @@ int main(void) {
         random_test(a_refused_edit_changes_nothing),
         random_test(the_inverse_undoes_an_edit),
         random_test(resolved_ops_rebuild_the_scene_elsewhere),
+        random_test(a_description_rebuilds_the_scene),
+        cmocka_unit_test(the_stored_inverse_of_splices_is_short_and_exact),
         random_test(keep_world_keeps_the_world_matrix),
         cmocka_unit_test(too_many_paths_are_counted_and_not_walked),
         cmocka_unit_test(a_move_out_of_a_deep_place_makes_room_again),
