@@ -99,9 +99,9 @@ $(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libdiorama.a
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
 
-READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_text.c \
-	base/json_writer.c base/message.c formats/exchange.c geometry/math3d.c image/color.c \
-	image/image.c)
+READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number.c \
+	base/json_text.c base/json_writer.c base/message.c formats/exchange.c geometry/math3d.c \
+	image/color.c image/image.c)
 $(OUT)/diorama-import: $(call objects,$(READER_SOURCES) $(READER_SHARES))
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) -o $@

@@ -117,10 +117,6 @@ static bool check_escape(Checker *checker) {
     return true;
 }
 
-static bool is_plain(char c) {
-    return (signed char)c >= ' ' && c != '"' && c != '\\';
-}
-
 static bool check_beyond_ascii(Checker *checker) {
     const char *end = checker->at;
     while (end < checker->end && (signed char)*end < 0) {
@@ -136,7 +132,7 @@ static bool check_string(Checker *checker) {
     }
     for (bool ok = true; ok;) {
         const char *at = checker->at;
-        while (at < checker->end && is_plain(*at)) {
+        while (at < checker->end && json_is_plain(*at)) {
             at++;
         }
         checker->at = at;

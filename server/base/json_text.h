@@ -45,6 +45,11 @@ static inline bool json_is_null(JsonText text) {
     return text.start && *text.start == 'n';
 }
 
+// Whether it is ASCII that stands for itself in a string.
+static inline bool json_is_plain(char c) {
+    return (signed char)c >= ' ' && c != '"' && c != '\\';
+}
+
 // The content of a string, which the caller g_frees. NULL if the text is anything else.
 char *json_read_string(JsonText text);
 // Whether the text is a string with this content, which must not need escapes.

@@ -1,11 +1,26 @@
 #include "base/json_writer.h"
 
-#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-static void append_quoted(GString *out, const char *text) {
+#include "base/json_number.h"
+
+// Where that many more bytes can go, until end_at. It saves a call into GLib for each small piece.
+static char *room_for(GString *out, size_t size) {
+    size_t length = out->len;
+    if (length + size >= out->allocated_len) {
+        g_string_truncate(g_string_set_size(out, length + size), length);
+    }
+    return out->str + length;
+}
+
+static void end_at(GString *out, char *end) {
+    *end = '\0';
+    out->len = (size_t)(end - out->str);
+}
+
+static void append_escaped(GString *out, const char *text) {
     g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
-    g_string_append_c(out, '"');
     for (const char *c = mended ? mended : text; *c; c++) {
         if ((unsigned char)*c < ' ') {
             g_string_append_printf(out, "\\u%04x", *c);
@@ -15,6 +30,18 @@ static void append_quoted(GString *out, const char *text) {
             g_string_append_c(out, '\\');
         }
         g_string_append_c(out, *c);
+    }
+}
+
+static void append_quoted(GString *out, const char *text) {
+    char *at = room_for(out, strlen(text) + 1);
+    *at++ = '"';
+    while (json_is_plain(*text)) {
+        *at++ = *text++;
+    }
+    end_at(out, at);
+    if (*text) {
+        append_escaped(out, text);
     }
     g_string_append_c(out, '"');
 }
@@ -32,7 +59,7 @@ static void begin_value(GString *out, const char *key) {
 
 static void put_literal(GString *out, const char *key, const char *literal) {
     begin_value(out, key);
-    g_string_append(out, literal);
+    end_at(out, stpcpy(room_for(out, strlen(literal)), literal));
 }
 
 void json_open_object(GString *out, const char *key) {
@@ -60,19 +87,13 @@ void json_put_bool(GString *out, const char *key, bool value) {
 }
 
 void json_put_number(GString *out, const char *key, double value) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "null";
-    if (value != 0 && fabs(value) < 0x1p53 && value == trunc(value)) {
-        g_snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value);
-    } else if (isfinite(value)) {
-        static const char *const SHORTEST_FIRST[] = {"%.15g", "%.16g", "%.17g"};
-        for (size_t i = 0; i < G_N_ELEMENTS(SHORTEST_FIRST); i++) {
-            g_ascii_formatd(digits, sizeof digits, SHORTEST_FIRST[i], value);
-            if (g_ascii_strtod(digits, NULL) == value) {
-                break;
-            }
-        }
+    if (!isfinite(value)) {
+        json_put_null(out, key);
+        return;
     }
-    put_literal(out, key, digits);
+    begin_value(out, key);
+    char *at = room_for(out, JSON_NUMBER_ROOM);
+    end_at(out, at + json_format_number(value, at));
 }
 
 void json_put_numbers(GString *out, const char *key, const double *values, size_t count) {

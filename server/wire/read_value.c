@@ -1,12 +1,13 @@
 #include <string.h>
 
+#include "base/json_number.h"
 #include "image/color.h"
 #include "wire/read.h"
 
 static bool read_number(const Field *field, JsonText text, double *number, Error *error) {
     Range range = field_range(field);
     bool whole = field->kind == FIELD_INTEGER;
-    *number = json_is_number(text) ? g_ascii_strtod(text.start, NULL) : NAN;
+    *number = json_read_number(text);
     if ((range.above_min ? *number > range.min : *number >= range.min) &&
         (range.below_max ? *number < range.max : *number <= range.max) &&
         (!whole || *number == trunc(*number))) {

@@ -2,9 +2,11 @@
 
 #include "unit.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 
@@ -73,14 +75,84 @@ static void the_cursor_is_not_misled_by_strings(void **unused G_GNUC_UNUSED) {
     assert_null(json_member(object, "c").start);
 }
 
-static void numbers_read_back_bit_for_bit(void **unused G_GNUC_UNUSED) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+enum { RANDOM_NUMBERS = 200000 };
+
+static void assert_reads_as_strtod(const char *number) {
+    g_autofree char *array = g_strconcat("[", number, "]", NULL);
+    JsonCursor entry = json_cursor(checked(array));
+    assert_true(json_next(&entry));
+    double read = json_read_number(entry.value), expected = strtod(number, NULL);
+    if (read != expected || signbit(read) != signbit(expected)) {
+        fail_because("%s was read as %.17g", number, read);
+    }
+}
+
+static int significant_digits(const char *number) {
+    int count = 0, zeros = 0;
+    for (const char *c = number + strspn(number, "-0."); *c && *c != 'e'; c++) {
+        count += *c != '.';
+        zeros = *c == '0' ? zeros + 1 : *c == '.' ? zeros : 0;
+    }
+    return count - zeros;
+}
+
+static void assert_written_exactly(double value) {
     g_autoptr(GString) out = g_string_new(NULL);
-    for (int i = 0; i < 20000; i++) {
-        double value = ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -70, 70));
-        value = i % 3 ? value : round(value);
-        json_put_number(g_string_truncate(out, 0), NULL, value);
-        assert_near(strtod(checked(out->str).start, NULL), value, 0);
+    json_put_number(out, NULL, value);
+    double read = strtod(out->str, NULL);
+    if (read != value || signbit(read) != signbit(value)) {
+        fail_because("%.17g was written as %s", value, out->str);
+    }
+    assert_reads_as_strtod(out->str);
+    int digits = significant_digits(out->str);
+    g_autofree char *shorter = g_strdup_printf("%.*g", MAX(digits - 1, 1), value);
+    if (digits > 1 && isnormal(value) && strtod(shorter, NULL) == value) {
+        fail_because("%s was written as %s", shorter, out->str);
+    }
+}
+
+static void numbers_read_back_bit_for_bit_and_are_short(void **unused G_GNUC_UNUSED) {
+    assert_written_exactly(0.0);
+    assert_written_exactly(-0.0);
+    for (int exponent = DBL_MIN_EXP - DBL_MANT_DIG; exponent < DBL_MAX_EXP; exponent++) {
+        double powers[] = {ldexp(1, exponent), pow(10, exponent % 30)};
+        for (size_t i = 0; i < G_N_ELEMENTS(powers); i++) {
+            assert_written_exactly(powers[i]);
+            assert_written_exactly(nextafter(powers[i], 0));
+            assert_written_exactly(nextafter(powers[i], INFINITY));
+        }
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < RANDOM_NUMBERS / 4; i++) {
+        double value = ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -40, 70));
+        double scale = pow(10, g_rand_int_range(random, 0, 12));
+        assert_written_exactly(value);
+        assert_written_exactly((float)value);
+        assert_written_exactly(round(value));
+        assert_written_exactly(round(value * scale) / scale);
+    }
+}
+
+static void numbers_are_read_as_strtod_reads_them(void **unused G_GNUC_UNUSED) {
+    const char *EDGES[] = {"-0",
+                           "-0.000",
+                           "1E2",
+                           "1e999",
+                           "9007199254740993",
+                           "9999999999999999999",
+                           "18446744073709551616",
+                           "0.000000000000000000000000001",
+                           "0.0000000000000000000000000001"};
+    for (size_t i = 0; i < G_N_ELEMENTS(EDGES); i++) {
+        assert_reads_as_strtod(EDGES[i]);
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int i = 0; i < RANDOM_NUMBERS; i++) {
+        // Halfway between two doubles, where rounding is hardest, cut off at any length.
+        double value = ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -40, 66));
+        long double between = ((long double)value + nextafter(value, 0)) / 2;
+        g_autofree char *text = g_strdup_printf("%.*Lf", g_rand_int_range(random, 0, 30), between);
+        assert_reads_as_strtod(text);
     }
 }
 
@@ -103,7 +175,8 @@ int main(void) {
         cmocka_unit_test(refuses_every_truncation),
         cmocka_unit_test(nests_to_the_limit_and_no_further),
         cmocka_unit_test(the_cursor_is_not_misled_by_strings),
-        cmocka_unit_test(numbers_read_back_bit_for_bit),
+        cmocka_unit_test(numbers_read_back_bit_for_bit_and_are_short),
+        cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
         cmocka_unit_test(the_writer_gives_plain_json),
     };
     return cmocka_run_group_tests(json, NULL, NULL);
