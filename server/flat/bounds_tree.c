@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/sort.h"
+
 // A key is the centre in fixed point, then the item's address to tell equal centres apart. Each of
 // the first 64 levels takes one bit of x, y and z, and each later level three bits of the address.
 enum { SPATIAL_LEVELS = 64, KEY_ADDRESS = 3 };
@@ -11,7 +13,7 @@ typedef struct {
     uint64_t words[4];
 } Key;
 
-static Key key_of(const Volume *volume) {
+static inline Key key_of(const Volume *volume) {
     Key key;
     if (!volume->is_item) {
         memcpy(key.words, ((const Branch *)volume)->key, sizeof key.words);
@@ -87,6 +89,45 @@ void bounds_tree_insert(Volume **root, Item *item) {
     *place = volume_retain(&item->volume);
 }
 
+enum { SORTED_LEVELS = 13 };
+
+// The octants of some levels, from that one down.
+static uint64_t way_from(const Key *key, int first_level) {
+    uint64_t way = 0;
+    for (int level = first_level; level < MIN(first_level + SORTED_LEVELS, SPATIAL_LEVELS);
+         level++) {
+        way = way << 3 | (uint64_t)octant(key, level);
+    }
+    return way;
+}
+
+void bounds_tree_insert_all(Volume **root, Item *const *items, size_t count) {
+    enum { AHEAD = 8 };
+    g_autofree Key *keys = g_new(Key, count);
+    uint64_t span = 1;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&items[MIN(i + AHEAD, count - 1)]->volume.bounds.max);
+        keys[i] = key_of(&items[i]->volume);
+        for (int axis = 0; axis < 3; axis++) {
+            uint64_t word = keys[i].words[axis], first = keys[0].words[axis];
+            span |= MAX(word, first) - MIN(word, first);
+        }
+    }
+    // The levels above their span hardly tell them apart, even where they straddle a cell's wall.
+    int first_level = MAX(__builtin_clzll(span) - 1, 0);
+    g_autofree SortEntry *order = g_new(SortEntry, count);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (SortEntry){way_from(&keys[i], first_level), (uintptr_t)items[i]};
+    }
+    sort_by_key(order, count);
+    for (size_t i = 0; i < count; i++) {
+        const Item *coming = (const Item *)order[MIN(i + AHEAD, count - 1)].index;
+        __builtin_prefetch(coming);
+        __builtin_prefetch(&coming->volume.bounds.max);
+        bounds_tree_insert(root, (Item *)order[i].index);
+    }
+}
+
 // Shrinks the branch's box, or replaces the branch with its only child.
 static void tighten(Volume **place) {
     Branch *branch = (Branch *)*place;
@@ -108,17 +149,31 @@ static void tighten(Volume **place) {
     }
 }
 
-static void remove_key(Volume **place, const Key *key) {
+static bool is_well_inside(const Box *inner, const Box *outer) {
+    bool inside = true;
+    for (int axis = 0; axis < 3; axis++) {
+        inside &=
+            inner->min.at[axis] > outer->min.at[axis] && inner->max.at[axis] < outer->max.at[axis];
+    }
+    return inside;
+}
+
+static void remove_key(Volume **place, const Key *key, const Volume *item) {
     if ((*place)->is_item) {
         volume_release(g_steal_pointer(place));
         return;
     }
     Branch *branch = make_writable(place);
-    remove_key(&branch->children[octant(key, branch->volume.level)], key);
-    tighten(place);
+    Volume **child = &branch->children[octant(key, branch->volume.level)];
+    remove_key(child, key, item);
+    // Most branches owe nothing to the item, and their other children need not be read.
+    if (!*child || item->traits & ~(*child)->traits ||
+        !is_well_inside(&item->bounds, &branch->volume.bounds)) {
+        tighten(place);
+    }
 }
 
 void bounds_tree_remove(Volume **root, const Item *item) {
     Key key = key_of(&item->volume);
-    remove_key(root, &key);
+    remove_key(root, &key, &item->volume);
 }

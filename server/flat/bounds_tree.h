@@ -6,5 +6,7 @@
 
 // The tree takes a reference to the item.
 void bounds_tree_insert(Volume **root, Item *item);
-// The item must be in the tree.
+// The same, with neighbours one after another, so that the branches above them stay in the cache.
+void bounds_tree_insert_all(Volume **root, Item *const *items, size_t count);
+// The item must be in the tree, and the caller must hold it too.
 void bounds_tree_remove(Volume **root, const Item *item);

@@ -70,6 +70,7 @@ void flat_release(Flat *flat) {
     mirrors_prune(flat, true);
     list_free(&flat->mirrors);
     snapshot_release(flat->snapshot);
+    list_free(&flat->waiting);
     volume_release(flat->tree);
     state_release(flat->initial);
     g_hash_table_unref(flat->lights);
@@ -197,7 +198,7 @@ const Snapshot *flat_snapshot(Flat *flat) {
     Snapshot *snapshot = flat->snapshot = g_new(Snapshot, 1);
     *snapshot = (Snapshot){
         .references = 1,
-        .root = volume_retain(flat->tree),
+        .root = volume_retain(flat_tree(flat)),
         .studio = true,
         .up = field_value(root, ROOT_UP)->choice == UP_Z ? VEC3(0, 0, 1) : VEC3(0, 1, 0),
         .background = vec3_from(field_value(root, ROOT_BACKGROUND)->color.rgb),

@@ -27,12 +27,13 @@ typedef struct Record {
     FieldSet *fields;          // as posed, and as a view overrides them
     State *entering, *leaving; // before the node, and after its subtree
     State *inside;             // after its own fields; see record_state
-    Item *item; // of a shape with something to draw; kept while hidden, so that its mesh is too
-    bool shown; // the item and its further parts are in the tree
-    bool passed_over; // by the switch above it
+    Item *item;     // of a shape with something to draw; kept while hidden, so that its mesh is too
+    bool shown : 1; // the item and its further parts are drawn
+    bool passed_over : 1; // by the switch above it
 
     // For this folder.
-    bool stale, marked, dead, rearranged;
+    bool stale : 1, marked : 1, dead : 1, rearranged : 1;
+    uint32_t waiting; // its place among the Flat's `waiting`, counted from 1, or 0
     struct Record *previous_of_link, *next_of_link;
     struct Record *first_marked, *next_marked;
 } Record;

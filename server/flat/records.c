@@ -125,15 +125,38 @@ void record_mark(Record *record, bool stale) {
 }
 
 void record_show(Record *record, bool shown) {
-    Volume **tree = &record->mirror->flat->tree;
-    for (Item *part = record->item; part && shown != record->shown; part = part->next_part) {
-        if (shown) {
-            bounds_tree_insert(tree, part);
-        } else {
-            bounds_tree_remove(tree, part);
-        }
+    Flat *flat = record->mirror->flat;
+    if (shown == record->shown) {
+        return;
     }
     record->shown = shown;
+    if (shown) {
+        list_push(&flat->waiting, record);
+        record->waiting = (uint32_t)flat->waiting.count;
+    } else if (record->waiting) {
+        Record *last = list_pop(&flat->waiting);
+        flat->waiting.items[record->waiting - 1] = last;
+        last->waiting = record->waiting;
+        record->waiting = 0;
+    } else {
+        for (const Item *part = record->item; part; part = part->next_part) {
+            bounds_tree_remove(&flat->tree, part);
+        }
+    }
+}
+
+Volume *flat_tree(Flat *flat) {
+    LIST(Item *) items = {0};
+    LIST_EACH (record, &flat->waiting) {
+        (*record)->waiting = 0;
+        for (Item *part = (*record)->item; part; part = part->next_part) {
+            list_push(&items, part);
+        }
+    }
+    list_free(&flat->waiting);
+    bounds_tree_insert_all(&flat->tree, items.items, items.count);
+    list_free(&items);
+    return flat->tree;
 }
 
 static void retire(Record *record) {

@@ -8,9 +8,10 @@ struct Flat {
     char *top_id;
     LIST(Mirror *) mirrors; // its own scene's is first, and stays
     State *initial;
-    Record *top;        // NULL while there is no such node, or it is too large
-    GHashTable *lights; // a set of records
-    Volume *tree;
+    Record *top;           // NULL while there is no such node, or it is too large
+    GHashTable *lights;    // a set of records
+    Volume *tree;          // read it through flat_tree
+    Records waiting;       // shown, but not yet in the tree
     Snapshot *snapshot;    // NULL until it is asked for
     GHashTable *overrides; // during a trial: for some records, their fields
     // Freed after the walk: chains of marks may hold them, and a moved shape keeps its mesh.
@@ -39,6 +40,8 @@ void records_free_dead(Flat *flat);
 // Makes the next walk reach the record; with `stale`, also enter it again.
 void record_mark(Record *record, bool stale);
 void record_show(Record *record, bool shown);
+// The tree of all that is shown. Items enter it only now, so edits that nobody looks at cost less.
+Volume *flat_tree(Flat *flat);
 
 // Each of a scene's mirrors must have done the first before any does the second.
 void mirror_drop_old_contents(Mirror *mirror);

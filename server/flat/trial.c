@@ -102,7 +102,7 @@ Trial trial_begin_in_entry(Flat *flat, const Overrides *overrides, const Overrid
         override_path(flat, override);
     }
     // The meshes that the trial replaces would otherwise be made and uploaded again.
-    trial.original = volume_retain(flat->tree);
+    trial.original = volume_retain(flat_tree(flat));
     catch_up(flat);
     return trial;
 }

@@ -84,22 +84,31 @@ static void reconsider_children(Record *record) {
     }
 }
 
+// A position is costly to find, so only the first of each run of marked siblings is asked for it.
 static void sort_marked_children(Record *record) {
-    LIST(SortEntry) children = {0};
+    if (!record->first_marked) {
+        return;
+    }
+    LIST(SortEntry) runs = {0};
     for (Record *child = record->first_marked; child; child = child->next_marked) {
-        if (!child->dead) {
-            size_t position = child->link->parent ? link_index(child->link) + 1 : 0;
-            list_push(&children, (SortEntry){position, (uintptr_t)child});
+        if (!child->dead && !(child->previous && child->previous->marked)) {
+            list_push(&runs, (SortEntry){.index = (uintptr_t)child});
         }
     }
-    sort_by_key(children.items, children.count);
-    record->first_marked = NULL;
-    while (children.count > 0) {
-        Record *child = (Record *)list_pop(&children).index;
-        child->next_marked = record->first_marked;
-        record->first_marked = child;
+    for (size_t i = 0; runs.count > 1 && i < runs.count; i++) {
+        const Link *link = ((const Record *)runs.items[i].index)->link;
+        runs.items[i].key = link->parent ? link_index(link) + 1 : 0;
     }
-    list_free(&children);
+    sort_by_key(runs.items, runs.count);
+    Record **next = &record->first_marked;
+    LIST_EACH (run, &runs) {
+        for (Record *child = (Record *)run->index; child && child->marked; child = child->next) {
+            *next = child;
+            next = &child->next_marked;
+        }
+    }
+    *next = NULL;
+    list_free(&runs);
 }
 
 // The child to visit: `candidate` if a change has reached it, else the next that was marked.
