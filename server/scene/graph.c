@@ -27,8 +27,11 @@ void graph_note_change(Scene *scene, Node *node) {
 }
 
 void graph_spread_changes(Scene *scene) {
-    for (size_t i = 0; i < scene->changes.nodes.count; i++) {
-        GHashTable *set = g_hash_table_lookup(scene->referrers, scene->changes.nodes.items[i]->id);
+    // A node that comes to name one that was dealt with earlier has changed anyway.
+    SceneChanges *changes = &scene->changes;
+    while (g_hash_table_size(scene->referrers) > 0 && changes->spread < changes->nodes.count) {
+        GHashTable *set =
+            g_hash_table_lookup(scene->referrers, changes->nodes.items[changes->spread++]->id);
         if (!set) {
             continue;
         }
@@ -238,21 +241,26 @@ static void count_paths(Scene *scene, const Link *link, bool linked) {
 
 Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t place) {
     if (!parent->children) {
-        parent->children = g_sequence_new(NULL);
+        parent->children = g_memdup2(&(Children){g_sequence_new(NULL)}, sizeof(Children));
     }
+    Children *siblings = parent->children;
+    Link *previous = index > 0 ? node_child_at(parent, index - 1) : NULL,
+         *next = node_child_at(parent, index);
     Link *link = child->spare_link.child ? g_new(Link, 1) : &child->spare_link;
     *link = (Link){
         .parent = parent,
         .child = child,
-        .position = g_sequence_insert_before(
-            g_sequence_get_iter_at_pos(parent->children, (int)index), link),
+        .position = next ? g_sequence_insert_before(next->position, link)
+                         : g_sequence_append(siblings->links, link),
         .place = place,
         .slot = scene->free_slots.count ? list_pop(&scene->free_slots) : scene->slot_count++,
     };
+    siblings->count++;
+    siblings->last = next ? siblings->last : link;
     links_insert(&child->links, node_links_up_to(child, parent, place), link);
     count_paths(scene, link, true);
     count_leak(link, child->fields, 1);
-    list_push(&scene->changes.links, (LinkChange){true, link, link_previous(link)});
+    list_push(&scene->changes.links, (LinkChange){true, link, previous});
     return link;
 }
 
@@ -263,6 +271,9 @@ void graph_unlink(Scene *scene, Link *link) {
     size_t after = node_links_up_to(child, link->parent, link->place);
     Link **links = child->links.items;
     memmove(links + after - 1, links + after, (child->links.count-- - after) * sizeof *links);
+    Children *siblings = link->parent->children;
+    siblings->count--;
+    siblings->last = link == siblings->last ? link_previous(link) : siblings->last;
     g_clear_pointer(&link->position, g_sequence_remove);
     list_push(&scene->changes.links, (LinkChange){false, link});
 }

@@ -58,7 +58,10 @@ static void free_node(Node *node) {
         free_link(*link);
     }
     g_free(node->links.items == &node->links.only ? NULL : node->links.items);
-    g_clear_pointer(&node->children, g_sequence_free);
+    if (node->children) {
+        g_sequence_free(node->children->links);
+        g_free(node->children);
+    }
     field_set_release(node->fields);
     field_set_release(node->posed);
     g_ref_string_release(node->id);
@@ -80,6 +83,7 @@ void scene_forget_changes(Scene *scene) {
     }
     list_free(&scene->changes.links);
     list_free(&scene->changes.nodes);
+    scene->changes.spread = 0;
     list_free(&scene->destroyed);
     Library *library = scene->library;
     for (size_t i = library->touched.count; scene->touched && i-- > 0;) {
@@ -165,21 +169,23 @@ void links_insert(Links *links, size_t at, Link *link) {
 }
 
 size_t node_child_count(const Node *node) {
-    return node->children ? (size_t)g_sequence_get_length(node->children) : 0;
-}
-
-static Link *link_at(GSequenceIter *position) {
-    return g_sequence_iter_is_end(position) ? NULL : g_sequence_get(position);
+    return node->children ? node->children->count : 0;
 }
 
 Link *node_child_at(const Node *node, size_t index) {
-    return node->children && index < G_MAXINT
-               ? link_at(g_sequence_get_iter_at_pos(node->children, (int)index))
-               : NULL;
+    size_t count = node_child_count(node);
+    if (index >= count) {
+        return NULL;
+    }
+    return index == count - 1
+               ? node->children->last
+               : g_sequence_get(g_sequence_get_iter_at_pos(node->children->links, (int)index));
 }
 
 Link *link_next(const Link *link) {
-    return link_at(g_sequence_iter_next(link->position));
+    return link == link->parent->children->last
+               ? NULL
+               : g_sequence_get(g_sequence_iter_next(link->position));
 }
 
 Link *link_previous(const Link *link) {
@@ -188,7 +194,12 @@ Link *link_previous(const Link *link) {
 }
 
 size_t link_index(const Link *link) {
-    return link->position ? (size_t)g_sequence_iter_get_position(link->position) : 0;
+    if (!link->position) {
+        return 0;
+    }
+    const Children *siblings = link->parent->children;
+    return link == siblings->last ? siblings->count - 1
+                                  : (size_t)g_sequence_iter_get_position(link->position);
 }
 
 size_t node_links_up_to(const Node *child, const Node *parent, uint32_t place) {
@@ -224,6 +235,10 @@ NodeList scene_subtree(Scene *scene, Node *top) {
     } Visit;
     LIST(Visit) stack = {0};
     NodeList order = {0};
+    if (node_child_count(top) == 0) {
+        list_push(&order, top);
+        return order;
+    }
     top->mark = ++scene->last_mark;
     list_push(&stack, (Visit){top, node_child_at(top, 0)});
     while (stack.count > 0) {

@@ -27,11 +27,18 @@ typedef struct {
     };
 } Links;
 
+// The count and the last are at hand, since most children are added at the end.
+typedef struct {
+    GSequence *links;
+    size_t count;
+    Link *last;
+} Children;
+
 struct Node {
     char *id; // a GRefString; first, so that a pointer to an id serves as a key of `nodes`
     FieldSet *fields;
-    FieldSet *posed;     // all its fields as they show, while an animation or a view changes any
-    GSequence *children; // of Link; NULL until it has had one
+    FieldSet *posed;    // all its fields as they show, while an animation or a view changes any
+    Children *children; // NULL until it has had one
     Links links;
     Link spare_link;       // serves for one of them, while it has a child
     uint64_t paths;        // how many lead to it from the root
@@ -52,6 +59,7 @@ typedef struct {
 typedef struct {
     LIST(LinkChange) links; // in order
     LIST(Node *) nodes;     // whose fields changed, or those of a node that they name
+    size_t spread;          // how many of those have had their referrers added
 } SceneChanges;
 
 // About what a drawn path takes to mirror. It counts against the limit memory_bytes.
