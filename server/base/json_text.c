@@ -14,7 +14,7 @@ static bool is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-static void skip_space(Checker *checker) {
+static inline void skip_space(Checker *checker) {
     while (checker->at < checker->end && is_space(*checker->at)) {
         checker->at++;
     }
@@ -26,7 +26,7 @@ static bool take(Checker *checker, char c) {
     return found;
 }
 
-static bool take_token(Checker *checker, char c) {
+static inline bool take_token(Checker *checker, char c) {
     skip_space(checker);
     return take(checker, c);
 }
@@ -39,7 +39,7 @@ static bool take_word(Checker *checker, const char *word) {
     return found;
 }
 
-static bool take_digits(Checker *checker) {
+static inline bool take_digits(Checker *checker) {
     const char *start = checker->at, *at = start;
     while (at < checker->end && g_ascii_isdigit(*at)) {
         at++;
@@ -289,14 +289,14 @@ static const char *past_scalar(const char *at) {
     return at;
 }
 
-static JsonText value_at(const char *start) {
+static inline JsonText value_at(const char *start) {
     const char *end = *start == '"'                    ? past_string(start)
                       : *start == '[' || *start == '{' ? past_container(start)
                                                        : past_scalar(start);
     return (JsonText){start, (size_t)(end - start)};
 }
 
-static const char *past_separators(const char *at) {
+static inline const char *past_separators(const char *at) {
     while (*at == ',' || *at == ':' || is_space(*at)) {
         at++;
     }

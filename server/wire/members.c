@@ -75,11 +75,11 @@ void members_clear(Members *members) {
     members->set = 0;
 }
 
-static FieldMask bit_named(const Members *members, const char *name) {
-    for (size_t index = 0; index < members->table.count; index++) {
-        const Field *field = members->table.items[index];
-        if (field &&
-            (field->name == name || (*field->name == *name && strcmp(field->name, name) == 0))) {
+// The bit of the row with that name, if it is among those.
+static FieldMask bit_named(const Members *members, FieldMask among, const char *name) {
+    MASK_EACH (index, among) {
+        const char *other = members->table.items[index]->name;
+        if (other == name || (*other == *name && strcmp(other, name) == 0)) {
             return FIELD_BIT(index);
         }
     }
@@ -87,16 +87,22 @@ static FieldMask bit_named(const Members *members, const char *name) {
 }
 
 bool members_has(const Members *members, const char *name) {
-    return members->set & bit_named(members, name);
+    return bit_named(members, members->set, name);
 }
 
 bool members_has_null(const Members *members, const char *name) {
-    return members->null & bit_named(members, name);
+    return bit_named(members, members->null, name);
 }
 
 const Value *members_get(const Members *members, const char *name) {
-    FieldMask bit = bit_named(members, name);
-    g_assert(bit);
-    int index = __builtin_ctzll(bit);
-    return members->set & bit ? &members->values[index] : &members->table.items[index]->initial;
+    FieldMask bit = bit_named(members, members->set, name);
+    if (bit) {
+        return &members->values[__builtin_ctzll(bit)];
+    }
+    LIST_EACH (row, &members->table) {
+        if (*row && strcmp((*row)->name, name) == 0) {
+            return &(*row)->initial;
+        }
+    }
+    g_assert_not_reached();
 }

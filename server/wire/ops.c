@@ -120,7 +120,7 @@ bool wire_read_fields(const WireSource *source, const NodeType *type, JsonText t
     const Field *rows[MOST_FIELDS];
     char what[64];
     g_stpcpy(g_stpcpy(what, type->name), " field");
-    g_auto(Members) members = {0};
+    g_auto(Members) members; // not zeroed, since it is large and is filled at once
     if (!wire_read_members(source, node_type_table(type, rows), what, text, &members, error)) {
         return false;
     }
@@ -191,9 +191,11 @@ static char *take_id(const Members *keys, const Field *key) {
 
 bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, Op *op,
                   Error *error) {
-    g_auto(Members) keys = {0};
-    if (!read_kind(text, &op->kind, error) ||
-        !wire_read_members(source, OP_FORMS[op->kind].keys, "key", text, &keys, error)) {
+    if (!read_kind(text, &op->kind, error)) {
+        return false;
+    }
+    g_auto(Members) keys;
+    if (!wire_read_members(source, OP_FORMS[op->kind].keys, "key", text, &keys, error)) {
         return false;
     }
     const Value *index = given(&keys, &INDEX), *place = given(&keys, &PLACE);

@@ -100,6 +100,14 @@ static bool keep_text(const Field *field, const char *text, size_t size, Value *
 }
 
 static bool read_text(const Field *field, JsonText text, Value *value, Error *error) {
+    // Every op has ids, and they need neither escapes nor a copy in between.
+    if (field->kind == FIELD_NODE && json_is_string(text) && text.size - 2 <= LIMIT_ID_LENGTH) {
+        value->text = g_ref_string_new_len(text.start + 1, (gssize)text.size - 2);
+        if (is_node_id(value->text)) {
+            return true;
+        }
+        g_clear_pointer(&value->text, g_ref_string_release);
+    }
     g_autofree char *content = json_read_string(text);
     if (field->kind == FIELD_NODE && !(content && is_node_id(content))) {
         return wire_refuse(field, "a node's id (1 to 128 of A-Z a-z 0-9 _ - . : /)", text, error);

@@ -42,10 +42,14 @@ void wire_write_array(GString *out, const char *key, const Array *array) {
 }
 
 static void write_color(GString *out, const char *key, const double rgb[3], const char *spelling) {
-    char hex[sizeof "#rrggbb"];
+    static const char DIGITS[] = "0123456789abcdef";
+    char hex[] = "#rrggbb";
     if (spelling == SPELLED_IN_HEX) {
-        g_snprintf(hex, sizeof hex, "#%02lx%02lx%02lx", lround(rgb[0] * UINT8_MAX),
-                   lround(rgb[1] * UINT8_MAX), lround(rgb[2] * UINT8_MAX));
+        for (int i = 0; i < 3; i++) {
+            long level = lround(rgb[i] * UINT8_MAX);
+            hex[1 + 2 * i] = DIGITS[level >> 4 & 15];
+            hex[2 + 2 * i] = DIGITS[level & 15];
+        }
         spelling = hex;
     }
     if (spelling) {
