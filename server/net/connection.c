@@ -13,8 +13,6 @@
 enum {
     // What one client may be sent before the others have their turn.
     TURN_BYTES = 4 * FRAGMENT_BYTES,
-    // A system call costs about as much as this many bytes.
-    WRITE_COST_BYTES = 1024,
     UNANSWERED_PINGS = 2,
     CLOSE_REASON_BYTES = 123,
     STATUS_TRY_AGAIN_LATER = 1013,
@@ -255,10 +253,8 @@ static int write_next(Connection *connection) {
         payload[0] = 0;
         return lws_write(connection->wsi, payload, 1, LWS_WRITE_PING);
     }
-    Piece piece = outbox_take(&connection->outbox, payload, FRAGMENT_BYTES);
-    int flags = lws_write_ws_flags(piece.binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT, piece.first,
-                                   piece.last);
-    return lws_write(connection->wsi, payload, piece.size, (enum lws_write_protocol)flags);
+    size_t size = outbox_take(&connection->outbox, payload, FRAGMENT_BYTES);
+    return lws_write(connection->wsi, payload, size, LWS_WRITE_RAW);
 }
 
 // Returns false to close the socket.
@@ -274,7 +270,7 @@ static bool flush(Connection *connection) {
         if (written < 0) {
             return false;
         }
-        spent += (size_t)written + WRITE_COST_BYTES;
+        spent += (size_t)written;
         connection->choked = lws_partial_buffered(connection->wsi);
         if (connection->choked || spent >= TURN_BYTES) {
             lws_callback_on_writable(connection->wsi);

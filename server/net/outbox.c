@@ -1,5 +1,6 @@
 #include "net/outbox.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "base/message.h"
@@ -38,25 +39,55 @@ size_t outbox_backlog(const Outbox *outbox) {
     return outbox->bytes - (outbox->largest ? outbox->largest->size : 0);
 }
 
-Piece outbox_take(Outbox *outbox, unsigned char *buffer, size_t capacity) {
+// RFC 6455, section 5.2. libwebsockets would frame only one message for each write.
+enum { FRAME_CONTINUATION = 0, FRAME_TEXT = 1, FRAME_BINARY = 2, FRAME_FINAL = 0x80 };
+enum { LENGTH_IN_2_BYTES = 126, LENGTH_IN_8_BYTES = 127, LONGEST_HEADER = 10 };
+
+static unsigned char *put_header(unsigned char *at, int kind, uint64_t size) {
+    int length_bytes = size < LENGTH_IN_2_BYTES ? 0 : size <= UINT16_MAX ? 2 : 8;
+    *at++ = (unsigned char)kind;
+    *at++ = length_bytes == 0   ? (unsigned char)size
+            : length_bytes == 2 ? LENGTH_IN_2_BYTES
+                                : LENGTH_IN_8_BYTES;
+    while (length_bytes-- > 0) {
+        *at++ = (unsigned char)(size >> 8 * length_bytes);
+    }
+    return at;
+}
+
+// Frames the first message up to `end`, and returns where the frame ends.
+static unsigned char *take_frame(Outbox *outbox, unsigned char *at, size_t end) {
     Outgoing *message = g_queue_peek_head(&outbox->messages);
-    size_t start = outbox->taken, end = MIN(start + capacity, message->size);
-    size_t split = CLAMP(message->head->len, start, end);
+    size_t start = outbox->taken, split = CLAMP(message->head->len, start, end);
+    bool last = end == message->size;
+    int kind = start > 0 ? FRAME_CONTINUATION : message->attachment ? FRAME_BINARY : FRAME_TEXT;
+    at = put_header(at, kind | (last ? FRAME_FINAL : 0), end - start);
     if (start < split) {
-        memcpy(buffer, message->head->str + start, split - start);
+        at = mempcpy(at, message->head->str + start, split - start);
     }
     if (split < end) {
         const char *attachment = g_bytes_get_data(message->attachment, NULL);
-        memcpy(buffer + (split - start), attachment + (split - message->head->len), end - split);
+        at = mempcpy(at, attachment + (split - message->head->len), end - split);
     }
-    Piece piece = {end - start, message->attachment != NULL, start == 0, end == message->size};
-    outbox->taken = piece.last ? 0 : end;
-    if (piece.last) {
+    outbox->taken = last ? 0 : end;
+    if (last) {
         outbox->bytes -= message->size;
         outbox->largest = outbox->largest == message ? NULL : outbox->largest;
         outgoing_free(g_queue_pop_head(&outbox->messages));
     }
-    return piece;
+    return at;
+}
+
+size_t outbox_take(Outbox *outbox, unsigned char *buffer, size_t capacity) {
+    size_t used = 0;
+    for (const Outgoing *message; (message = g_queue_peek_head(&outbox->messages));) {
+        if (used > 0 && used + LONGEST_HEADER + message->size - outbox->taken > capacity) {
+            break;
+        }
+        size_t end = MIN(message->size, outbox->taken + capacity - LONGEST_HEADER);
+        used = (size_t)(take_frame(outbox, buffer + used, end) - buffer);
+    }
+    return used;
 }
 
 void outbox_clear(Outbox *outbox) {
