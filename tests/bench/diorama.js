@@ -9,7 +9,7 @@ import { STAGE } from "./workloads.js";
 
 const QUIET_MS = 100;
 
-const objectId = (index) => `object-${index}`;
+export const objectId = (index) => `object-${index}`;
 
 export async function timed(action) {
   const start = performance.now();
@@ -35,11 +35,16 @@ export function megabytes(server, measure) {
   return (Number(kibibytes) * 1024) / 1e6;
 }
 
+// The time that all its threads have run for, which Linux counts in hundredths of a second.
+export function processorSeconds(server) {
+  const [user, system] = procFile(server, "stat").split(") ").at(-1).split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 // Waits until the server uses no processor time: its background work is then done.
 export async function untilIdle(server) {
-  const ticks = () => procFile(server, "stat").split(") ").at(-1).split(" ").slice(11, 13).join();
-  for (let before; before !== ticks(); await sleep(QUIET_MS)) {
-    before = ticks();
+  for (let before; before !== processorSeconds(server); await sleep(QUIET_MS)) {
+    before = processorSeconds(server);
   }
 }
 

@@ -94,3 +94,60 @@ export function reportPicks(rows) {
     "The slowest, ms": ({ slowest }) => figure(slowest),
   });
 }
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const spreadAndWorst = (times) => (times.length > 0 ? `${spread(times)} / ${figure(percentile(times, 100))}` : "none");
+
+export function reportRates(rows) {
+  return table(rows, {
+    "Durable edits of": ({ name }) => name,
+    "Ops an edit": ({ ops }) => figure(ops),
+    Clients: ({ clients }) => clients,
+    "Unanswered, each": ({ window }) => window,
+    "Ops a second": ({ total, seconds }) => figure(total / seconds.wall),
+    "The server's processor time an op, µs": ({ total, seconds }) => figure((1e6 * seconds.server) / total),
+    "The clients' share of a core": ({ seconds }) => percent(seconds.client / seconds.wall),
+  });
+}
+
+export function reportLatency(rows) {
+  return table(rows, {
+    "One edit at a time": ({ name }) => name,
+    "To its reply, ms: median / 95th / worst": ({ ms }) => spreadAndWorst(ms),
+  });
+}
+
+export function reportReopening(rows) {
+  return table(rows, {
+    "A million": ({ name }) => name,
+    After: ({ signal }) => signal,
+    "Stopping, s": ({ stopMs }) => figure(stopMs / 1000),
+    "On disk, MB": ({ diskMegabytes }) => figure(diskMegabytes),
+    "From the start to `node.get`, s": ({ ms }) => figure(ms / 1000),
+    "The server's processor time, s": ({ serverSeconds }) => figure(serverSeconds),
+    "Then a ray, s": ({ rayMs }) => figure(rayMs / 1000),
+  });
+}
+
+export function reportSubscribers(result) {
+  return table([result], {
+    Subscribers: ({ subscribers }) => subscribers,
+    "Edits a second": ({ hertz }) => hertz,
+    "Revisions received": ({ delays }) => delays.length.toLocaleString("en"),
+    Gaps: ({ gaps }) => gaps,
+    "Delay, ms: median / 95th / worst": ({ delays }) => spreadAndWorst(delays),
+    "The server's share of a core": ({ load }) => percent(load),
+  });
+}
+
+export function reportStream(parts) {
+  const typicalAndMost = (sizes) => [50, 100].map((rank) => figure(percentile(sizes, rank) ?? NaN)).join(" / ");
+  return table(parts, {
+    "The stream, s": ({ from, seconds }) => `${from} to ${from + seconds}`,
+    "Resident, MB: median / most": ({ memory }) => typicalAndMost(memory),
+    "On disk, MB: median / most": ({ disk }) => typicalAndMost(disk),
+    "Edit to reply, ms: median / 95th / worst": ({ toReply }) => spreadAndWorst(toReply),
+    "Edit to frame, ms: median / 95th / worst": ({ toFrame }) => spreadAndWorst(toFrame),
+    "Frames a second, each view": ({ frames, views, seconds }) => figure(frames / views / seconds),
+  });
+}

@@ -4,8 +4,19 @@ import { parseArgs } from "node:util";
 
 import { measureSets, measureWorkload } from "./measure.js";
 import { reportEntries, reportNodes, reportPicks, reportSets, reportWorkloads } from "./report.js";
+import { reportLatency, reportRates, reportReopening, reportStream, reportSubscribers } from "./report.js";
 import { measureEntries, measureNodes, measurePicks } from "./scale.js";
+import { measureLatency, measureRates, measureReopening, measureStream, measureSubscribers } from "./sharing.js";
 import { WORKLOADS } from "./workloads.js";
+
+// The name "sharing" stands for all of these.
+const SHARING = {
+  rates: [measureRates, reportRates],
+  latency: [measureLatency, reportLatency],
+  reopen: [measureReopening, reportReopening],
+  subscribers: [measureSubscribers, reportSubscribers],
+  stream: [measureStream, reportStream],
+};
 
 // The measurements that have no peer.
 const COSTS = {
@@ -13,6 +24,7 @@ const COSTS = {
   entries: [measureEntries, reportEntries],
   nodes: [measureNodes, reportNodes],
   picks: [measurePicks, reportPicks],
+  ...SHARING,
 };
 const NAMES = [...Object.keys(WORKLOADS), ...Object.keys(COSTS)];
 
@@ -20,14 +32,16 @@ const FLAGS = {
   frames: ["60", "frames timed on each side"],
   checked: ["60", "how many of those frames have their pictures checked"],
   seed: ["20240", "gives other scenes of the same kinds"],
+  seconds: ["60", "how long the stream runs"],
+  data: ["build/bench-data", "where scenes are stored meanwhile, on the disk to be measured"],
   diorama: ["build/diorama", "the server"],
   peer: ["build/osg-peer", "the peer"],
   pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
 };
-const COUNTS = ["frames", "checked", "seed"];
+const COUNTS = ["frames", "checked", "seed", "seconds"];
 
 const USAGE = [
-  `usage: node tests/bench/run.js [--FLAG VALUE]... [${NAMES.join("] [")}]`,
+  `usage: node tests/bench/run.js [--FLAG VALUE]... [${NAMES.join("] [")}] [sharing]`,
   ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value})`),
 ].join("\n");
 
@@ -41,11 +55,12 @@ function readArguments() {
     }
     values[name] = Number(values[name]);
   }
-  const unknown = positionals.find((name) => !NAMES.includes(name));
+  const names = positionals.flatMap((name) => (name === "sharing" ? Object.keys(SHARING) : name));
+  const unknown = names.find((name) => !NAMES.includes(name));
   if (unknown) {
     throw new Error(`there is no workload '${unknown}'`);
   }
-  return { ...values, names: positionals.length > 0 ? positionals : NAMES };
+  return { ...values, names: names.length > 0 ? names : NAMES };
 }
 
 async function run(options) {
