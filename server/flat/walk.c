@@ -84,7 +84,7 @@ static void reconsider_children(Record *record) {
     }
 }
 
-// A position is costly to find, so only the first of each run of marked siblings is asked for it.
+// Only the first of each run of marked siblings needs a place in the order.
 static void sort_marked_children(Record *record) {
     if (!record->first_marked) {
         return;
@@ -111,12 +111,31 @@ static void sort_marked_children(Record *record) {
     list_free(&runs);
 }
 
+// Marked records lie anywhere in memory, so the next is fetched while this one is dealt with.
+// Unless it is inlined, GCC drops the call as having no effect.
+G_ALWAYS_INLINE static inline void fetch_ahead(const Record *record) {
+    __builtin_prefetch(record->fields);
+    if (record->item) {
+        __builtin_prefetch(record->item);
+        __builtin_prefetch(&record->item->geometry);
+    }
+    if (record->previous) {
+        __builtin_prefetch(&record->previous->leaving);
+    }
+    if (record->next) {
+        __builtin_prefetch(&record->next->entering);
+    }
+}
+
 // The child to visit: `candidate` if a change has reached it, else the next that was marked.
 static Record *choose_child(const Flat *flat, Record *parent, Record *candidate) {
     Record *child = candidate && is_out_of_date(flat, candidate) ? candidate : parent->first_marked;
     if (child && child->marked) {
         child->marked = false;
         parent->first_marked = child->next_marked;
+        if (parent->first_marked) {
+            fetch_ahead(parent->first_marked);
+        }
     }
     return child;
 }

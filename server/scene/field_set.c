@@ -15,17 +15,26 @@ FieldSet *field_set_new(const NodeType *type, FieldMask mask, const Value *value
     FieldSet head = {type, mask, .references = 1};
     size_t size = 0;
     MASK_EACH (index, mask) {
-        bool wide = is_wide(node_type_field(type, index));
-        head.wide_own |= wide && index >= NODE_OWN ? 1U << (index - NODE_OWN) : 0;
-        g_assert(wide == (size_in(&head, index) == sizeof(Value)));
+        bool whole = is_wide(node_type_field(type, index));
+        head.wide_own |= whole && index >= NODE_OWN ? 1U << (index - NODE_OWN) : 0;
+        g_assert(whole == (size_in(&head, index) == sizeof(Value)));
         size += size_in(&head, index);
     }
     // The last value can be read whole, even if it is narrow.
-    size += field_set_wide(&head) ? 0 : sizeof(Value) - sizeof(double);
-    FieldSet *set = g_malloc0(sizeof *set + size);
+    FieldMask wide = field_set_wide(&head);
+    size_t padding = wide ? 0 : sizeof(Value) - sizeof(double);
+    // Not calloc, which passes over the allocator's cache.
+    FieldSet *set = g_malloc(sizeof *set + size + padding);
     *set = head;
+    double *word = set->words;
+    MASK_EACH (index, mask & ~wide) {
+        word = mempcpy(word, &values[index], sizeof(double));
+    }
+    MASK_EACH (index, wide) {
+        word = mempcpy(word, &values[index], sizeof(Value));
+    }
+    memset(word, 0, padding);
     MASK_EACH (index, mask) {
-        memcpy((void *)field_value(set, index), &values[index], size_in(set, index));
         value_retain(node_type_field(type, index), &values[index]);
     }
     return set;

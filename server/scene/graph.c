@@ -239,6 +239,11 @@ static void count_paths(Scene *scene, const Link *link, bool linked) {
     list_free(&nodes);
 }
 
+static void note_shift(Children *siblings) {
+    siblings->shifted = true;
+    siblings->searches = 0;
+}
+
 Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t place) {
     if (!parent->children) {
         parent->children = g_memdup2(&(Children){g_sequence_new(NULL)}, sizeof(Children));
@@ -254,9 +259,14 @@ Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t
                          : g_sequence_append(siblings->links, link),
         .place = place,
         .slot = scene->free_slots.count ? list_pop(&scene->free_slots) : scene->slot_count++,
+        .index = (uint32_t)index,
     };
     siblings->count++;
-    siblings->last = next ? siblings->last : link;
+    if (next) {
+        note_shift(siblings);
+    } else {
+        siblings->last = link;
+    }
     links_insert(&child->links, node_links_up_to(child, parent, place), link);
     count_paths(scene, link, true);
     count_leak(link, child->fields, 1);
@@ -273,7 +283,11 @@ void graph_unlink(Scene *scene, Link *link) {
     memmove(links + after - 1, links + after, (child->links.count-- - after) * sizeof *links);
     Children *siblings = link->parent->children;
     siblings->count--;
-    siblings->last = link == siblings->last ? link_previous(link) : siblings->last;
+    if (link == siblings->last) {
+        siblings->last = link_previous(link);
+    } else {
+        note_shift(siblings);
+    }
     g_clear_pointer(&link->position, g_sequence_remove);
     list_push(&scene->changes.links, (LinkChange){false, link});
 }

@@ -194,12 +194,20 @@ Link *link_previous(const Link *link) {
 }
 
 size_t link_index(const Link *link) {
+    // Numbering them all afresh costs about as much as searching for one in this many.
+    enum { LINKS_A_SEARCH = 4 };
     if (!link->position) {
         return 0;
     }
-    const Children *siblings = link->parent->children;
-    return link == siblings->last ? siblings->count - 1
-                                  : (size_t)g_sequence_iter_get_position(link->position);
+    Children *siblings = link->parent->children;
+    if (siblings->shifted && ++siblings->searches > siblings->count / LINKS_A_SEARCH) {
+        uint32_t index = 0;
+        CHILD_EACH (each, link->parent) {
+            each->index = index++;
+        }
+        siblings->shifted = false;
+    }
+    return siblings->shifted ? (size_t)g_sequence_iter_get_position(link->position) : link->index;
 }
 
 size_t node_links_up_to(const Node *child, const Node *parent, uint32_t place) {

@@ -14,6 +14,7 @@ typedef struct {
     GSequenceIter *position; // among the parent's children
     uint32_t place;          // 1 for "wheel", 2 for "wheel#2"
     uint32_t slot;           // small and unique among the scene's links, for side tables
+    uint32_t index;          // for link_index, which knows when it is true
 } Link;
 
 // A node's places, sorted by the parent's id and then the place. Most nodes have one, which then
@@ -32,6 +33,8 @@ typedef struct {
     GSequence *links;
     size_t count;
     Link *last;
+    bool shifted;    // one has come or gone before the end, so their `index` may be wrong
+    size_t searches; // for an index, since then
 } Children;
 
 struct Node {
