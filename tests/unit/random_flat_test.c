@@ -114,6 +114,32 @@ static void edit_and_compare(const Turn *turn) {
     check_every_flat(turn);
 }
 
+static void assert_indices(const Scene *scene) {
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, scene->nodes);
+    for (void *node; g_hash_table_iter_next(&nodes, &node, NULL);) {
+        size_t index = 0;
+        CHILD_EACH (link, (Node *)node) {
+            assert_ptr_equal(node_child_at(node, index), link);
+            assert_int_equal(link_index(link), index++);
+        }
+        assert_int_equal(node_child_count(node), index);
+    }
+}
+
+static void edit_and_seldom_compare(const Turn *turn) {
+    workbench_edit(turn->bench, turn->ops);
+    if (random_one_in(turn->random, 8)) {
+        check_every_flat(turn);
+        assert_indices(turn->bench->document->scene);
+    }
+}
+
+// Items and indices are brought up to date only when they are wanted.
+static void catches_up_with_edits_that_nobody_saw(void **unused G_GNUC_UNUSED) {
+    random_run(SEEDS, EDITS, edit_and_seldom_compare, &(Progress){0});
+}
+
 static void assert_many(const char *what, const size_t *counts, size_t count, size_t least) {
     for (size_t i = 0; i < count; i++) {
         if (counts[i] < least) {
@@ -301,6 +327,7 @@ int main(void) {
     const struct CMUnitTest random_flat[] = {
         random_test(matches_a_plain_walk_after_every_edit),
         random_test(matches_a_plain_walk_after_every_inverse),
+        random_test(catches_up_with_edits_that_nobody_saw),
         random_test(listeners_hear_of_every_edit_that_shows_once_posed),
         random_test(a_snapshot_outlasts_later_edits_unchanged),
         random_test(a_trial_shows_its_overrides_and_leaves_no_trace),
