@@ -1,5 +1,6 @@
 #include "document/revision.h"
 
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "wire/ops.h"
 
@@ -65,9 +66,8 @@ bool stored_json_check(GBytes *bytes, char bracket, Error *error) {
 }
 
 double stored_number(JsonText object, const char *name) {
-    JsonText text = json_member(object, name);
-    double number = json_is_number(text) ? g_ascii_strtod(text.start, NULL) : 0;
-    return CLAMP(number, 0, 0x1p53);
+    double number = json_read_number(json_member(object, name));
+    return number > 0 ? MIN(number, 0x1p53) : 0;
 }
 
 bool revision_from_row(const Row *row, Revision *revision, Error *error) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "base/message.h"
 #include "scene/assets.h"
@@ -134,12 +135,12 @@ bool package_read(GBytes *file, ImportResult *result, Error *error) {
         !json_is_object(json)) {
         return fail(error, ERROR_INVALID, "it is cut short, or damaged");
     }
-    JsonText format = json_member(json, FORMAT.name);
-    if (json_is_number(format) && g_ascii_strtod(format.start, NULL) > VERSION) {
+    double format = json_read_number(json_member(json, FORMAT.name));
+    if (format > VERSION) {
         return fail(
             error, ERROR_UNSUPPORTED,
             "it is of format %g, which is newer than this server reads (%d); upgrade Diorama",
-            g_ascii_strtod(format.start, NULL), VERSION);
+            format, VERSION);
     }
     bool ok = take_contents(json, body, result, error);
     error_set_field(error, "");

@@ -13,6 +13,7 @@ typedef struct {
 enum { RECENT_ARRAYS = 256 };
 typedef struct {
     RecentArray by_hash[RECENT_ARRAYS];
+    bool has_any;
 } RecentArrays;
 
 void recent_arrays_clear(RecentArrays *recent);

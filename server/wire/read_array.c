@@ -2,6 +2,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/json_number.h"
 #include "wire/read.h"
 
 static const Field ASSET = {"asset", FIELD_TEXT};
@@ -12,7 +13,7 @@ static const Field COUNT = {"count", FIELD_INTEGER, .range = {0, 0x1p53}};
 static const FieldTable SLICE = FIELD_TABLE(&ASSET, &ATTACHMENT, &TYPE, &OFFSET, &COUNT);
 
 static bool append_entry(const Field *field, JsonText text, GString *bytes, Error *error) {
-    double number = json_is_number(text) ? g_ascii_strtod(text.start, NULL) : NAN;
+    double number = json_read_number(text);
     static const Field ENTRY = {"it"};
     if (field->kind == FIELD_INDICES) {
         if (!(number >= 0 && number <= UINT32_MAX && number == trunc(number))) {
@@ -126,13 +127,14 @@ Array *wire_read_array(const WireSource *source, const Field *field, JsonText te
         memcmp(recent->text.start, text.start, text.size) != 0) {
         g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
         resource_release(recent->array);
+        source->recent->has_any = true;
         *recent = (RecentArray){field, text, read_array(source, field, text, error)};
     }
     return resource_retain(recent->array);
 }
 
 void recent_arrays_clear(RecentArrays *recent) {
-    for (size_t i = 0; i < RECENT_ARRAYS; i++) {
+    for (size_t i = 0; recent->has_any && i < RECENT_ARRAYS; i++) {
         resource_release(recent->by_hash[i].array);
     }
 }

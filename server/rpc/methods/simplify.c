@@ -1,6 +1,7 @@
 // A simplified copy of a subtree, or a lod of several.
 #include <string.h>
 
+#include "base/json_number.h"
 #include "rpc/commit.h"
 #include "rpc/node_params.h"
 #include "rpc/simplified_edit.h"
@@ -50,14 +51,10 @@ static void job_free(Job *job) {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
-static double number_of(JsonText text) {
-    return json_is_number(text) ? g_ascii_strtod(text.start, NULL) : NAN;
-}
-
 // How many there are; 0 if too many. What is not a number comes as NAN.
 static size_t read_numbers(JsonText text, double numbers[LIMIT_SIMPLIFIED_LEVELS]) {
     if (!json_is_array(text)) {
-        numbers[0] = number_of(text);
+        numbers[0] = json_read_number(text);
         return 1;
     }
     size_t count = 0;
@@ -65,7 +62,7 @@ static size_t read_numbers(JsonText text, double numbers[LIMIT_SIMPLIFIED_LEVELS
         if (count == LIMIT_SIMPLIFIED_LEVELS) {
             return 0;
         }
-        numbers[count] = number_of(entry.value);
+        numbers[count] = json_read_number(entry.value);
     }
     return count;
 }
