@@ -37,6 +37,8 @@ static void finish(void *data) {
 
 void checkpoint_make(Journal *journal, Scene *scene, uint64_t rev,
                      void (*done)(void *data, Rows *pieces, size_t size), void *data) {
-    journal_errand(journal, LANE_BACKGROUND, write_pieces, finish,
-                   g_memdup2(&(Job){describe_scene(scene), rev, done, data}, sizeof(Job)));
+    Job job = {describe_scene(scene), rev, done, data};
+    // Making a scene should not queue behind a long render.
+    Lane lane = job.ops.count <= OPS_A_PIECE ? LANE_QUERY : LANE_BACKGROUND;
+    journal_errand(journal, lane, write_pieces, finish, g_memdup2(&job, sizeof job));
 }

@@ -41,10 +41,15 @@ bool grant_covers(const Grant *grant, const char *scene) {
     return !grant->scenes || g_strv_contains((const char *const *)grant->scenes, scene);
 }
 
+// A printed link is the owner's, and expires only so that old ones do not pile up.
+double grant_horizon(const Grant *grant) {
+    return grant->printed ? 0 : grant->expires;
+}
+
 bool grant_includes(const Grant *outer, const Grant *inner) {
-    bool includes =
-        (!outer->scenes || inner->scenes) &&
-        (outer->expires == 0 || (inner->expires > 0 && inner->expires <= outer->expires));
+    double horizon = grant_horizon(outer);
+    bool includes = (!outer->scenes || inner->scenes) &&
+                    (horizon == 0 || (inner->expires > 0 && inner->expires <= horizon));
     for (char **scene = inner->scenes; includes && scene && *scene; scene++) {
         includes = grant_covers(outer, *scene);
     }

@@ -22,6 +22,8 @@ void grant_release(Grant *grant);
 
 bool grant_has_expired(const Grant *grant);
 bool grant_covers(const Grant *grant, const char *scene);
+// The latest expiry of a token that it makes or manages; 0 for none.
+double grant_horizon(const Grant *grant);
 // Whether `inner` allows no scene and no time that `outer` does not.
 bool grant_includes(const Grant *outer, const Grant *inner);
 

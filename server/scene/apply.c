@@ -82,14 +82,21 @@ static void take_away(Edit *edit, Link *link) {
     graph_unlink(edit->scene, link);
 }
 
+// By the time of an undo, others may have added or removed earlier siblings.
+static void take_from_siblings(Edit *edit, Link *link) {
+    const Link *previous = link_previous(link);
+    take_away(edit, link);
+    list_last(&edit->inverse)->after = previous ? g_ref_string_acquire(previous->child->id) : NULL;
+}
+
 static void unlink_node(Edit *edit, Link *link) {
     op_list_push(&edit->resolved, op_for_link(OP_UNLINK, link));
-    take_away(edit, link);
+    take_from_siblings(edit, link);
 }
 
 static void destroy_subtree(Edit *edit, Node *top) {
     while (top->links.count > 0) {
-        take_away(edit, *list_last(&top->links));
+        take_from_siblings(edit, *list_last(&top->links));
     }
     NodeList orphans = {0};
     list_push(&orphans, top);
@@ -246,10 +253,23 @@ bool apply_drafts(Edit *edit, Error *error) {
     return true;
 }
 
+// Of a sibling's several places, the one at the index is meant if there is one.
+static Op placed_after_sibling(const Scene *scene, const Node *parent, Op op) {
+    const Node *sibling = op.after ? scene_find(scene, op.after) : NULL;
+    const Link *link = sibling ? node_link_under(sibling, parent, 0) : NULL;
+    const Link *at_index = link && op.index > 0 ? node_child_at(parent, op.index - 1) : NULL;
+    if (link && !(at_index && at_index->child == sibling)) {
+        op.index = link_index(link) + 1;
+        op.has_index = true;
+    }
+    return op;
+}
+
 static Node *apply_link(Edit *edit, const Op *op, Error *error) {
     Node *node = need_below_root(edit, op->id, error);
     Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
-    return parent && link_node(edit, parent, node, op, error) ? node : NULL;
+    Op placed = parent ? placed_after_sibling(edit->scene, parent, *op) : *op;
+    return parent && link_node(edit, parent, node, &placed, error) ? node : NULL;
 }
 
 static Link *need_link(const Node *node, const Node *parent, const Op *op, Error *error) {

@@ -10,7 +10,7 @@ Op op_for_link(OpKind kind, const Link *link) {
 }
 
 void op_list_push(OpList *list, Op op) {
-    char *strings[] = {op.id, op.parent, op.from, op.as};
+    char *strings[] = {op.id, op.parent, op.from, op.as, op.after};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
         if (strings[i]) {
             g_ref_string_acquire(strings[i]);
@@ -31,6 +31,7 @@ void op_clear(Op *op) {
     g_clear_pointer(&op->id, g_ref_string_release);
     g_clear_pointer(&op->parent, g_ref_string_release);
     g_clear_pointer(&op->from, g_ref_string_release);
+    g_clear_pointer(&op->after, g_ref_string_release);
     g_clear_pointer(&op->as, g_ref_string_release);
     g_clear_pointer(&op->fields, field_set_release);
 }

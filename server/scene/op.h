@@ -21,7 +21,7 @@ typedef struct {
     OpKind kind;
     char *id;
     char *parent; // when absent, `add` and `copy` choose one, unless `detached`
-    char *from, *as;
+    char *from, *as, *after;
     FieldSet *fields; // which also gives the type to `add`; in `splice`, the values to put in
     FieldMask unset;
     size_t index, start, remove;

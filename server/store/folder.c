@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -25,6 +26,11 @@ static bool fail_at(Error *error, const char *verb, const char *path) {
 static char *file_in(const char *folder) {
     g_autofree char *path = g_build_filename(folder, "diorama.sqlite3", NULL);
     return g_canonicalize_filename(path, NULL);
+}
+
+// SQLite would let everyone read it. Its log takes the same mode. If this fails, so will SQLite.
+static void make_private_file(const char *path) {
+    mknod(path, S_IFREG | PRIVATE_FILE, 0);
 }
 
 static bool sync_path(const char *path, Error *error) {
@@ -73,6 +79,7 @@ static bool connect_both(Store *store, const char *folder, Error *error) {
     g_autofree char *path = file_in(folder);
     database_close(&store->reader);
     database_close(&store->writer);
+    make_private_file(path);
     int format = 0;
     if (!database_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format,
                        error)) {
@@ -163,6 +170,7 @@ static bool copy_database(Database *database, const char *folder, Error *error) 
         return false;
     }
     unlink(draft);
+    make_private_file(draft);
     database_run(database, "VACUUM INTO ?", SQL_TEXT(draft));
     if (!database_finish(database, error) || !forget_epochs(draft, error)) {
         unlink(draft);

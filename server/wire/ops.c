@@ -21,6 +21,8 @@ static const Field AS = {"as", FIELD_NODE, "The copy's id. Those below it become
 static const Field INDEX = {"index", FIELD_INTEGER,
                             "The position among the parent's children. By default the last.",
                             .range = {0, INT32_MAX}, .automatic = true};
+static const Field AFTER = {"after", FIELD_NODE,
+                            "Go right after this child, if the parent has it, whatever the index."};
 static const Field PLACE = {"place", FIELD_INTEGER,
                             "Which of its places under that parent: 2 for \"wheel#2\".",
                             .range = {1, INT32_MAX}, .automatic = true};
@@ -49,7 +51,7 @@ const OpForm OP_FORMS[OP_KIND_COUNT] = {
     [OP_SPLICE] = {"splice", "Changes part of an array: a vertex, a face's colour.",
                    FIELD_TABLE(&OP, &ID, &ARRAY, &START, &REMOVE, &VALUES)},
     [OP_LINK] = {"link", "Gives a node one more place.",
-                 FIELD_TABLE(&OP, &ID, &PARENT, &INDEX, &PLACE)},
+                 FIELD_TABLE(&OP, &ID, &PARENT, &INDEX, &PLACE, &AFTER)},
     [OP_UNLINK] = {"unlink", "Takes away one place, by default the latest. The node stays.",
                    FIELD_TABLE(&OP, &ID, &PARENT, &INDEX, &PLACE)},
     [OP_MOVE] = {"move", "Reparents or reorders. The index counts with the node taken out.",
@@ -204,6 +206,7 @@ bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, O
                take_id(&keys, &PARENT),
                take_id(&keys, &FROM),
                take_id(&keys, &AS),
+               op->kind == OP_LINK ? take_id(&keys, &AFTER) : NULL,
                .index = index ? (size_t)index->number : 0,
                .place = place ? (uint32_t)place->number : 0,
                .has_index = index != NULL,
@@ -246,6 +249,7 @@ static void write_op(GString *out, const Op *op) {
     if (op->has_index) {
         json_put_number(out, INDEX.name, (double)op->index);
     }
+    json_put_given_string(out, AFTER.name, op->after);
     if (op->place) {
         json_put_number(out, PLACE.name, op->place);
     }

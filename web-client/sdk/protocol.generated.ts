@@ -901,6 +901,8 @@ export type LinkOp = {
   index?: number;
   /** Which of its places under that parent: 2 for "wheel#2". */
   place?: number;
+  /** Go right after this child, if the parent has it, whatever the index. */
+  after?: Id;
 };
 
 /** Takes away one place, by default the latest. The node stays. */

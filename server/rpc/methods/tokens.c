@@ -40,7 +40,7 @@ static bool read_expiry(const Call *call, double *expires, Error *error) {
     if (!call_has(call, EXPIRES.name)) {
         *expires = call_has(call, EXPIRES_IN.name)
                        ? scene_clock() + call_get(call, EXPIRES_IN.name)->number
-                       : call->session->grant->expires;
+                       : grant_horizon(call->session->grant);
         return true;
     }
     *expires = call_get(call, EXPIRES.name)->number;
