@@ -5,6 +5,7 @@
 
 // Far below the most that SQLite holds in one value.
 enum { CHUNK_BYTES = 4 << 20 };
+enum { GROWTH_BYTES = 32 << 10 };
 
 // The rows of `holds` that belong to no scene, and to no node.
 enum { UPLOADS = 0 };
@@ -193,6 +194,19 @@ static void sweep(Store *store) {
     }
 }
 
+// New pages go to SQLite's log first. If the file then had no room for them, the log could never be
+// emptied, and not even deleting a scene would let the next edit in.
+static void claim_room(Database *database) {
+    sqlite3_int64 size = database_number(database, "PRAGMA page_count", {0}) *
+                         database_number(database, "PRAGMA page_size", {0});
+    sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_CHUNK_SIZE, &(int){GROWTH_BYTES});
+    if (!database->failed && sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_SIZE_HINT,
+                                                  &size) != SQLITE_OK) {
+        database->failed = true;
+        error_set(&database->error, ERROR_STORAGE, "the disk is full");
+    }
+}
+
 static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     Database *database = &store->writer;
     database_run(database, "BEGIN IMMEDIATE", {0});
@@ -220,8 +234,14 @@ static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     if (batch->sweep) {
         sweep(store);
     }
+    claim_room(database);
     database_run(database, "COMMIT", {0});
-    return database_finish(database, error);
+    if (database_finish(database, error)) {
+        return true;
+    }
+    // The log may be what fills the disk.
+    sqlite3_wal_checkpoint_v2(database->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    return false;
 }
 
 // Deleting is how a full disk is mended, and a revocation cannot wait for that.
@@ -248,8 +268,6 @@ static void give_back_room(Store *store) {
 bool store_commit(Store *store, StoreBatch *batch, Error *error) {
     bool ok = write_batch(store, batch, error);
     if (!ok) {
-        // Once SQLite's log is folded into the file, it is written from its start again.
-        sqlite3_wal_checkpoint(store->writer.handle, NULL);
         if (deserves_reserve(batch)) {
             unlink(store->reserve);
         }
