@@ -1,11 +1,13 @@
 // A JSON-RPC client on the stock `ws` package. It shares no code with the SDK, and needs no test
 // runner.
+import { createHash } from "node:crypto";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import WebSocket from "ws";
 
 // Only turns a hang into a failure; nothing that passes waits for it.
-const DEADLINE_MS = 120_000;
+export const DEADLINE_MS = 120_000;
 
 /** An error reply. The keys of its `data`, such as `kind`, `op` and `field`, are properties. */
 export class RpcError extends Error {
@@ -24,9 +26,23 @@ export function withDeadline(promise, what) {
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
+/** Asks `condition` again and again, until it gives something true. */
+export async function until(condition, what) {
+  for (const end = Date.now() + DEADLINE_MS; !(await condition()); await sleep(25)) {
+    if (Date.now() > end) throw new Error(`gave up waiting for ${what}`);
+  }
+}
+
+const MINUS_ZERO = "<minus zero>";
+
+/** A copy of `value` whose -0 goes on the wire as such, where JSON.stringify would write 0. */
+export function keepMinusZero(value) {
+  return JSON.parse(JSON.stringify(value, (_, part) => (Object.is(part, -0) ? MINUS_ZERO : part)));
+}
+
 /** A message as it goes on the wire: text, or binary when there is an attachment. */
 export function encodeMessage(message, attachment) {
-  const text = JSON.stringify(message);
+  const text = JSON.stringify(message).replaceAll(`"${MINUS_ZERO}"`, "-0");
   if (attachment === undefined) return text;
   const json = Buffer.from(text);
   const length = Buffer.alloc(4);
@@ -47,6 +63,8 @@ export function bytesOf(value) {
   if (typeof value === "string") return Buffer.from(value);
   return Buffer.from(value.buffer, value.byteOffset, value.byteLength);
 }
+
+export const assetName = (value) => `sha256:${createHash("sha256").update(bytesOf(value)).digest("hex")}`;
 
 // Not enumerable, so that deepEqual on a result sees only its JSON.
 function withAttachment(value, attachment) {

@@ -1,4 +1,5 @@
 // Reads a scene's whole graph, for comparing one scene with another.
+import assert from "node:assert/strict";
 
 /** The nodes below the root and below each of `detached` that exists, by id. */
 export async function readGraph(scene, detached = []) {
@@ -15,6 +16,13 @@ export async function readGraph(scene, detached = []) {
     }
   };
   await Promise.all(["root", ...detached].map(visit));
+  return graph;
+}
+
+/** Like readGraph, but leaves out those of `ids` that do not exist, and is sure to have every node. */
+export async function readWholeGraph(scene, ids = []) {
+  const graph = Object.fromEntries(Object.entries(await readGraph(scene, ids)).filter(([, node]) => node));
+  assert.equal(Object.keys(graph).length, (await scene.listed()).nodes, "the count of nodes");
   return graph;
 }
 

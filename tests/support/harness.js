@@ -6,15 +6,17 @@ import { Server } from "./server.js";
 
 export * from "./assertions.js";
 export * from "./ops.js";
+export { assetName, until } from "./client.js";
 export { Picture } from "./picture.js";
+export { limits } from "./server.js";
 
 let shared;
 let sceneCount = 0;
 
-/** The one server of this test file, started on first use. */
-export function sharedServer() {
+/** The one server of this test file, started on first use with that use's `flags`. */
+export function sharedServer(flags = []) {
   // Early versions of Node run the file's `after` only once nothing keeps the process alive.
-  shared ??= Server.start().then((server) => (server.keepAlive(false), server));
+  shared ??= Server.start(flags).then((server) => (server.keepAlive(false), server));
   return shared;
 }
 

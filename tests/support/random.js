@@ -1,6 +1,12 @@
 // Seeded random edits that use every node type and op, and keep their shapes near the origin.
 import { add, clear, copy, link, move, remove, set, unlink } from "./ops.js";
 
+/** The seeds of a test: the range `usual`, such as "1-4", or the one in DIORAMA_SEEDS. */
+export function seeds(usual) {
+  const [first, last = first] = (process.env.DIORAMA_SEEDS ?? usual).split("-").map(Number);
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
 export class Random {
   #state;
 
@@ -118,7 +124,7 @@ function commonFields(r, type, { any }) {
   };
 }
 
-const idOf = (step) => step.replace(/[#[].*/, "");
+export const idOf = (step) => step.replace(/[#[].*/, "");
 
 /** Makes ops for one scene. It knows the nodes that were attached when it last looked. */
 export class RandomEditor {

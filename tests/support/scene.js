@@ -22,6 +22,38 @@ export class Scene {
     return this.call("scene.edit", { ops, ...params }, attachment);
   }
 
+  undo(params = {}) {
+    return this.call("scene.undo", params);
+  }
+
+  redo(params = {}) {
+    return this.call("scene.redo", params);
+  }
+
+  history(params = {}) {
+    return this.call("scene.history", params);
+  }
+
+  subscribe(params = {}) {
+    return this.call("scene.subscribe", params);
+  }
+
+  /** The scene's entry in scene.list, which does not load it. */
+  async listed() {
+    return (await this.client.call("scene.list")).scenes.find(({ scene }) => scene === this.name);
+  }
+
+  /** The bytes of a .diorama file, with the reply's `rev`. */
+  async export(params = {}) {
+    const reply = await this.call("scene.export", params);
+    return Object.defineProperty(slice(reply.attachment, reply), "rev", { value: reply.rev });
+  }
+
+  /** Uploads and imports the bytes of a .diorama file. */
+  async import(bytes, params = {}) {
+    return this.call("scene.import", { files: { "scene.diorama": await this.put(bytes) }, ...params });
+  }
+
   /** `node` is an id or a path. */
   get(node) {
     return this.call("node.get", Array.isArray(node) ? { path: node } : { id: node });

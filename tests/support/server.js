@@ -1,12 +1,12 @@
 // Runs the real binary, on a free port. Needs no test runner.
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { Client, withDeadline } from "./client.js";
+import { Client, DEADLINE_MS, withDeadline } from "./client.js";
 
 export const BINARY =
   process.env.DIORAMA_BINARY ?? fileURLToPath(new URL("../../build/diorama", import.meta.url));
@@ -27,20 +27,34 @@ export function newFolder() {
 // Every server is the same binary, so one document does for all.
 let contract;
 
+/** Runs the binary to its end, and gives its `status`, `stdout` and `stderr`. */
+export function runBinary(...args) {
+  return new Promise((resolve) => {
+    const options = { env: { ...process.env, XDG_DATA_HOME: newFolder() }, timeout: DEADLINE_MS };
+    execFile(BINARY, args, options, (error, stdout, stderr) => {
+      resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
+    });
+  });
+}
+
+/** The flags that set these limits. */
+export const limits = (values) => Object.entries(values).map(([name, value]) => `--limit=${name}=${value}`);
+
+const valueOf = (flags, flag) => (flags.includes(flag) ? flags[flags.indexOf(flag) + 1] : undefined);
+
 export class Server {
-  stdout = "";
-  stderr = "";
+  #binary;
+  #env;
+  #crashed;
 
   /**
    * Starts `diorama serve --port 0 ...flags`; a `--port` among the flags wins. Without `--data` it
    * gets a new folder. `validate: false` leaves replies unchecked.
    */
   static async start(flags = [], { binary = BINARY, env = {}, validate = true } = {}) {
-    const server = new Server(binary, flags, env);
+    const server = new Server(binary, env);
     try {
-      await withDeadline(server.#listening(), "the server to listen");
-      const given = flags.includes("--token") ? flags[flags.indexOf("--token") + 1] : undefined;
-      server.token = given ?? /#token=(\S+)/.exec(server.stdout)?.[1];
+      await server.#launch(flags);
       if (validate) server.contract = contract ??= await server.#discover();
     } catch (error) {
       server.process.kill("SIGKILL");
@@ -49,26 +63,27 @@ export class Server {
     return server;
   }
 
-  constructor(binary, flags, env) {
-    this.process = spawn(binary, ["serve", "--port", "0", ...flags], {
-      env: { ...process.env, XDG_DATA_HOME: newFolder(), ...env },
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    running.add(this.process);
-    for (const name of ["stdout", "stderr"]) {
-      this.process[name].setEncoding("utf8").on("data", (text) => (this[name] += text));
-    }
-    /** Resolves to the exit code, or to the name of the signal that ended the process. */
-    this.exited = once(this.process, "close").then(([code, signal]) => {
-      running.delete(this.process);
-      return code ?? signal;
-    });
+  constructor(binary, env) {
+    this.#binary = binary;
+    this.#env = { ...process.env, XDG_DATA_HOME: newFolder(), ...env };
   }
 
-  /** `token` travels as a bearer token. Other options go to `ws`. */
-  connect({ token, ...options } = {}) {
+  /** Stops or crashes it, if it still runs, and starts it on the same data and another port. */
+  async restart({ crash = false, flags = this.flags } = {}) {
+    await (crash ? this.crash() : this.stop());
+    await this.#launch(flags);
+  }
+
+  /** Ends it with SIGKILL. Rejects if it had ended in some other way. */
+  async crash() {
+    this.#crashed = true;
+    await this.stop("SIGKILL");
+  }
+
+  /** `token` travels as a bearer token, and `url` stands for the server's own. Other options go to `ws`. */
+  connect({ token, url = this.socketUrl, ...options } = {}) {
     const headers = { ...(token && { Authorization: `Bearer ${token}` }), ...options.headers };
-    return Client.connect(this.socketUrl, { contract: this.contract, ...options, headers });
+    return Client.connect(url, { contract: this.contract, ...options, headers });
   }
 
   /** Rejects unless the server exits with 0, which it does not after a sanitizer's report. */
@@ -78,7 +93,7 @@ export class Server {
     const status = await withDeadline(this.exited, "the server to stop").finally(() => {
       this.process.kill("SIGKILL");
     });
-    if (status !== 0) throw new Error(`the server ended with ${status}:\n${this.stderr}`);
+    if (status !== (this.#crashed ? "SIGKILL" : 0)) throw new Error(`the server ended with ${status}:\n${this.stderr}`);
   }
 
   /** Whether the server keeps this Node process from ending. */
@@ -86,6 +101,27 @@ export class Server {
     for (const handle of [this.process, this.process.stdout, this.process.stderr]) {
       if (!handle.destroyed) handle[keep ? "ref" : "unref"]();
     }
+  }
+
+  async #launch(flags) {
+    const child = spawn(this.#binary, ["serve", "--port", "0", ...flags], {
+      env: this.#env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    running.add(child);
+    Object.assign(this, { process: child, flags, stdout: "", stderr: "" });
+    this.#crashed = false;
+    this.data = valueOf(flags, "--data") ?? join(this.#env.XDG_DATA_HOME, "diorama");
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (text) => (this[name] += text));
+    }
+    /** Resolves to the exit code, or to the name of the signal that ended the process. */
+    this.exited = once(child, "close").then(([code, signal]) => {
+      running.delete(child);
+      return code ?? signal;
+    });
+    await withDeadline(this.#listening(), "the server to listen");
+    this.token = valueOf(flags, "--token") ?? /#token=(\S+)/.exec(this.stdout)?.[1] ?? this.token;
   }
 
   async #listening() {
