@@ -1,0 +1,39 @@
+// A scene with every node type and kind of field, and the check that it came through whole.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+
+import { ASSETS, DETACHED, OPS } from "../fixtures/format-1/content.js";
+import { keepMinusZero } from "../support/client.js";
+import { readWholeGraph } from "../support/graph.js";
+import { add, assetName, set } from "../support/harness.js";
+import { Model } from "../support/model.js";
+
+const FONT = readFileSync("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf");
+
+/** A new node type or kind of field goes here. */
+export const ALL_SORTS = [...OPS, add("bold", "text", { text: "B", font: assetName(FONT) })];
+
+export async function addAllSorts(scene) {
+  await Promise.all([...ASSETS, FONT].map((bytes) => scene.put(bytes)));
+  await scene.edit(keepMinusZero(ALL_SORTS));
+}
+
+/** The scene must be what `ops` make, and the assets that shape it must be there. */
+export async function assertAllSorts(scene, ops = ALL_SORTS) {
+  assert.deepEqual(await readWholeGraph(scene, DETACHED), new Model().apply(ops).graph);
+  assert.deepEqual((await scene.stats({ from: "rows" })).bounds, [[0.1, 0, 0], [5, 1, 0]]);
+  assert.equal((await scene.stats({ from: "model" })).area, 3);
+}
+
+/** Makes so many revisions, which leave the scene as it was. */
+export function churn(scene, count) {
+  return Promise.all(Array.from({ length: count }, (_, i) => scene.edit([set("root", { label: i + 1 < count ? i : null })])));
+}
+
+/** Whether the server has the asset. The edit that asks is refused either way, so nothing comes to name it. */
+export async function hasAsset(scene, asset) {
+  const ops = [add("probe", "sound", { asset }), set("no-such-node", {})];
+  const { kind, op } = await scene.edit(ops).catch((error) => error);
+  assert.equal(kind, "not_found");
+  return op === 1;
+}
