@@ -106,6 +106,7 @@ test("a backup made under load is a data folder with all that was acknowledged b
   const copy = await Actor.join(t, await ownServer(t, ["--data", backup]), work.watcher.name);
   const copied = await work.assertWhole(copy);
   assert.deepEqual(copied, order.slice(0, copied.length));
+  assert.notEqual((await copy.listed()).epoch, work.epoch, "its next revision numbers have been used");
   assert.ok([...earlier].every(({ number }) => copied.includes(number)));
 });
 

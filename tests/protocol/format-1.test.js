@@ -34,7 +34,7 @@ test("a data folder of format 1 opens with its scene, history, steps, key and to
   const lasting = [...OPS, set("hat", { label: 30 }), set("lamp", { intensity: 9 })];
 
   assert.deepEqual((await ada.client.call("scene.list")).scenes.map(({ scene, rev, epoch }) => [scene, rev, epoch]), [["sorts", 39, epoch]]);
-  await assertAllSorts(guest, [
+  await assertAllSorts(ada, [
     ...lasting,
     add("cloud", "points", { positions: sliceOf(cloud(2, 4)) }),
     set("ball", { radius: 3 }),

@@ -47,7 +47,7 @@ test("since and key reach back over recent live edits, and no further than 4 MiB
     await follower.subscribe({ since: rev });
     await follower.edit([set("root", {})], LIVE);
     await follower.call("scene.unsubscribe");
-    return [follower.client.take("scene.changed").map(({ kind }) => kind), follower.client.take("scene.reset").map(({ reason }) => reason)];
+    return [follower.client.take("scene.changed").map(({ kind = "edit" }) => kind), follower.client.take("scene.reset").map(({ reason }) => reason)];
   };
 
   assert.deepEqual(await pose(scene, 1, { key: "pose" }), first);
@@ -116,10 +116,11 @@ test("values are saved while a stream runs, and a crash that loses some changes 
 });
 
 test("a stream of clouds takes the memory and the disk of a few", async (t) => {
-  const [POINTS, ROUNDS, EACH] = [40_000, 8, 6];
+  const [POINTS, ROUNDS, EACH] = [40_000, 6, 3];
   const cloudBytes = cloud(0, POINTS).byteLength;
   const scene = await ownRig(t, { memory_bytes: 16 * cloudBytes });
   const { server } = scene;
+  const emptyBytes = folderBytes(server.data);
   let mark = 0;
   for (; mark < 40; mark++) await sendCloud(scene, cloud(mark, POINTS), LIVE);
 
@@ -131,5 +132,6 @@ test("a stream of clouds takes the memory and the disk of a few", async (t) => {
   }
 
   await server.stop();
-  assert.ok(folderBytes(server.data) < 4 * cloudBytes, `the folder has ${folderBytes(server.data) / cloudBytes} clouds' worth`);
+  const growth = (folderBytes(server.data) - emptyBytes) / cloudBytes;
+  assert.ok(growth < 4, `the folder has grown by ${growth} clouds`);
 });

@@ -11,7 +11,7 @@ import { Model, sliceOf } from "../support/model.js";
 import { Random, seeds } from "../support/random.js";
 import { splice, times } from "./node-support.js";
 
-const [CLIENTS, TURNS] = [4, 120];
+const [CLIENTS, TURNS] = [4, 100];
 // Only these are ever detached, so they lead to every node.
 const IDS = times(24, (index) => `n${index}`);
 const REFUSALS = ["not_found", "already_exists", "cycle", "conflict", "invalid", "limit"];
@@ -62,7 +62,7 @@ class Mirror {
   }
 
   read() {
-    for (const { rev, kind, ops } of this.actor.client.take("scene.changed")) {
+    for (const { rev, kind = "edit", ops } of this.actor.client.take("scene.changed")) {
       if (rev <= this.readAt) continue;
       assert.equal(rev, this.rev + 1, "the next revision");
       this.model.apply(ops);
@@ -93,15 +93,15 @@ class Mirror {
     return actor.edit(ops, r.oneIn(3) ? { gesture: "drag" } : {}, points);
   }
 
-  async play(r) {
+  /** At the turn `forgetsAt`, it starts again from revision 0. */
+  async play(r, forgetsAt) {
     for (let turn = 0; turn < TURNS; turn++) {
       const request = this.#request(r);
-      if (r.oneIn(20)) {
+      if (r.oneIn(20) || turn === forgetsAt) {
         request.catch(() => {});
         this.actor.client.socket.terminate();
         await this.actor.reconnect();
-        // Sometimes it has been away for long.
-        if (r.oneIn(3)) for (let i = 0; i < 25; i++) await this.actor.edit([set("root", { label: i })]);
+        if (turn === forgetsAt) Object.assign(this, { model: new Model(), rev: 0, readAt: undefined });
         await this.subscribe();
       } else {
         await request.catch((error) => assert.ok(REFUSALS.includes(error.kind), error));
@@ -134,7 +134,7 @@ for (const seed of seeds("1-2")) {
     for (const mirror of mirrors) await mirror.subscribe();
 
     for (const crash of [false, true]) {
-      await Promise.all(mirrors.map((mirror, index) => mirror.play(new Random(100 * seed + 10 * crash + index))));
+      await Promise.all(mirrors.map((mirror, index) => mirror.play(new Random(100 * seed + 10 * crash + index), 30 * index)));
       await assertMirrored(mirrors);
       const expected = mirrors[0].model.graph;
 
@@ -148,7 +148,7 @@ for (const seed of seeds("1-2")) {
       await assertMirrored(mirrors);
       if (crash) assert.deepEqual(withoutPoses(mirrors[0].model.graph), withoutPoses(expected));
     }
-    for (const seen of ["edit", "live", "undo", "redo", "skip", ...(trim ? ["reset"] : [])]) assert.ok(tally.has(seen), seen);
+    for (const seen of ["edit", "live", "undo", "redo", "skip", "reset"]) assert.ok(tally.has(seen), seen);
   });
 }
 

@@ -153,7 +153,8 @@ test("a view follows the camera that an actor last gave to presence or to a view
 
 test("a camera of its own, or follow: null, ends the following", async (t) => {
   const [ada, bob] = await adaAndBob(t);
-  const view = await bob.openView({ ...SMALL, camera: cameraAt(3), follow: "nobody yet" });
+  const view = await bob.openView({ ...SMALL, camera: cameraAt(3) });
+  await view.update({ follow: "nobody yet" });
   assert.equal(await whereIs(view), 3);
   for (const [ending, z] of [[{ camera: cameraAt(4) }, 4], [{ follow: null }, 5]]) {
     await present(ada, { camera: cameraAt(5) });

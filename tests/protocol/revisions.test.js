@@ -6,7 +6,7 @@ import { caughtUp, newActor, restart } from "../support/actors.js";
 import { add, limits, ownServer, set, until } from "../support/harness.js";
 import { textStl } from "./import-fixtures.js";
 import { times } from "./node-support.js";
-import { churn } from "./storage-support.js";
+import { outliveHistory } from "./storage-support.js";
 
 const UNNAMED = { op: "add", type: "group" };
 const BALL = [add("ball", "sphere", { slices: 12, stacks: 8 })];
@@ -81,12 +81,12 @@ test("a key outlasts the history of its revision, but not the limits keys and ke
   const scene = await newActor(t, [], { server });
   const revOf = async (key) => (await scene.edit([UNNAMED], { key })).rev;
   await revOf("old");
-  await churn(scene, 40);
+  await outliveHistory(scene);
   await restart([scene], { crash: true });
   assert.equal(await revOf("old"), 1);
 
-  for (let index = 0; index < 40; index++) await revOf(`key ${index}`);
-  assert.deepEqual([await revOf("key 30"), await revOf("old")], [72, 82]);
+  const revs = await Promise.all(times(40, (index) => revOf(`key ${index}`)));
+  assert.deepEqual([await revOf("key 30"), await revOf("old")], [revs[30], revs.at(-1) + 1]);
 
   await restart([scene], { flags: limits({ key_seconds: 1 }) });
   const rev = await revOf("brief");

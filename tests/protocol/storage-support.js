@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { ASSETS, DETACHED, OPS } from "../fixtures/format-1/content.js";
 import { keepMinusZero } from "../support/client.js";
 import { readWholeGraph } from "../support/graph.js";
-import { add, assetName, set } from "../support/harness.js";
+import { add, assetName, set, until } from "../support/harness.js";
 import { Model } from "../support/model.js";
 
 const FONT = readFileSync("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf");
@@ -28,6 +28,15 @@ export async function assertAllSorts(scene, ops = ALL_SORTS) {
 /** Makes so many revisions, which leave the scene as it was. */
 export function churn(scene, count) {
   return Promise.all(Array.from({ length: count }, (_, i) => scene.edit([set("root", { label: i + 1 < count ? i : null })])));
+}
+
+/** Edits until the history has none of the revisions so far. The server needs a low history_revisions. */
+export async function outliveHistory(scene) {
+  const { rev } = await scene.listed();
+  await until(async () => {
+    await churn(scene, 20);
+    return (await scene.history({ before: rev + 2 })).revisions.length === 0;
+  }, "the history to be trimmed");
 }
 
 /** Whether the server has the asset. The edit that asks is refused either way, so nothing comes to name it. */

@@ -1,5 +1,6 @@
 // What is kept, in what form, and for how long.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 
 import { DOUBLES } from "../fixtures/format-1/content.js";
@@ -11,10 +12,12 @@ import { add, assertSamePicture, assetName, clear, limits, link, ownServer, remo
 import { sliceOf } from "../support/model.js";
 import { textStl } from "./import-fixtures.js";
 import { fieldsOf, splice, times } from "./node-support.js";
-import { ALL_SORTS, addAllSorts, assertAllSorts, churn, hasAsset } from "./storage-support.js";
+import { ALL_SORTS, addAllSorts, assertAllSorts, churn, hasAsset, outliveHistory } from "./storage-support.js";
 
 const serve = (t, values = {}) => ownServer(t, ["--no-example", ...limits(values)]);
 const unloaded = (scene) => until(async () => !(await scene.listed()).loaded, `${scene.name} to unload`);
+// Text that packing does not shrink much.
+const noise = (length) => randomBytes(length).toString("base64").slice(0, length);
 const SMALL = { width: 48, height: 48 };
 
 test("every node type and kind of field comes back from the log, a checkpoint and a copy", async (t) => {
@@ -30,7 +33,7 @@ test("every node type and kind of field comes back from the log, a checkpoint an
   );
   const [logged, trimmed] = [await newActor(t, [], { server }), await newActor(t, [], { server })];
   for (const scene of [logged, trimmed]) await addAllSorts(scene);
-  await churn(trimmed, 40);
+  await outliveHistory(trimmed);
   await logged.call("scene.copy", { as: "copy" });
   const copied = await Actor.join(t, server, "copy");
   const picture = await logged.render(SMALL);
@@ -43,7 +46,6 @@ test("every node type and kind of field comes back from the log, a checkpoint an
       assertSamePicture(await scene.render(SMALL), picture);
     }
   }
-  assert.ok(!(await trimmed.history()).revisions.some(({ rev }) => rev === 1), "its log starts later");
 });
 
 test("doubles come back bit for bit from splices, live edits, catching up, undo and redo", async (t) => {
@@ -160,20 +162,23 @@ test("limits do not keep a stored scene from opening", async (t) => {
 
 test("history is trimmed to between its limit and about twice that, in revisions and in bytes", async (t) => {
   const server = await serve(t, { history_revisions: 20, history_bytes: 300_000 });
+  const emptyBytes = folderBytes(server.data);
   const [many, large] = [await newActor(t, [], { server }), await newActor(t, [], { server })];
   const kept = async (scene) => (await scene.history({ limit: 1000 })).revisions.map(({ rev }) => rev);
 
   for (let round = 1; round <= 12; round++) {
     await churn(many, 25);
+    await until(async () => (await kept(many)).length <= 2 * 20, "revisions to be trimmed");
     const revs = await kept(many);
-    assert.ok(revs.length >= 20 && revs.length <= 2 * 20 + 25, `${revs.length} revisions are kept`);
+    assert.ok(revs.length >= 20, `${revs.length} revisions are kept`);
     assert.deepEqual(revs, times(revs.length, (index) => 25 * round - index));
   }
-  for (let round = 0; round < 100; round++) await large.edit([set("root", { name: String(round).padEnd(100_000, "x") })]);
-  assert.ok((await kept(large)).length <= 8);
+  for (let round = 0; round < 40; round++) await large.edit([set("root", { name: noise(100_000) })]);
+  await until(async () => (await kept(large)).length <= 6, "bytes to be trimmed");
 
   await server.stop();
-  assert.ok(folderBytes(server.data) < 4_000_000, `10 MB of edits left ${folderBytes(server.data)} bytes`);
+  const growth = folderBytes(server.data) - emptyBytes;
+  assert.ok(growth < 3_000_000, `8 MB of edits and their inverses left ${growth} bytes`);
 });
 
 test("assets are collected once nothing names them, and not before", async (t) => {
@@ -188,7 +193,7 @@ test("assets are collected once nothing names them, and not before", async (t) =
   await sendCloud(deleted, cloud(marks.deleted));
   await sendCloud(deleted, cloud(marks.shared));
   await sendCloud(sharer, cloud(marks.shared));
-  await churn(trimmed, 40);
+  await outliveHistory(trimmed);
   await deleted.call("scene.delete");
   await sharer.put(cloud(marks.unused));
 

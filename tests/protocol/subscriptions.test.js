@@ -6,7 +6,7 @@ import { caughtUp, newActor, restart } from "../support/actors.js";
 import { cloud, sendCloud } from "../support/clouds.js";
 import { add, limits, link, ownServer, remove, set } from "../support/harness.js";
 import { splice, times } from "./node-support.js";
-import { churn } from "./storage-support.js";
+import { churn, outliveHistory } from "./storage-support.js";
 
 const revsOf = (changes) => changes.map(({ rev }) => rev);
 
@@ -100,7 +100,10 @@ test("a deleted scene resets its subscribers and ends their subscriptions; made 
 test("since gets a reset if it is trimmed, in the future, or too much to send", async (t) => {
   const server = await ownServer(t, ["--no-example", ...limits({ history_revisions: 10, client_output_bytes: 400_000 })]);
   const scene = await newActor(t, [], { server });
-  await churn(scene, 60);
+  await churn(scene, 2);
+  await outliveHistory(scene);
+  // Until then, the latest revisions are also in memory.
+  await restart([scene]);
 
   await assertReset(scene, { since: 1 }, "history");
   await assertReset(scene, { since: 1000 }, "history");

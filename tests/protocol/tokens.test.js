@@ -45,7 +45,8 @@ test("a token is shown once, outlasts a crash, and its text is in no file and no
   assert.deepEqual({ role, scenes }, { role: "editor", scenes: ["demo"] });
   await assert.rejects(hello(t, server, revoked.token), FORBIDDEN);
   await assert.rejects(hello(t, server, id), FORBIDDEN);
-  const { tokens } = await (await connect(t, server, { token: printed })).call("token.list");
+  assert.equal((await hello(t, server, printed)).role, "admin");
+  const { tokens } = await (await connect(t, server, { token: server.token })).call("token.list");
   assert.deepEqual(tokens.filter((entry) => [id, revoked.id].includes(entry.id)), [{ id, ...rest }]);
   log += server.stderr + JSON.stringify(tokens);
   assert.ok(folderHolds(server.data, details.name));

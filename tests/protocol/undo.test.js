@@ -10,7 +10,7 @@ import { sliceOf } from "../support/model.js";
 import { textStl } from "./import-fixtures.js";
 import { importInto } from "./import-support.js";
 import { fieldsOf, splice, times, under } from "./node-support.js";
-import { churn } from "./storage-support.js";
+import { outliveHistory } from "./storage-support.js";
 
 const NO_STEP = { kind: "not_found" };
 const BALL = [add("ball", "sphere", { radius: 1 })];
@@ -179,7 +179,7 @@ test("steps end at undo_steps, and where the history does", async (t) => {
   assert.deepEqual([outcome.kind, await radiusIn(scene)], outcome.kind ? ["not_found", 70] : [undefined, 3]);
 
   await resize(scene, 80);
-  await churn(await scene.peer(), 100);
+  await outliveHistory(await scene.peer());
   await assert.rejects(scene.undo(), NO_STEP);
 });
 
