@@ -1,11 +1,8 @@
 // Writes a batch as one transaction.
-#include <unistd.h>
-
-#include "store/database.h"
+#include "store/space.h"
 
 // Far below the most that SQLite holds in one value.
 enum { CHUNK_BYTES = 4 << 20 };
-enum { GROWTH_BYTES = 32 << 10 };
 
 // The rows of `holds` that belong to no scene, and to no node.
 enum { UPLOADS = 0 };
@@ -144,6 +141,7 @@ static void find_scene(StoredScene *scene, const SceneWrites *writes) {
 }
 
 static void write_scene(Store *store, SceneWrites *writes) {
+    writes->added_bytes = 0;
     Database *database = &store->writer;
     const Row *state = &writes->state;
     if (writes->fate == SCENE_IS_NEW) {
@@ -194,19 +192,6 @@ static void sweep(Store *store) {
     }
 }
 
-// New pages go to SQLite's log first. If the file then had no room for them, the log could never be
-// emptied, and not even deleting a scene would let the next edit in.
-static void claim_room(Database *database) {
-    sqlite3_int64 size = database_number(database, "PRAGMA page_count", {0}) *
-                         database_number(database, "PRAGMA page_size", {0});
-    sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_CHUNK_SIZE, &(int){GROWTH_BYTES});
-    if (!database->failed && sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_SIZE_HINT,
-                                                  &size) != SQLITE_OK) {
-        database->failed = true;
-        error_set(&database->error, ERROR_STORAGE, "the disk is full");
-    }
-}
-
 static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     Database *database = &store->writer;
     database_run(database, "BEGIN IMMEDIATE", {0});
@@ -221,7 +206,7 @@ static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     // Last, since the batch may also have the scene's last edits.
     LIST_EACH (writes, &batch->scenes) {
         if ((*writes)->fate == SCENE_IS_DELETED) {
-            database_run(database, "DELETE FROM scenes WHERE name = ?",
+            database_run(database, "UPDATE scenes SET name = '/' || id WHERE name = ?",
                          SQL_TEXT((*writes)->state.name));
         }
     }
@@ -234,47 +219,30 @@ static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     if (batch->sweep) {
         sweep(store);
     }
-    claim_room(database);
-    database_run(database, "COMMIT", {0});
-    if (database_finish(database, error)) {
-        return true;
-    }
-    // The log may be what fills the disk.
-    sqlite3_wal_checkpoint_v2(database->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    return false;
+    return space_commit(database, error);
 }
 
-// Deleting is how a full disk is mended, and a revocation cannot wait for that.
-static bool deserves_reserve(const StoreBatch *batch) {
+static bool deletes(const StoreBatch *batch) {
     LIST_EACH (writes, &batch->scenes) {
         if ((*writes)->fate == SCENE_IS_DELETED) {
             return true;
         }
     }
-    return batch->tokens.count > 0;
-}
-
-// Some free pages stay for the next writes. The rest go a few at a time, since edits wait for this.
-static void give_back_room(Store *store) {
-    Database *database = &store->writer;
-    int64_t pages = database_number(database, "PRAGMA page_count", {0});
-    if (database_number(database, "PRAGMA freelist_count", {0}) > pages / 2) {
-        database_script(database, "PRAGMA incremental_vacuum(8192); PRAGMA wal_checkpoint;");
-    }
-    database_finish(database, &(Error){0});
-    store_refill_reserve(store);
+    return false;
 }
 
 bool store_commit(Store *store, StoreBatch *batch, Error *error) {
     bool ok = write_batch(store, batch, error);
-    if (!ok) {
-        if (deserves_reserve(batch)) {
-            unlink(store->reserve);
-        }
-        ok = write_batch(store, batch, error);
+    // Deleting is how a full disk is mended, and a revocation cannot wait for that.
+    bool spends_reserve = !ok && (deletes(batch) || batch->tokens.count > 0);
+    if (spends_reserve) {
+        space_spend_reserve(store);
     }
-    if (ok && batch->sweep) {
-        give_back_room(store);
+    ok = ok || write_batch(store, batch, error);
+    if (ok && (batch->sweep || deletes(batch))) {
+        space_recover(store);
+    } else if (spends_reserve) {
+        space_refill_reserve(store);
     }
     return ok;
 }

@@ -74,8 +74,7 @@ bool database_finish(Database *database, Error *error);
 // Undoes store_pack. NULL if the bytes are damaged.
 GBytes *store_unpack(const void *data, size_t size);
 
-// Sets the room aside again, if it is gone and the disk has plenty.
-void store_refill_reserve(const Store *store);
+enum { PRIVATE_FILE = 0600 };
 
 // "Dior", in the file's header.
 enum { APPLICATION_ID = 0x44696f72 };

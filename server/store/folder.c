@@ -4,13 +4,12 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/embedded.h"
-#include "store/database.h"
+#include "store/space.h"
 
-enum { RESERVE_BYTES = 2 << 20, PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
+enum { PRIVATE_FOLDER = 0700 };
 
 // FULL syncs the log at every commit. Debian builds SQLite to overwrite what is deleted, which a
 // full disk has no room for.
@@ -104,12 +103,12 @@ Store *store_open(const char *folder, const Limits *limits, Error *error) {
     // Even reading needs a little room, for the index of SQLite's log.
     if (!make_folder(folder, error) || !lock_folder(store, folder, error) ||
         !(connect_both(store, folder, error) ||
-          (error->kind == ERROR_STORAGE && unlink(store->reserve) == 0 &&
+          (error->kind == ERROR_STORAGE && space_spend_reserve(store) &&
            connect_both(store, folder, error)))) {
         store_close(store);
         return NULL;
     }
-    store_refill_reserve(store);
+    space_refill_reserve(store);
     return store;
 }
 
@@ -127,20 +126,6 @@ void store_close(Store *store) {
 
 bool store_is_new(const Store *store) {
     return store->is_new;
-}
-
-void store_refill_reserve(const Store *store) {
-    struct statvfs disk;
-    if (fstatvfs(store->lock, &disk) != 0 || disk.f_bavail * disk.f_frsize < 3 * RESERVE_BYTES) {
-        return;
-    }
-    int file = open(store->reserve, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
-    if (file >= 0) {
-        if (posix_fallocate(file, 0, RESERVE_BYTES) != 0) {
-            unlink(store->reserve);
-        }
-        close(file);
-    }
 }
 
 // Whoever serves the copy will use revision numbers that the original has gone on to use.

@@ -7,7 +7,7 @@
 
 // Each gives a revision, a name, and as many of the parts as it has.
 static const char *const QUERIES[] = {
-    [READ_SCENES] = "SELECT rev, name, summary FROM scenes",
+    [READ_SCENES] = "SELECT rev, name, summary FROM scenes WHERE name NOT GLOB '/*'",
     [READ_TOKENS] = "SELECT 0, id, body FROM tokens",
     [READ_CHECKPOINT] = "SELECT checkpoint_rev, NULL, body FROM checkpoints JOIN scenes ON "
                         "scene = id WHERE name = ?1 ORDER BY piece",

@@ -1,5 +1,6 @@
 -- Format 1. docs/storage.md says what the blobs hold.
 
+-- A deleted scene is named '/' and its id, until the rows that belong to it are gone.
 CREATE TABLE scenes (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -77,13 +78,4 @@ WHEN NOT EXISTS (SELECT 1 FROM holds WHERE digest = old.digest)
 BEGIN
     DELETE FROM assets WHERE digest = old.digest;
     DELETE FROM chunks WHERE digest = old.digest;
-END;
-
-CREATE TRIGGER collect_scene AFTER DELETE ON scenes
-BEGIN
-    DELETE FROM checkpoints WHERE scene = old.id;
-    DELETE FROM revisions WHERE scene = old.id;
-    DELETE FROM live WHERE scene = old.id;
-    DELETE FROM keys WHERE scene = old.id;
-    DELETE FROM holds WHERE scene = old.id;
 END;

@@ -68,7 +68,8 @@ static bool gather(void *data, const Revision *revision) {
     const Ledger *ledger = catch_up->ledger;
     if (!ledger->document || revision->head.rev != catch_up->reached + 1 ||
         revision->head.rev > ledger->announced ||
-        catch_up->bytes > room_most_unread(catch_up->call->server)) {
+        catch_up->bytes + bytes_as_json(revision->ops).size >
+            room_most_unread(catch_up->call->server)) {
         return false;
     }
     GString *change = room_write_change(ledger->document, revision, catch_up->fields);
