@@ -96,6 +96,24 @@ void pool_submit(Pool *pool, Lane lane, TaskFunction run, void *data) {
     pthread_cond_signal(&queue->has_work);
 }
 
+typedef struct {
+    Loop *loop;
+    TaskFunction work, done;
+    void *data;
+} Errand;
+
+static void run_errand(void *data) {
+    g_autofree Errand *errand = data;
+    errand->work(errand->data);
+    loop_post(errand->loop, errand->done, errand->data);
+}
+
+void pool_errand(Pool *pool, Lane lane, Loop *loop, TaskFunction work, TaskFunction done,
+                 void *data) {
+    pool_submit(pool, lane, run_errand,
+                g_memdup2(&(Errand){loop, work, done, data}, sizeof(Errand)));
+}
+
 size_t pool_width(const Pool *pool) {
     return pool->width;
 }

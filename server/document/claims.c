@@ -36,7 +36,7 @@ void claims_free(Claims *claims) {
 
 // The members that matter here. Ids and names need no escapes, so their text is their content.
 typedef struct {
-    JsonText kind, id, parent, field, fields;
+    JsonText kind, id, parent, field, values, fields;
 } OpText;
 
 static OpText read_op(JsonText text) {
@@ -46,6 +46,7 @@ static OpText read_op(JsonText text) {
                          : json_string_is(member.key, "id")     ? &op.id
                          : json_string_is(member.key, "parent") ? &op.parent
                          : json_string_is(member.key, "field")  ? &op.field
+                         : json_string_is(member.key, "values") ? &op.values
                          : json_string_is(member.key, "fields") ? &op.fields
                                                                 : &(JsonText){0};
         *slot = member.value;
@@ -127,9 +128,29 @@ static void contest(Claims *claims, Key key, const Write *write) {
     }
 }
 
-static bool names_a_node(JsonText name) {
-    return json_string_is(name, "material") || json_string_is(name, "camera") ||
-           json_string_is(name, "light");
+// One id, a list of them, or those of tracks or of a palette.
+static void contest_named(Claims *claims, JsonText names, const Write *write) {
+    if (json_is_string(names)) {
+        contest(claims, key_of(names, WHOLE_NODE, (JsonText){0}), write);
+    } else if (json_is_object(names)) {
+        contest_named(claims, json_member(names, "node"), write);
+        contest_named(claims, json_member(names, "materials"), write);
+    } else if (json_is_array(names)) {
+        for (JsonCursor entry = json_cursor(names); json_next(&entry);) {
+            contest_named(claims, entry.value, write);
+        }
+    }
+}
+
+static void contest_field(Claims *claims, JsonText id, JsonText name, JsonText value,
+                          const Write *write) {
+    static const char *const NAMING[] = {"material", "face_materials", "camera", "light", "tracks"};
+    contest(claims, key_of(id, "", name), write);
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMING); i++) {
+        if (json_string_is(name, NAMING[i])) {
+            contest_named(claims, value, write);
+        }
+    }
 }
 
 static void contest_op(Claims *claims, const OpText *op, const Write *write) {
@@ -139,15 +160,12 @@ static void contest_op(Claims *claims, const OpText *op, const Write *write) {
     } else if (is_placing(op)) {
         contest(claims, key_of(op->id, ">", op->parent), write);
     } else if (op->field.start) {
-        contest(claims, key_of(op->id, "", op->field), write);
+        contest_field(claims, op->id, op->field, op->values, write);
     }
     bool has_fields = json_is_object(op->fields);
     for (JsonCursor field = has_fields ? json_cursor(op->fields) : (JsonCursor){0};
          has_fields && json_next(&field);) {
-        contest(claims, key_of(op->id, "", field.key), write);
-        if (names_a_node(field.key)) {
-            contest(claims, key_of(field.value, WHOLE_NODE, (JsonText){0}), write);
-        }
+        contest_field(claims, op->id, field.key, field.value, write);
     }
 }
 

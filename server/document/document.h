@@ -43,7 +43,7 @@ void document_announce(const Document *document, const Revision *revision);
 
 typedef struct {
     WireOps ops;
-    Head head; // borrowed, and without its revision and time
+    Head head; // borrowed, and without the members from `rev` on
     // Has the last word, once all the ops are applied. May be NULL.
     bool (*admit)(void *data, const Edit *edit, Error *error);
     void *data;

@@ -1,12 +1,14 @@
 #include "document/ledger.h"
 
+#include <string.h>
+
 #include "document/checkpoint.h"
 
-static const size_t MOST_RECENT_BYTES = 4 * MIB, LEAST_BACKLOG_BYTES = 4 * MIB;
+static const size_t MOST_RECENT_BYTES = 4 * MIB, LEAST_BACKLOG_BYTES = 16 * MIB;
 static const int64_t LIVE_SAVE_US = 2 * G_TIME_SPAN_SECOND;
 
 // Making an array again is far quicker than replaying as many bytes of ops, and than storing it.
-enum { ARRAY_DISCOUNT = 64 };
+enum { ARRAY_DISCOUNT = 32 };
 
 typedef struct {
     Revision revision; // first, so that the queues can be read as revisions
@@ -133,8 +135,7 @@ static void on_checkpoint(void *data, Rows *pieces, size_t size) {
 static void consider_checkpoint(Ledger *ledger) {
     Backlog *backlog = &ledger->backlog;
     const Limits *limits = limits_of(ledger);
-    size_t enough =
-        MIN(limits->history_bytes, MAX(LEAST_BACKLOG_BYTES, backlog->checkpoint_bytes / 2));
+    size_t enough = MIN(limits->history_bytes, MAX(LEAST_BACKLOG_BYTES, backlog->checkpoint_bytes));
     if (ledger->making_checkpoint ||
         (backlog->bytes < enough && backlog->revisions < limits->history_revisions)) {
         return;
@@ -270,7 +271,19 @@ static void weigh_splices(Ledger *ledger, const Edit *edit) {
                                : NULL;
 }
 
+static uint64_t step_to_join(const Ledger *ledger, const Head *head) {
+    for (const GList *place = ledger->pending.tail; place; place = place->prev) {
+        const Head *last = &((const Revision *)place->data)->head;
+        if (last->kind != REVISION_LIVE && strcmp(last->actor, head->actor) == 0) {
+            return g_strcmp0(last->gesture, head->gesture) == 0 ? head_step(last) : 0;
+        }
+    }
+    return steps_to_join(&ledger->steps, head->actor, head->gesture);
+}
+
 static void prepare_for_log(Ledger *ledger, Entry *entry, const Edit *edit) {
+    Head *head = &entry->revision.head;
+    head->joins = head->gesture ? step_to_join(ledger, head) : 0;
     g_auto(AssetSet) assets = {0};
     OpList inverse = edit_brief_inverse(edit);
     entry->revision.inverse = ops_as_bytes(&inverse);
@@ -279,6 +292,8 @@ static void prepare_for_log(Ledger *ledger, Entry *entry, const Edit *edit) {
     list_free(&inverse);
     entry->taken = live_take(ledger->live, edit);
     entry->revision.earlier = entry->taken ? live_write_all(entry->taken, &assets) : NULL;
+    // Or a crash could keep just this node's share of a live edit.
+    ledger->live_is_due |= entry->taken != NULL;
     entry->assets = assets_to_store(&assets);
     weigh_splices(ledger, edit);
 }

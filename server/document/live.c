@@ -163,3 +163,14 @@ void live_save(LiveValues *live, uint64_t rev, Rows *rows) {
                               assets_to_store(&assets)});
     }
 }
+
+LiveWrite live_write_read(JsonText entry) {
+    char *actor = json_is_object(entry) ? json_read_string(json_member(entry, "actor")) : NULL;
+    return actor ? (LiveWrite){(uint64_t)stored_number(entry, "rev"), actor,
+                               json_member(entry, "ops")}
+                 : (LiveWrite){0};
+}
+
+void live_write_clear(LiveWrite *write) {
+    g_free(write->actor);
+}

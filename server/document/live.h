@@ -30,3 +30,14 @@ void live_recover(LiveValues *live, const Scene *scene, uint64_t rev);
 
 // Adds a row for each node that has changed since it was saved.
 void live_save(LiveValues *live, uint64_t rev, Rows *rows);
+
+// One entry of a stored list. A damaged one has no ops.
+typedef struct {
+    uint64_t rev;
+    char *actor;
+    JsonText ops;
+} LiveWrite;
+
+LiveWrite live_write_read(JsonText entry);
+void live_write_clear(LiveWrite *write);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LiveWrite, live_write_clear)

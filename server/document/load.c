@@ -2,13 +2,8 @@
 
 #include "document/fetch.h"
 
+// The pool unpacks and checks this much while the main thread applies the slice before it.
 static const size_t SLICE_BYTES = 256 * KIB;
-
-// Either part may be NULL.
-typedef struct {
-    GBytes *live; // as in live.h
-    GBytes *ops;
-} Piece;
 
 typedef struct {
     Journal *journal;
@@ -17,68 +12,56 @@ typedef struct {
     void (*done)(void *data, Document *document, const Error *error);
     void *data;
 
-    LIST(Piece) pieces;
-    size_t applied;
+    Rows rows; // the checkpoint's pieces, then the log, then the live values
+    size_t live_start;
+    size_t applied, unpacked; // so many of them
     Digests digests;
     GHashTable *assets;
-    Timer slice;
-    bool ok;
-    Error error;
+    // Each thread has its own, and their kind is ERROR_STORAGE once they are set.
+    Error of_pool, of_main;
 } Load;
+
+static bool has_failed(const Error *error) {
+    return error->kind == ERROR_STORAGE;
+}
 
 // Until the assets are fetched the ledger belongs to the pool, which fills it.
 
-static bool read_rows(Load *load, ReadKind kind, uint64_t rev, Rows *rows) {
-    return store_read(load->journal->store, &(StoreQuery){kind, load->document->name, rev}, rows,
-                      &load->error);
+static bool read_rows(Load *load, StoreQuery query, Rows *rows) {
+    query.scene = load->document->name;
+    return store_read(load->journal->store, &query, rows, &load->of_pool);
 }
 
-static bool read_checkpoint(Load *load, uint64_t *rev) {
-    g_auto(Rows) rows = {0};
-    bool ok = read_rows(load, READ_CHECKPOINT, 0, &rows) &&
-              (rows.count > 0 || fail(&load->error, ERROR_STORAGE, "its checkpoint is missing"));
-    LIST_EACH (row, &rows) {
-        ok = ok && stored_json_check(row->parts[PART_BODY], '[', &load->error);
-        *rev = row->rev;
-        load->document->ledger->backlog.checkpoint_bytes +=
-            bytes_as_json(row->parts[PART_BODY]).size;
-        list_push(&load->pieces, (Piece){.ops = g_steal_pointer(&row->parts[PART_BODY])});
-    }
-    return ok;
-}
-
-static bool read_log(Load *load, uint64_t after) {
+static bool read_content(Load *load) {
     Backlog *backlog = &load->document->ledger->backlog;
-    g_auto(Rows) rows = {0};
-    bool ok = read_rows(load, READ_REPLAY, after, &rows);
-    LIST_EACH (row, &rows) {
-        g_auto(Revision) revision = {0};
-        ok = ok && revision_from_row(row, &revision, &load->error);
-        backlog->revisions++;
-        backlog->bytes += bytes_as_json(revision.ops).size;
-        list_push(&load->pieces,
-                  (Piece){g_steal_pointer(&revision.earlier), g_steal_pointer(&revision.ops)});
+    Rows *rows = &load->rows;
+    g_auto(Rows) total = {0};
+    if (!read_rows(load, (StoreQuery){READ_BACKLOG}, &total) ||
+        !read_rows(load, (StoreQuery){READ_CHECKPOINT, .stays_packed = true}, rows)) {
+        return false;
     }
-    return ok;
-}
-
-static bool read_live(Load *load) {
-    g_auto(Rows) rows = {0};
-    bool ok = read_rows(load, READ_LIVE, 0, &rows);
-    LIST_EACH (row, &rows) {
-        ok = ok && stored_json_check(row->parts[PART_BODY], '[', &load->error);
-        list_push(&load->pieces, (Piece){g_steal_pointer(&row->parts[PART_BODY])});
+    size_t pieces = rows->count;
+    if (pieces == 0) {
+        return fail(&load->of_pool, ERROR_STORAGE, "its checkpoint is missing");
     }
-    return ok;
+    LIST_EACH (piece, rows) {
+        backlog->checkpoint_bytes += store_unpacked_size(piece);
+    }
+    bool ok = read_rows(
+        load, (StoreQuery){READ_REPLAY, .rev = rows->items[0].rev, .stays_packed = true}, rows);
+    backlog->bytes = total.items[0].rev;
+    backlog->revisions = rows->count - pieces;
+    load->live_start = rows->count;
+    return ok && read_rows(load, (StoreQuery){READ_LIVE}, rows);
 }
 
 static bool read_steps(Load *load) {
     Ledger *ledger = load->document->ledger;
     g_auto(Rows) rows = {0};
-    bool ok = read_rows(load, READ_HEADS, INT64_MAX, &rows);
+    bool ok = read_rows(load, (StoreQuery){READ_HEADS, .rev = INT64_MAX}, &rows);
     for (size_t i = rows.count; ok && i-- > 0;) {
         g_auto(Revision) revision = {0};
-        ok = revision_from_row(&rows.items[i], &revision, &load->error);
+        ok = revision_from_row(&rows.items[i], &revision, &load->of_pool);
         if (ok) {
             steps_note(&ledger->steps, &revision.head);
             ledger->last_on_disk_only = revision.head.rev;
@@ -87,9 +70,14 @@ static bool read_steps(Load *load) {
     return ok;
 }
 
-static bool read_indexes(Load *load) {
+static void read_all(void *data) {
+    Load *load = data;
     g_auto(Rows) keys = {0}, held = {0};
-    bool ok = read_rows(load, READ_KEYS, 0, &keys) && read_rows(load, READ_HELD, 0, &held);
+    if (!read_content(load) || !read_steps(load) ||
+        !read_rows(load, (StoreQuery){READ_KEYS}, &keys) ||
+        !read_rows(load, (StoreQuery){READ_HELD}, &held)) {
+        return;
+    }
     LIST_EACH (row, &keys) {
         key_index_add(&load->document->ledger->keys, row->name, row->rev,
                       load->document->scene->limits->keys);
@@ -100,105 +88,118 @@ static bool read_indexes(Load *load) {
             list_push(&load->digests, digest);
         }
     }
-    return ok;
 }
 
-static void read_all(void *data) {
+static void unpack_slice(void *data) {
     Load *load = data;
-    uint64_t checkpoint_rev = 0;
-    load->ok = read_checkpoint(load, &checkpoint_rev) && read_log(load, checkpoint_rev) &&
-               read_live(load) && read_steps(load) && read_indexes(load);
-}
-
-static void piece_clear(Piece *piece) {
-    g_clear_pointer(&piece->live, g_bytes_unref);
-    g_clear_pointer(&piece->ops, g_bytes_unref);
-}
-
-static void finish(Load *load) {
-    if (load->ok) {
-        document_publish(load->document);
-    } else {
-        Error cause = load->error;
-        error_set(&load->error, ERROR_STORAGE, "cannot open the scene '%s': %s",
-                  load->document->name, cause.message);
-        g_clear_pointer(&load->document, document_free);
+    Error *error = &load->of_pool;
+    for (size_t bytes = 0; bytes < SLICE_BYTES && load->unpacked < load->rows.count;) {
+        Row *row = &load->rows.items[load->unpacked++];
+        if (!store_unpack(row, error) || !stored_json_check(row->parts[PART_BODY], '[', error) ||
+            (row->parts[PART_EARLIER] &&
+             !stored_json_check(row->parts[PART_EARLIER], '[', error))) {
+            return;
+        }
+        bytes += store_unpacked_size(row);
     }
-    LIST_EACH (piece, &load->pieces) {
-        piece_clear(piece);
-    }
-    list_free(&load->pieces);
-    list_free(&load->digests);
-    g_hash_table_unref(load->assets);
-    resources_waive_budget(load->resources, false);
-    load->done(load->data, load->document, load->ok ? NULL : &load->error);
-    g_free(load);
 }
 
-static bool apply(Load *load, Edit *edit, JsonText ops) {
-    return (json_is_array(ops) ||
-            fail(&load->error, ERROR_STORAGE, "a stored record is damaged")) &&
-           wire_apply_ops(edit, load->document->pool, &(WireOps){ops}, &load->error);
+static bool apply(const Load *load, Edit *edit, JsonText ops, Error *error) {
+    return json_is_array(ops) ? wire_apply_ops(edit, load->document->pool, &(WireOps){ops}, error)
+                              : fail(error, ERROR_STORAGE, "a stored record is damaged");
 }
 
-// Values that no revision has taken over are still live.
-static bool apply_live(Load *load, Edit *edit, const Piece *piece) {
-    for (JsonCursor write = json_cursor(bytes_as_json(piece->live)); json_next(&write);) {
+// `live` is NULL for values that a revision has taken over.
+static bool apply_live(const Load *load, Edit *edit, GBytes *writes, LiveValues *live,
+                       Error *error) {
+    for (JsonCursor entry = json_cursor(bytes_as_json(writes)); json_next(&entry);) {
         size_t first = edit->resolved.count;
-        if (!apply(load, edit,
-                   json_is_object(write.value) ? json_member(write.value, "ops") : write.key)) {
+        g_auto(LiveWrite) write = live_write_read(entry.value);
+        if (!apply(load, edit, write.ops, error)) {
             return false;
         }
-        g_autofree char *actor = json_read_string(json_member(write.value, "actor"));
-        if (!piece->ops && actor) {
+        if (live && edit->resolved.count > first) {
             const OpList sets = {edit->resolved.items + first, edit->resolved.count - first};
-            live_note(load->document->ledger->live, edit->scene, &sets, actor,
-                      (uint64_t)stored_number(write.value, "rev"), true);
+            live_note(live, edit->scene, &sets, write.actor, write.rev, true);
         }
     }
     return true;
 }
 
+static bool apply_row(const Load *load, Edit *edit, size_t index, Error *error) {
+    Ledger *ledger = load->document->ledger;
+    const Row *row = &load->rows.items[index];
+    if (index >= load->live_start) {
+        return apply_live(load, edit, row->parts[PART_BODY], ledger->live, error);
+    }
+    return (!row->parts[PART_EARLIER] ||
+            apply_live(load, edit, row->parts[PART_EARLIER], NULL, error)) &&
+           apply(load, edit, bytes_as_json(row->parts[PART_BODY]), error);
+}
+
 // Many short revisions make one edit, in which a run of splices costs as much as one.
-static void apply_slice(void *data) {
-    Load *load = data;
+static void apply_slice(Load *load, size_t end) {
     Edit edit = edit_begin(load->document->scene);
     edit.restoring = true;
-    resources_waive_budget(load->resources, true);
-    for (size_t bytes = 0; load->ok && bytes < SLICE_BYTES && load->applied < load->pieces.count;) {
-        Piece *piece = &load->pieces.items[load->applied++];
-        load->ok = (!piece->live || apply_live(load, &edit, piece)) &&
-                   (!piece->ops || apply(load, &edit, bytes_as_json(piece->ops)));
-        bytes += bytes_as_json(piece->live).size + bytes_as_json(piece->ops).size;
-        piece_clear(piece);
+    Error error;
+    bool ok = true;
+    for (; ok && load->applied < end; load->applied++) {
+        ok = apply_row(load, &edit, load->applied, &error);
+        row_clear(&load->rows.items[load->applied]);
     }
-    load->ok = load->ok && edit_finish(&edit, &load->error);
-    if (!load->ok) {
+    if (!ok || !edit_finish(&edit, &error)) {
         edit_roll_back(&edit);
+        error_set(&load->of_main, ERROR_STORAGE, "%s", error.message);
     }
     edit_free(&edit);
     document_refresh(load->document, CAUSE_QUIET);
-    if (load->ok && load->applied < load->pieces.count) {
-        resources_waive_budget(load->resources, false);
-        loop_start_timer(load->journal->loop, &load->slice, 0);
+}
+
+static void finish(Load *load) {
+    Error *error = has_failed(&load->of_main)   ? &load->of_main
+                   : has_failed(&load->of_pool) ? &load->of_pool
+                                                : NULL;
+    if (error) {
+        error_prefix(error, "cannot open the scene '%s'", load->document->name);
+        g_clear_pointer(&load->document, document_free);
     } else {
-        finish(load);
+        resources_waive_budget(load->resources, true);
+        document_publish(load->document);
+        resources_waive_budget(load->resources, false);
     }
+    rows_free(&load->rows);
+    list_free(&load->digests);
+    g_hash_table_unref(load->assets);
+    load->done(load->data, load->document, error);
+    g_free(load);
+}
+
+static void on_unpacked(void *data) {
+    Load *load = data;
+    size_t end = load->unpacked;
+    if (has_failed(&load->of_pool) || has_failed(&load->of_main) ||
+        load->applied == load->rows.count) {
+        finish(load);
+        return;
+    }
+    journal_errand(load->journal, LANE_READ, unpack_slice, on_unpacked, load);
+    resources_waive_budget(load->resources, true);
+    apply_slice(load, end);
+    resources_waive_budget(load->resources, false);
 }
 
 static void on_fetched(void *data, const Error *error) {
     Load *load = data;
     if (error) {
-        load->ok = false;
-        load->error = *error;
+        load->of_main = *error;
     }
-    apply_slice(load);
+    on_unpacked(load);
 }
 
 static void on_read(void *data) {
     Load *load = data;
-    if (!load->ok || load->digests.count == 0) {
-        apply_slice(load);
+    if (load->digests.count == 0) {
+        on_unpacked(load);
         return;
     }
     fetch_assets(&(Fetch){load->journal, load->resources, load->digests, .past_budget = true,
@@ -208,14 +209,12 @@ static void on_read(void *data) {
 
 void load_document(Journal *journal, Library *library, const char *name, const Summary *summary,
                    void (*done)(void *data, Document *document, const Error *error), void *data) {
-    Load *load = g_new(Load, 1);
-    *load = (Load){journal,
-                   library->resources,
-                   document_new(name, library, journal->pool),
-                   done,
-                   data,
-                   .assets = asset_references_new(),
-                   .slice = {apply_slice, load}};
-    ledger_open(load->document, journal, summary);
-    journal_errand(journal, LANE_READ, read_all, on_read, load);
+    Load load = {journal,
+                 library->resources,
+                 document_new(name, library, journal->pool),
+                 done,
+                 data,
+                 .assets = asset_references_new()};
+    ledger_open(load.document, journal, summary);
+    journal_errand(journal, LANE_READ, read_all, on_read, g_memdup2(&load, sizeof load));
 }

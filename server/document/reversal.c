@@ -15,8 +15,7 @@ typedef struct {
     LIST(Revision) own; // the step's, with only their numbers and ops
     size_t claimed;     // so many of those; often nothing else was written, and none need be
     Claims *claims;
-    Steps steps;                   // of the revisions seen
-    GHashTable *standing, *undone; // sets of those steps
+    GHashTable *standing, *undone; // sets of the steps seen
     bool is_gone;
 } Plan;
 
@@ -29,12 +28,10 @@ static void contest(Plan *plan, const Write *write) {
 
 static void contest_live(Plan *plan, GBytes *writes) {
     for (JsonCursor entry = json_cursor(bytes_as_json(writes)); json_next(&entry);) {
-        JsonText ops =
-            json_is_object(entry.value) ? json_member(entry.value, "ops") : (JsonText){0};
-        uint64_t rev = json_is_array(ops) ? (uint64_t)stored_number(entry.value, "rev") : 0;
-        if (rev > plan->step) {
-            bool is_own = json_string_is(json_member(entry.value, "actor"), plan->actor);
-            contest(plan, &(Write){ops, rev, .is_own = is_own});
+        g_auto(LiveWrite) write = live_write_read(entry.value);
+        if (write.rev > plan->step && json_is_array(write.ops)) {
+            contest(plan, &(Write){write.ops, write.rev,
+                                   .is_own = strcmp(write.actor, plan->actor) == 0});
         }
     }
 }
@@ -55,7 +52,7 @@ static bool visit(void *data, const Revision *revision) {
     if (head->kind == REVISION_LIVE) {
         return true;
     }
-    uint64_t step = steps_note(&plan->steps, head);
+    uint64_t step = head_step(head);
     plan->is_gone = head->reverses == plan->step || (plan->own.count == 0 && step != plan->step);
     if (revision->earlier) {
         contest_live(plan, revision->earlier);
@@ -78,7 +75,6 @@ static void plan_free(Plan *plan) {
     }
     list_free(&plan->own);
     claims_free(plan->claims);
-    steps_clear(&plan->steps);
     g_hash_table_unref(plan->standing);
     g_hash_table_unref(plan->undone);
     g_free(plan->actor);
@@ -114,7 +110,6 @@ void reversal_plan(Ledger *ledger, const char *actor, uint64_t step,
                  done,
                  data,
                  .claims = claims_new(),
-                 .steps = steps_new(1),
                  .standing = g_hash_table_new(NULL, NULL),
                  .undone = g_hash_table_new(NULL, NULL)};
     history_walk(ledger, step - 1, &(HistoryVisitor){visit, finish, g_memdup2(&plan, sizeof plan)});

@@ -4,6 +4,9 @@
 #include "base/json_writer.h"
 #include "wire/ops.h"
 
+// Room for a head, or for one op, without growing.
+enum { USUAL_BYTES = 255 };
+
 const char *const REVISION_KIND_NAMES[] = {"edit", "live", "undo", "redo", "skip", NULL};
 
 Head head_copy(const Head *head) {
@@ -23,6 +26,9 @@ void head_write(GString *out, const Head *head) {
     json_put_given_string(out, "name", head->name);
     json_put_given_string(out, "label", head->label);
     json_put_given_string(out, "gesture", head->gesture);
+    if (head->joins) {
+        json_put_number(out, "joins", (double)head->joins);
+    }
     if (head->reverses) {
         json_put_number(out, "reverses", (double)head->reverses);
     }
@@ -45,7 +51,7 @@ static GBytes *share(GBytes *bytes) {
 }
 
 Row revision_to_row(const Revision *revision) {
-    GString *head = g_string_new("{");
+    GString *head = g_string_append_c(g_string_sized_new(USUAL_BYTES), '{');
     head_write(head, &revision->head);
     json_close_object(head);
     return (Row){revision->head.rev, .parts = {[PART_BODY] = share(revision->ops),
@@ -92,13 +98,14 @@ bool revision_from_row(const Row *row, Revision *revision, Error *error) {
                             json_read_string(json_member(head, "gesture")),
                             (uint64_t)stored_number(head, "reverses"),
                             row->rev,
-                            stored_number(head, "time")};
+                            stored_number(head, "time"),
+                            (uint64_t)stored_number(head, "joins")};
     return (REVISION_KIND_NAMES[kind] && revision->head.actor) ||
            fail(error, ERROR_STORAGE, "a stored revision is damaged");
 }
 
 GBytes *ops_as_bytes(const OpList *ops) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_sized_new(USUAL_BYTES);
     wire_write_ops(text, NULL, ops);
     return g_string_free_to_bytes(text);
 }

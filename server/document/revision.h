@@ -23,6 +23,7 @@ typedef struct {
     uint64_t reverses;            // the first revision of the step that it takes back or drops
     uint64_t rev;
     double time;
+    uint64_t joins; // the first revision of the gesture that it goes on with, or 0
 } Head;
 
 // It owns everything in it. The bytes are checked JSON.
@@ -34,6 +35,11 @@ typedef struct {
     char *key;       // may be NULL
     GBytes *reply;   // for a request that repeats the key
 } Revision;
+
+// The first revision of its step.
+static inline uint64_t head_step(const Head *head) {
+    return head->joins ? head->joins : head->rev;
+}
 
 Head head_copy(const Head *head);
 // Writes the members into an open object.

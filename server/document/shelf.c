@@ -44,25 +44,14 @@ Shelf *shelf_open(Journal *journal, Library *library, Error *error) {
     return shelf;
 }
 
-static bool is_any_busy(const Shelf *shelf) {
+void shelf_close(Shelf *shelf) {
     SHELF_EACH(place, shelf) {
-        if (((const Shelved *)g_tree_node_value(place))->busy) {
-            return true;
+        const Shelved *scene = g_tree_node_value(place);
+        if (scene->document) {
+            ledger_end_stream(scene->document->ledger);
         }
     }
-    return false;
-}
-
-void shelf_close(Shelf *shelf) {
-    do {
-        SHELF_EACH(place, shelf) {
-            const Shelved *scene = g_tree_node_value(place);
-            if (scene->document) {
-                ledger_end_stream(scene->document->ledger);
-            }
-        }
-        journal_drain(shelf->journal);
-    } while (is_any_busy(shelf));
+    journal_drain(shelf->journal);
     g_tree_unref(shelf->scenes);
     g_free(shelf);
 }

@@ -46,31 +46,32 @@ static void drop(GQueue *stack, uint64_t rev) {
     }
 }
 
-uint64_t steps_note(Steps *steps, const Head *head) {
+void steps_note(Steps *steps, const Head *head) {
     Stacks *stacks = g_hash_table_lookup(steps->actors, head->actor);
     if (!stacks) {
         stacks = g_new0(Stacks, 1);
         g_hash_table_insert(steps->actors, g_strdup(head->actor), stacks);
     }
-    if (head->gesture && g_strcmp0(head->gesture, stacks->gesture) == 0) {
-        return stacks->gesture_rev;
-    }
     g_free(stacks->gesture);
     stacks->gesture = g_strdup(head->gesture);
-    stacks->gesture_rev = head->rev;
+    stacks->gesture_rev = head_step(head);
     if (head->kind == REVISION_EDIT) {
         g_queue_clear_full(&stacks->redo, step_free);
     } else {
         drop(&stacks->undo, head->reverses);
         drop(&stacks->redo, head->reverses);
     }
-    if (head->kind != REVISION_SKIP) {
+    if (head->kind != REVISION_SKIP && !head->joins) {
         GQueue *stack = head->kind == REVISION_UNDO ? &stacks->redo : &stacks->undo;
         g_queue_push_head(
             stack, g_memdup2(&(UndoStep){head->rev, g_strdup(head->label)}, sizeof(UndoStep)));
         trim(steps, stack);
     }
-    return head->rev;
+}
+
+uint64_t steps_to_join(const Steps *steps, const char *actor, const char *gesture) {
+    const Stacks *stacks = g_hash_table_lookup(steps->actors, actor);
+    return stacks && g_strcmp0(stacks->gesture, gesture) == 0 ? stacks->gesture_rev : 0;
 }
 
 const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind) {

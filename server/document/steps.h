@@ -19,8 +19,11 @@ typedef struct {
 Steps steps_new(size_t most);
 void steps_clear(Steps *steps);
 
-// Takes the revisions that are not live, in order. Returns the `rev` of the step that it is in.
-uint64_t steps_note(Steps *steps, const Head *head);
+// Takes the revisions that are not live, in order.
+void steps_note(Steps *steps, const Head *head);
+
+// The step that the actor's last revision was in, if that had this gesture; else 0.
+uint64_t steps_to_join(const Steps *steps, const char *actor, const char *gesture);
 
 // Those that the actor can take back with REVISION_UNDO or REVISION_REDO, the next first.
 const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind);

@@ -38,3 +38,8 @@ bool summary_from_row(const Row *state, Summary *summary) {
     }
     return holds;
 }
+
+void version_write(GString *out, uint64_t rev, const Epoch *epoch) {
+    json_put_number(out, "rev", (double)rev);
+    json_put_string(out, "epoch", epoch->text);
+}

@@ -22,3 +22,6 @@ void summary_to_row(const Summary *summary, Row *state);
 // False if it has been given a new epoch, because the numbers of lost revisions will come again: it
 // was streaming, or is from a backup.
 bool summary_from_row(const Row *state, Summary *summary);
+
+// Writes `rev` and `epoch` into an open object.
+void version_write(GString *out, uint64_t rev, const Epoch *epoch);

@@ -176,12 +176,17 @@ static void conclude_saved(Call *call, const Error *error) {
     }
 }
 
-static void on_saved(void *data, const Error *error G_GNUC_UNUSED) {
+static void on_saved(void *data, const Error *error) {
     Call *call = data;
     Session *session = call->session;
     end_deferral(call);
     conclude_saved(call, call->failure);
-    session_advance(session);
+    if (error) {
+        // The round's queries must be asked again before new edits make the scene unsaved again.
+        loop_start_timer(session->server->loop, &session->advance, 0);
+    } else {
+        session_advance(session);
+    }
 }
 
 static void conclude(Call *call, const Error *error) {
@@ -274,7 +279,6 @@ static void inspect_attachment(void *data) {
     Upload *upload = data;
     GBytes *bytes = upload->call->attachment_bytes;
     upload->content = asset_inspect(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    loop_post(upload->call->server->loop, accept_attachment, upload);
 }
 
 void call_start(Call *call) {
@@ -285,8 +289,8 @@ void call_start(Call *call) {
         // A sensor's reading should not queue behind a long render.
         Lane lane = call->size < 16 * MIB ? LANE_QUERY : LANE_BACKGROUND;
         call_defer(call, true);
-        pool_submit(call->server->pool, lane, inspect_attachment,
-                    g_memdup2(&(Upload){call}, sizeof(Upload)));
+        pool_errand(call->server->pool, lane, call->server->loop, inspect_attachment,
+                    accept_attachment, g_memdup2(&(Upload){call}, sizeof(Upload)));
     } else {
         run_method(call);
     }

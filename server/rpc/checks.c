@@ -114,7 +114,7 @@ bool call_look_at(Call *call, const Document *document, Error *error) {
     Outcome *unsaved = NULL;
     if (!reach_survey(call->server, document, call->session->grant, &unsaved, &call->missing,
                       error)) {
-        missing_clear(call->server, &call->missing);
+        missing_forget(&call->missing);
         return false;
     }
     call_show(call, unsaved);
@@ -143,8 +143,8 @@ Checked checks_prepare(Call *call, Error *error) {
         call_run_after(call, call->session->shown, false);
         return CHECKS_HANDLED;
     }
-    if (retry_recall(call)) {
-        return CHECKS_HANDLED;
+    if (retry_may_be_known(call)) {
+        return retry_recall(call, error) ? CHECKS_HANDLED : CHECKS_FAILED;
     }
     return check_rev(call, error) && (!method->looks || call_look_at(call, call->document, error))
                ? CHECKS_PASSED

@@ -7,8 +7,7 @@
 
 static bool admit(void *data, const Edit *edit, Error *error) {
     Call *call = data;
-    return reach_admit(call->server, call->document, edit, call->session->grant, &call->missing,
-                       error);
+    return reach_admit(call->server, edit, call->session->grant, &call->missing, error);
 }
 
 bool call_commit(Call *call, const WireOps *ops, Head head, GString *ids, Error *error) {
@@ -23,10 +22,14 @@ bool call_commit(Call *call, const WireOps *ops, Head head, GString *ids, Error 
 
 bool call_resume(Call *call, const Epoch *epoch, const char *work, Error *error) {
     const Shelved *scene = shelf_find(call->server->shelf, call_scene_name(call));
+    // If a deletion is under way, it may yet fail.
+    call->starts_afresh = scene && scene->busy;
     call->document = scene && !scene->busy ? scene->document : NULL;
     if (!call->document || strcmp(call->document->epoch.text, epoch->text) != 0) {
         return fail(error, ERROR_NOT_FOUND, "the scene was deleted during the %s", work);
     }
+    // What it saw at its start may have been rolled back since, and it goes by the scene as it is.
+    g_clear_pointer(&call->shown, outcome_release);
     return checks_repeat(call, error);
 }
 

@@ -115,12 +115,32 @@ static Digest hash_token(const char *token) {
     return digest_of(token, strlen(token));
 }
 
+static Grant *grant_with_new_token(const Grant *terms, char **token) {
+    Grant *grant = g_rc_box_dup(sizeof *terms, (Grant *)terms);
+    *token = secret_new(TOKEN_PREFIX);
+    grant->id = g_uuid_string_random();
+    grant->digest = hash_token(*token);
+    return grant;
+}
+
+// It serves for this run however long that is, and even if it cannot be saved.
+static void make_admin_token(Grants *grants) {
+    Grant *grant = grant_with_new_token(
+        &(Grant){.role = ROLE_ADMIN, .name = g_strdup("printed on starting"), .printed = true},
+        &grants->made_token);
+    Grant later = *grant;
+    later.expires = round(scene_clock()) + PRINTED_SECONDS;
+    list_push(&journal_batch(grants->journal)->tokens, grant_to_row(&later));
+    g_ptr_array_add(grants->stored, grant);
+}
+
 bool grants_load(Grants *grants, const GrantOptions *options, Error *error) {
     bool makes_token = !options->token && options->makes_token;
-    bool is_open = !options->token && !makes_token;
+    grants->is_open = !options->token && !makes_token;
     grants->stored = g_ptr_array_new_with_free_func((GDestroyNotify)grant_release);
     grants->stranger = grant_new(&(Grant){.role = ROLE_STRANGER});
-    grants->anonymous = grant_new(&(Grant){.role = is_open ? ROLE_ADMIN : options->anonymous});
+    grants->anonymous =
+        grant_new(&(Grant){.role = grants->is_open ? ROLE_ADMIN : options->anonymous});
     g_auto(Rows) rows = {0};
     if (!store_read(grants->journal->store, &(StoreQuery){READ_TOKENS}, &rows, error)) {
         return false;
@@ -135,16 +155,10 @@ bool grants_load(Grants *grants, const GrantOptions *options, Error *error) {
         }
     }
     if (makes_token) {
-        grants_add(grants,
-                   &(Grant){.role = ROLE_ADMIN,
-                            .expires = round(scene_clock()) + PRINTED_SECONDS,
-                            .name = g_strdup("printed on starting"),
-                            .printed = true},
-                   &grants->made_token);
-    }
-    if (!is_open) {
-        const char *token = makes_token ? grants->made_token : options->token;
-        grants->admin = grant_new(&(Grant){.role = ROLE_ADMIN, .digest = hash_token(token)});
+        make_admin_token(grants);
+    } else if (options->token) {
+        grants->admin =
+            grant_new(&(Grant){.role = ROLE_ADMIN, .digest = hash_token(options->token)});
     }
     return true;
 }
@@ -154,6 +168,7 @@ void grants_clear(Grants *grants) {
     grant_release(grants->anonymous);
     grant_release(grants->admin);
     g_free(grants->made_token);
+    g_slist_free_full(grants->unsaved_endings, g_free);
     g_clear_pointer(&grants->stored, g_ptr_array_unref);
 }
 
@@ -168,8 +183,8 @@ Grant *grants_find(const Grants *grants, const char *token) {
     }
     Digest digest = hash_token(token);
     // A server that needs no token ignores one, unless it looks like a revoked one of its own.
-    Grant *found = !grants->admin && !g_str_has_prefix(token, TOKEN_PREFIX) ? grants->anonymous
-                                                                            : grants->stranger;
+    Grant *found = grants->is_open && !g_str_has_prefix(token, TOKEN_PREFIX) ? grants->anonymous
+                                                                             : grants->stranger;
     for (guint i = 0; i < grants->stored->len; i++) {
         Grant *grant = grants->stored->pdata[i];
         found = has_digest(grant, &digest) && !grant_has_expired(grant) ? grant : found;
@@ -179,51 +194,56 @@ Grant *grants_find(const Grants *grants, const char *token) {
 
 typedef struct {
     Grants *grants;
-    Grant *grant;
-    bool adds;
+    Grant *added;
+    char *ended; // or the id of one
 } Change;
 
-static void end_grant(Grants *grants, Grant *grant) {
+static void on_stored(void *data, const Error *error) {
+    g_autofree Change *change = data;
+    Grants *grants = change->grants;
+    if (change->added && !error) {
+        g_ptr_array_add(grants->stored, g_steal_pointer(&change->added));
+    } else if (change->ended && error) {
+        grants->unsaved_endings =
+            g_slist_prepend(grants->unsaved_endings, g_steal_pointer(&change->ended));
+    }
+    grant_release(change->added);
+    g_free(change->ended);
+}
+
+static void store_change(Change change) {
+    Journal *journal = change.grants->journal;
+    Rows *rows = &journal_batch(journal)->tokens;
+    list_push(rows,
+              change.added ? grant_to_row(change.added) : (Row){.name = g_strdup(change.ended)});
+    outcome_await(journal_latest(journal), on_stored, g_memdup2(&change, sizeof change));
+}
+
+const Grant *grants_add(Grants *grants, const Grant *terms, char **token) {
+    Grant *grant = grant_with_new_token(terms, token);
+    store_change((Change){grants, grant});
+    return grant;
+}
+
+void grants_erase(Grants *grants, const Grant *grant) {
+    store_change((Change){grants, .ended = g_strdup(grant->id)});
+}
+
+void grants_end(Grants *grants, Grant *grant) {
     grants->ended(grants->owner, grant);
     g_ptr_array_remove(grants->stored, grant);
 }
 
-static void apply_change(void *data, const Error *error) {
-    g_autofree Change *change = data;
-    if (!error && change->adds) {
-        g_ptr_array_add(change->grants->stored, g_rc_box_acquire(change->grant));
-    } else if (!error) {
-        end_grant(change->grants, change->grant);
-    }
-    grant_release(change->grant);
-}
-
-static void store_change(Change change, Row row) {
-    list_push(&journal_batch(change.grants->journal)->tokens, row);
-    outcome_await(journal_latest(change.grants->journal), apply_change,
-                  g_memdup2(&change, sizeof change));
-}
-
-const Grant *grants_add(Grants *grants, const Grant *terms, char **token) {
-    Grant *grant = g_rc_box_dup(sizeof *terms, (Grant *)terms);
-    *token = secret_new(TOKEN_PREFIX);
-    grant->id = g_uuid_string_random();
-    grant->digest = hash_token(*token);
-    store_change((Change){grants, grant, true}, grant_to_row(grant));
-    return grant;
-}
-
-void grants_revoke(Grants *grants, Grant *grant) {
-    store_change((Change){grants, g_rc_box_acquire(grant)}, (Row){.name = g_strdup(grant->id)});
-}
-
-void grants_expire(Grants *grants) {
+void grants_tidy(Grants *grants) {
     for (guint i = grants->stored->len; i-- > 0;) {
         Grant *grant = grants->stored->pdata[i];
         if (grant_has_expired(grant)) {
-            grants_revoke(grants, grant);
-            // It need not wait for the disk, where it has expired too.
-            end_grant(grants, grant);
+            grants_erase(grants, grant);
+            grants_end(grants, grant);
         }
+    }
+    g_autoptr(GSList) unsaved = g_steal_pointer(&grants->unsaved_endings);
+    for (const GSList *id = unsaved; id; id = id->next) {
+        store_change((Change){grants, .ended = id->data});
     }
 }

@@ -39,9 +39,11 @@ typedef struct {
 typedef struct {
     Journal *journal;
     Grant *stranger, *anonymous;
-    Grant *admin;     // NULL if the server has no token
+    Grant *admin;     // of --token, or NULL
     char *made_token; // to be printed once, or NULL
+    bool is_open;     // the server needs no token
     GPtrArray *stored;
+    GSList *unsaved_endings; // ids
     // Called with a grant that has just been revoked or has expired.
     void (*ended)(void *owner, const Grant *grant);
     void *owner;
@@ -54,9 +56,14 @@ void grants_clear(Grants *grants);
 // Borrowed. `token` may be NULL. A wrong one gives the stranger's.
 Grant *grants_find(const Grants *grants, const char *token);
 
-// These take effect once the journal's latest round succeeds.
-// Takes over the contents of `terms`, and returns the stored grant and its new token.
+// Takes over the contents of `terms`, and returns the grant and its new token. They work once the
+// journal's latest round succeeds.
 const Grant *grants_add(Grants *grants, const Grant *terms, char **token);
-void grants_revoke(Grants *grants, Grant *grant);
 
-void grants_expire(Grants *grants);
+// A revocation is both: it leaves the store in the journal's latest round, or failing that a later
+// one; and it stops working.
+void grants_erase(Grants *grants, const Grant *grant);
+void grants_end(Grants *grants, Grant *grant);
+
+// Ends those that have expired, and tries again to erase those that could not be.
+void grants_tidy(Grants *grants);

@@ -1,23 +1,23 @@
 #include "rpc/missing.h"
 
-#include <string.h>
-
 #include "base/json_writer.h"
 #include "rpc/model_read.h"
 #include "rpc/reach.h"
 #include "scene/nodes/inline.h"
 
 void missing_add_model(Missing *missing, Bundle *files, const size_t *op) {
-    LIST_EACH (model, &missing->models) {
-        if (strcmp(model->files->name.text, files->name.text) == 0) {
-            return;
-        }
+    missing->listed = missing->listed
+                          ? missing->listed
+                          : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!g_hash_table_add(missing->listed, g_strdup(files->name.text))) {
+        return;
     }
     list_push(&missing->models,
               (MissingModel){g_atomic_rc_box_acquire(files), op != NULL, op ? *op : 0});
 }
 
-static void forget_wanted(Missing *missing) {
+void missing_forget(Missing *missing) {
+    g_clear_pointer(&missing->listed, g_hash_table_unref);
     while (missing->scenes.count > 0) {
         g_free(list_pop(&missing->scenes));
     }
@@ -27,13 +27,14 @@ static void forget_wanted(Missing *missing) {
 }
 
 void missing_clear(Server *server, Missing *missing) {
-    forget_wanted(missing);
+    missing_forget(missing);
     LIST_EACH (model, &missing->pinned) {
         (*model)->pins--;
     }
     if (missing->pinned.count > 0) {
         library_sweep(server->library);
     }
+    g_slist_free_full(g_steal_pointer(&missing->loaded), g_free);
     list_free(&missing->scenes);
     list_free(&missing->models);
     list_free(&missing->pinned);
@@ -99,7 +100,7 @@ typedef struct {
 } Wait;
 
 static void finish(Wait *wait, const Error *error) {
-    forget_wanted(wait->missing);
+    missing_forget(wait->missing);
     wait->done(wait->data, error);
     g_free(wait);
 }
@@ -139,12 +140,13 @@ static void on_loaded(void *data, const Error *problem) {
 static void load_next(void *data) {
     Wait *wait = data;
     Missing *missing = wait->missing;
-    for (; missing->scenes.count > 0; g_free(list_pop(&missing->scenes))) {
+    while (missing->scenes.count > 0) {
         Shelved *scene = shelf_find(wait->server->shelf, *list_last(&missing->scenes));
         if (scene && shelved_load(scene)) {
             outcome_await(scene->busy, on_loaded, wait);
             return;
         }
+        missing->loaded = g_slist_prepend(missing->loaded, list_pop(&missing->scenes));
     }
     for (; missing->models.count > 0; bundle_release(list_pop(&missing->models).files)) {
         Bundle *files = list_last(&missing->models)->files;
@@ -174,13 +176,13 @@ static void on_completed(void *data, const Error *error) {
     Server *server = completion->server;
     missing_clear(server, &completion->missing);
     server->completing = false;
-    if (!error) {
-        missing_complete_watched(server);
-    }
+    // A damaged scene would otherwise be read, and logged, without pause.
+    server->complete_after = error ? g_get_monotonic_time() + G_TIME_SPAN_MINUTE : 0;
+    missing_complete_watched(server);
 }
 
 void missing_complete_watched(Server *server) {
-    if (server->completing || server->stopping) {
+    if (server->completing || server->stopping || g_get_monotonic_time() < server->complete_after) {
         return;
     }
     Missing missing = {0};

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     LIST(char *) scenes;
     LIST(MissingModel) models;
+    GHashTable *listed;   // the models' names
+    GSList *loaded;       // the names of scenes that were loaded for it
     LIST(Scene *) pinned; // models that were loaded for it, and stay until it is cleared
 } Missing;
 
@@ -27,6 +29,8 @@ static inline bool missing_is_empty(const Missing *missing) {
 
 // Leaves it empty. What is loaded may inline more. `done` comes later.
 void missing_load(Server *server, Missing *missing, Continuation done, void *data);
+// Leaves it empty without loading them.
+void missing_forget(Missing *missing);
 void missing_clear(Server *server, Missing *missing);
 
 // Does so for the scenes that are being watched, whose inlines may name a scene that is new.

@@ -54,12 +54,11 @@ static void run(void *data) {
                   asset_inspect(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
     }
     list_free(&files);
-    loop_post(server->loop, finish, job);
 }
 
 void model_read(const ModelRequest *request) {
     g_atomic_rc_box_acquire(request->files);
-    pool_submit(request->server->pool, LANE_IMPORT, run,
+    pool_errand(request->server->pool, LANE_IMPORT, request->server->loop, run, finish,
                 g_memdup2(&(Job){*request, g_strdup(request->group)}, sizeof(Job)));
 }
 

@@ -6,9 +6,9 @@ typedef struct {
     const Server *server;
     const Grant *grant; // NULL allows all
     Missing *missing;
-    GHashTable *seen; // the names
     LIST(const Scene *) ahead;
     Outcome *unsaved;
+    const Scene *searched; // the last host whose models were noted
 } Survey;
 
 static void note_models(Survey *survey, const Scene *scene) {
@@ -25,7 +25,8 @@ static bool note_source(Survey *survey, const Scene *host, const char *name, Err
     const Scene *loaded = library_find(host->library, name);
     Digest digest;
     if (digest_parse(name, &digest)) {
-        if (!loaded && survey->missing) {
+        if (!loaded && survey->missing && survey->searched != host) {
+            survey->searched = host;
             note_models(survey, host);
         }
     } else if (survey->grant && !grant_covers(survey->grant, name)) {
@@ -48,24 +49,28 @@ static bool note_source(Survey *survey, const Scene *host, const char *name, Err
     return true;
 }
 
-bool reach_survey(const Server *server, const Document *document, const Grant *grant,
-                  Outcome **unsaved, Missing *missing, Error *error) {
-    *unsaved = document->ledger->unsaved;
-    if (g_hash_table_size(document->scene->inlined) == 0) {
+static bool survey_from(Survey *survey, const Scene *scene, Error *error) {
+    if (g_hash_table_size(scene->inlined) == 0) {
         return true;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Survey survey = {server, grant, missing, seen, .unsaved = *unsaved};
     bool ok = true;
-    for (list_push(&survey.ahead, document->scene); ok && survey.ahead.count > 0;) {
-        const Scene *host = list_pop(&survey.ahead);
+    for (list_push(&survey->ahead, scene); ok && survey->ahead.count > 0;) {
+        const Scene *host = list_pop(&survey->ahead);
         g_autoptr(GList) names = g_hash_table_get_keys(host->inlined);
         for (const GList *name = names; ok && name; name = name->next) {
-            ok = !g_hash_table_add(seen, name->data) ||
-                 note_source(&survey, host, name->data, error);
+            ok =
+                !g_hash_table_add(seen, name->data) || note_source(survey, host, name->data, error);
         }
     }
-    list_free(&survey.ahead);
+    list_free(&survey->ahead);
+    return ok;
+}
+
+bool reach_survey(const Server *server, const Document *document, const Grant *grant,
+                  Outcome **unsaved, Missing *missing, Error *error) {
+    Survey survey = {server, grant, missing, .unsaved = document->ledger->unsaved};
+    bool ok = survey_from(&survey, document->scene, error);
     *unsaved = survey.unsaved;
     return ok;
 }
@@ -82,32 +87,41 @@ static GHashTable *aimed_inlines(const Edit *edit) {
     return nodes;
 }
 
-bool reach_admit(const Server *server, const Document *document, const Edit *edit,
-                 const Grant *grant, Missing *missing, Error *error) {
-    if (g_hash_table_size(edit->scene->inlined) == 0) {
+static bool admit_inline(Survey *survey, const PendingCheck *check, Error *error) {
+    const char *name = node_value(check->node, INLINE_SCENE)->text;
+    Bundle *files = node_value(check->node, INLINE_FILES)->bundle;
+    const Scene *model = files ? library_find(survey->server->library, files->name.text) : NULL;
+    if (files && !model) {
+        missing_add_model(survey->missing, files, &check->op);
+    }
+    // A diorama file may hold inlines of its own.
+    if ((!name || grant_covers(survey->grant, name)) &&
+        (!model || survey_from(survey, model, error))) {
         return true;
     }
-    g_autoptr(GHashTable) aimed = aimed_inlines(edit);
-    if (g_hash_table_size(aimed) == 0) {
+    error_set(error, ERROR_FORBIDDEN,
+              "this token does not cover the scene that the inline would show");
+    error_set_field(error, files ? "files" : "scene");
+    error->has_op = true;
+    error->op = check->op;
+    return false;
+}
+
+bool reach_admit(const Server *server, const Edit *edit, const Grant *grant, Missing *missing,
+                 Error *error) {
+    g_autoptr(GHashTable) aimed =
+        g_hash_table_size(edit->scene->inlined) > 0 ? aimed_inlines(edit) : NULL;
+    if (!aimed || g_hash_table_size(aimed) == 0) {
         return true;
     }
+    Survey survey = {server, grant, missing};
     LIST_EACH (check, &edit->checks) {
-        if (node_type(check->node) != &TYPE_INLINE || !g_hash_table_contains(aimed, check->node)) {
-            continue;
-        }
-        const char *name = node_value(check->node, INLINE_SCENE)->text;
-        Bundle *files = node_value(check->node, INLINE_FILES)->bundle;
-        if (name && !grant_covers(grant, name)) {
-            error_set(error, ERROR_FORBIDDEN, "this token does not cover the scene '%s'", name);
-            error_set_field(error, "scene");
-            error->has_op = true;
-            error->op = check->op;
+        if (node_type(check->node) == &TYPE_INLINE && g_hash_table_contains(aimed, check->node) &&
+            !admit_inline(&survey, check, error)) {
+            missing_forget(missing);
             return false;
         }
-        if (files && !library_find(server->library, files->name.text)) {
-            missing_add_model(missing, files, &check->op);
-        }
     }
-    reach_survey(server, document, NULL, &(Outcome *){NULL}, missing, error);
+    survey_from(&(Survey){server, NULL, missing}, edit->scene, error);
     return missing_is_empty(missing) || fail(error, ERROR_NOT_FOUND, "an inline is not loaded");
 }

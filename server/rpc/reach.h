@@ -10,5 +10,5 @@ bool reach_survey(const Server *server, const Document *document, const Grant *g
 
 // For an edit that has been applied and not yet committed. Fails if it has made an inline of a
 // scene outside the grant, or adds what its inlines need that is not loaded.
-bool reach_admit(const Server *server, const Document *document, const Edit *edit,
-                 const Grant *grant, Missing *missing, Error *error);
+bool reach_admit(const Server *server, const Edit *edit, const Grant *grant, Missing *missing,
+                 Error *error);

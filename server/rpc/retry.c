@@ -21,41 +21,28 @@ void retry_remember(const Call *call) {
     ledger_set_key(call->document->ledger, key_of(call), g_string_free_to_bytes(reply));
 }
 
-static void repeat_reply(Call *call, GBytes *reply) {
-    Error error;
+static bool repeat_reply(Call *call, GBytes *reply, Error *error) {
     JsonText text = bytes_as_json(reply);
-    if (!stored_json_check(reply, '{', &error)) {
-        call_finish(call, &error);
-    } else if (!json_string_is(json_member(text, "method"), call->method->name)) {
-        (void)fail_field(&error, PARAM_KEY.name,
-                         "this key was used for another method; make a new one");
-        call_finish(call, &error);
-    } else {
-        json_put_entries(call->result, json_member(text, "result"));
-        call_finish(call, NULL);
+    if (!stored_json_check(reply, '{', error)) {
+        return false;
     }
+    json_put_entries(call->result, json_member(text, "result"));
+    return json_string_is(json_member(text, "method"), call->method->name) ||
+           fail_field(error, PARAM_KEY.name,
+                      "this key was used for another method; make a new one");
 }
 
-static void on_read(void *data, const Rows *rows, const Error *error) {
+static void on_read(void *data, const Rows *rows, const Error *problem) {
     Call *call = data;
-    if (error) {
-        call_finish(call, error);
+    Error error;
+    if (problem) {
+        call_finish(call, problem);
     } else if (rows->count > 0 && strcmp(rows->items[0].name, key_of(call)) == 0) {
-        repeat_reply(call, rows->items[0].parts[PART_BODY]);
+        call_finish(call,
+                    repeat_reply(call, rows->items[0].parts[PART_BODY], &error) ? NULL : &error);
     } else {
         call_run_again(call);
     }
-}
-
-typedef struct {
-    Call *call;
-    GBytes *reply;
-} Recalled;
-
-static void deliver(void *data) {
-    g_autofree Recalled *recalled = data;
-    g_autoptr(GBytes) reply = recalled->reply;
-    repeat_reply(recalled->call, reply);
 }
 
 // 0 if there is none that the store has not been asked for already.
@@ -69,26 +56,20 @@ bool retry_may_be_known(const Call *call) {
            (ledger_find_key(call->document->ledger, key_of(call)) || stored_rev(call));
 }
 
-bool retry_recall(Call *call) {
-    if (!retry_may_be_known(call)) {
-        return false;
-    }
+bool retry_recall(Call *call, Error *error) {
     Ledger *ledger = call->document->ledger;
     const Revision *first = ledger_find_key(ledger, key_of(call));
-    if (first && first->head.rev > ledger->announced) {
-        // If that is rolled back, this is no repeat.
-        call_run_after(call, ledger->unsaved, false);
-        return true;
-    }
-    call_defer(call, true);
-    if (first) {
-        loop_post(call->server->loop, deliver,
-                  g_memdup2(&(Recalled){call, g_bytes_ref(first->reply)}, sizeof(Recalled)));
-    } else {
+    if (!first) {
         call->key_sought_at = stored_rev(call);
+        call_defer(call, true);
         journal_read(ledger->journal,
                      &(StoreQuery){READ_KEY, call->document->name, call->key_sought_at}, on_read,
                      call);
+    } else if (first->head.rev > ledger->announced) {
+        // If that is rolled back, this is no repeat.
+        call_run_after(call, ledger->unsaved, false);
+    } else {
+        return repeat_reply(call, first->reply, error);
     }
     return true;
 }

@@ -76,8 +76,7 @@ GString *room_write_change(const Document *document, const Revision *revision,
 
 GString *room_write_reset(const Document *document, const char *reason) {
     GString *json = begin_notification("scene.reset", document);
-    json_put_number(json, "rev", (double)document->ledger->announced);
-    json_put_string(json, "epoch", document->epoch.text);
+    version_write(json, document->ledger->announced, &document->epoch);
     json_put_string(json, "reason", reason);
     return notification_end(json);
 }

@@ -14,13 +14,20 @@ void server_collect_soon(Server *server) {
     }
 }
 
+static void keep_scenes_of(const Call *call) {
+    if (call_scene_name(call)) {
+        shelf_find(call->server->shelf, call_scene_name(call));
+    }
+    for (const GSList *name = call->missing.loaded; name; name = name->next) {
+        shelf_find(call->server->shelf, name->data);
+    }
+}
+
 static void unload_idle_scenes(Server *server) {
     for (const GList *session = server->sessions.head; session; session = session->next) {
         for (const GList *call = ((Session *)session->data)->running.head; call;
              call = call->next) {
-            if (call_scene_name(call->data)) {
-                shelf_find(server->shelf, call_scene_name(call->data));
-            }
+            keep_scenes_of(call->data);
         }
     }
     const Limits *limits = server->options.limits;
@@ -33,7 +40,7 @@ static void unload_idle_scenes(Server *server) {
 
 static void tidy(void *data) {
     Server *server = data;
-    grants_expire(&server->grants);
+    grants_tidy(&server->grants);
     resources_expire(server->resources);
     unload_idle_scenes(server);
     missing_complete_watched(server);

@@ -25,7 +25,7 @@ void session_set_grant(Session *session, Grant *grant) {
     g_rc_box_acquire(grant);
     grant_release(session->grant);
     session->grant = grant;
-    if (grant->role != ROLE_STRANGER) {
+    if (grant->role != ROLE_STRANGER && !session->closed) {
         session->transport.trust(session->transport.connection);
     }
     g_autoptr(GList) views = g_hash_table_get_values(session->views);
@@ -42,11 +42,16 @@ void session_set_grant(Session *session, Grant *grant) {
     }
 }
 
+static void advance(void *session) {
+    session_advance(session);
+}
+
 Session *session_open(Server *server, Transport transport, const char *bearer) {
     Session *session = g_new(Session, 1);
     *session = (Session){
         .server = server,
         .place = {session},
+        .advance = {advance, session},
         .transport = transport,
         .views = g_hash_table_new_full(NULL, NULL, NULL, open_view_free),
         .seats = g_hash_table_new_full(NULL, NULL, NULL, seat_free),
@@ -58,6 +63,7 @@ Session *session_open(Server *server, Transport transport, const char *bearer) {
 }
 
 static void session_free(Session *session) {
+    loop_stop_timer(&session->advance);
     g_hash_table_unref(session->views);
     g_hash_table_unref(session->seats);
     g_queue_unlink(&session->server->sessions, &session->place);

@@ -23,7 +23,7 @@ struct Server {
     bool completing;          // it is loading what watched scenes inline
     atomic_bool stopping;
     Timer collect, tidy;
-    int64_t swept;
+    int64_t swept, complete_after;
 };
 
 // Stores a scene whose revision 0 holds the ops of an embedded example, or nothing if that is NULL.
@@ -51,6 +51,7 @@ struct Session {
     size_t running_bytes;
     size_t held; // so many of those must end before the next call starts
     bool paused, closed;
+    Timer advance;
 };
 
 // The same secret always gives the same actor. NULL makes a new one.

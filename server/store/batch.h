@@ -41,7 +41,7 @@ typedef struct {
     Rows checkpoint;    // its pieces in order, all with its revision
     // Set by the commit.
     uint64_t floor;     // if it cut the history, the last revision that went
-    size_t added_bytes; // of the revisions' ops, and of the assets that they brought to the scene
+    size_t added_bytes; // of the revisions, and of the assets that they brought to the scene
 } SceneWrites;
 
 // All of it is written, or none.

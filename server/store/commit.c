@@ -57,11 +57,9 @@ static void release_assets(Database *database, int64_t scene, const char *holder
 
 static void write_revision(StoredScene *scene, Row *row, size_t *added_bytes) {
     size_t bytes = hold_assets(scene->database, scene->id, HISTORY, row, (int64_t)row->rev);
-    *added_bytes += bytes + sql_bytes(row->parts[PART_BODY]).size;
     store_pack(row);
-    for (Part part = 0; part < PART_COUNT; part++) {
-        bytes += sql_bytes(row->parts[part]).size;
-    }
+    bytes += store_unpacked_size(row);
+    *added_bytes += bytes;
     database_run(scene->database, "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)",
                  SQL_NUMBER(scene->id), SQL_NUMBER(row->rev), SQL_NUMBER(bytes),
                  sql_bytes(row->parts[PART_HEAD]), sql_bytes(row->parts[PART_EARLIER]),
@@ -231,6 +229,15 @@ static bool deletes(const StoreBatch *batch) {
     return false;
 }
 
+// Edits that keep failing must not keep a revocation from the disk.
+static void erase_tokens(Store *store, const StoreBatch *batch) {
+    LIST_EACH (row, &batch->tokens) {
+        if (!row->parts[PART_BODY]) {
+            write_batch(store, &(StoreBatch){.tokens = {row, 1}}, &(Error){0});
+        }
+    }
+}
+
 bool store_commit(Store *store, StoreBatch *batch, Error *error) {
     bool ok = write_batch(store, batch, error);
     // Deleting is how a full disk is mended, and a revocation cannot wait for that.
@@ -239,6 +246,9 @@ bool store_commit(Store *store, StoreBatch *batch, Error *error) {
         space_spend_reserve(store);
     }
     ok = ok || write_batch(store, batch, error);
+    if (!ok) {
+        erase_tokens(store, batch);
+    }
     if (ok && (batch->sweep || deletes(batch))) {
         space_recover(store);
     } else if (spends_reserve) {

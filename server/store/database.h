@@ -71,9 +71,6 @@ void database_script(Database *database, const char *sql);
 // Rolls back any transaction that is still open, and reports and forgets the failure.
 bool database_finish(Database *database, Error *error);
 
-// Undoes store_pack. NULL if the bytes are damaged.
-GBytes *store_unpack(const void *data, size_t size);
-
 enum { PRIVATE_FILE = 0600 };
 
 // "Dior", in the file's header.

@@ -4,7 +4,8 @@
 
 #include "store/database.h"
 
-enum { SHORTEST_PACKED = 4096, QUICK_LEVEL = 1 };
+// Levels below 0 only find repeats, which is most of the gain in ops for a third of the time.
+enum { SHORTEST_PACKED = 4096, QUICK_LEVEL = -1 };
 
 static bool is_packed(const void *data, size_t size) {
     const uint32_t magic = GUINT32_TO_LE(ZSTD_MAGICNUMBER);
@@ -32,13 +33,29 @@ void store_pack(Row *row) {
     }
 }
 
-GBytes *store_unpack(const void *data, size_t size) {
-    if (!is_packed(data, size)) {
-        return g_bytes_new(data, size);
+bool store_unpack(Row *row, Error *error) {
+    for (Part part = 0; part < PART_COUNT; part++) {
+        Argument packed = sql_bytes(row->parts[part]);
+        if (!is_packed(packed.data, packed.size)) {
+            continue;
+        }
+        size_t size = ZSTD_getFrameContentSize(packed.data, packed.size);
+        g_autofree void *plain = size < G_MAXSSIZE ? g_try_malloc(size) : NULL;
+        if (!plain || ZSTD_decompress(plain, size, packed.data, packed.size) != size) {
+            return fail(error, ERROR_STORAGE, "a stored record is damaged");
+        }
+        g_bytes_unref(row->parts[part]);
+        row->parts[part] = g_bytes_new_take(g_steal_pointer(&plain), size);
     }
-    size_t plain_size = ZSTD_getFrameContentSize(data, size);
-    g_autofree void *plain = plain_size < G_MAXSSIZE ? g_try_malloc(plain_size) : NULL;
-    return plain && ZSTD_decompress(plain, plain_size, data, size) == plain_size
-               ? g_bytes_new_take(g_steal_pointer(&plain), plain_size)
-               : NULL;
+    return true;
+}
+
+size_t store_unpacked_size(const Row *row) {
+    size_t size = 0;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        Argument held = sql_bytes(row->parts[part]);
+        size += is_packed(held.data, held.size) ? ZSTD_getFrameContentSize(held.data, held.size)
+                                                : held.size;
+    }
+    return size;
 }

@@ -15,12 +15,14 @@ static const char *const QUERIES[] = {
     [READ_HELD] =
         "SELECT DISTINCT 0, 'sha256:' || hex(digest) FROM holds JOIN scenes ON scene = id "
         "WHERE name = ?1 AND (holder != '' OR latest > checkpoint_rev)",
+    [READ_BACKLOG] = "SELECT sum(bytes), NULL FROM revisions JOIN scenes ON scene = id "
+                     "WHERE name = ?1 AND revisions.rev > checkpoint_rev",
     [READ_KEYS] = "SELECT rev, key FROM keys WHERE " SCENE " ORDER BY rev",
     [READ_KEY] =
         "SELECT rev, key, body FROM keys WHERE " SCENE " AND rev = ?2 AND time >= unixepoch() - ?3",
     [READ_REVISIONS] = "SELECT rev, NULL, body, head, earlier, inverse FROM revisions WHERE " SCENE
                        " AND rev > ?2 ORDER BY rev",
-    [READ_REPLAY] = "SELECT rev, NULL, body, head, earlier FROM revisions WHERE " SCENE
+    [READ_REPLAY] = "SELECT rev, NULL, body, NULL, earlier FROM revisions WHERE " SCENE
                     " AND rev > ?2 ORDER BY rev",
     [READ_HEADS] = "SELECT rev, NULL, NULL, head FROM revisions WHERE " SCENE
                    " AND rev < ?2 ORDER BY rev DESC",
@@ -28,19 +30,13 @@ static const char *const QUERIES[] = {
 
 enum { FIRST_PART_COLUMN = 2 };
 
-static Row take_row(Database *database, sqlite3_stmt *statement, size_t *bytes) {
+static Row take_row(sqlite3_stmt *statement) {
     Row row = {(uint64_t)sqlite3_column_int64(statement, 0),
                g_strdup((const char *)sqlite3_column_text(statement, 1))};
     for (int column = FIRST_PART_COLUMN; column < sqlite3_column_count(statement); column++) {
         const void *data = sqlite3_column_blob(statement, column);
         size_t size = (size_t)sqlite3_column_bytes(statement, column);
-        GBytes *part = row.parts[column - FIRST_PART_COLUMN] =
-            data ? store_unpack(data, size) : NULL;
-        *bytes += sql_bytes(part).size;
-        if (data && !part) {
-            database->failed = true;
-            error_set(&database->error, ERROR_STORAGE, "a stored record is damaged");
-        }
+        row.parts[column - FIRST_PART_COLUMN] = data ? g_bytes_new(data, size) : NULL;
     }
     return row;
 }
@@ -62,7 +58,10 @@ bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error)
     size_t most_rows = query->most_rows ? query->most_rows : SIZE_MAX;
     size_t most_bytes = query->most_bytes ? query->most_bytes : SIZE_MAX, bytes = 0;
     while (rows->count < most_rows && bytes < most_bytes && database_next(&store->reader, found)) {
-        list_push(rows, take_row(&store->reader, found, &bytes));
+        list_push(rows, take_row(found));
+        store->reader.failed =
+            !query->stays_packed && !store_unpack(list_last(rows), &store->reader.error);
+        bytes += store_unpacked_size(list_last(rows));
     }
     database_stop(found);
     return finish_reading(store, error);

@@ -20,8 +20,10 @@ bool store_is_new(const Store *store);
 
 // Compresses the row's long parts, as the commit would. Any thread may do so ahead of it.
 void store_pack(Row *row);
+bool store_unpack(Row *row, Error *error);
+size_t store_unpacked_size(const Row *row);
 
-// Returns once the batch is on disk. On failure none of it is.
+// Returns once the batch is on disk. On failure none of it is, but for deletions of tokens.
 bool store_commit(Store *store, StoreBatch *batch, Error *error);
 
 typedef enum {
@@ -31,10 +33,11 @@ typedef enum {
     READ_CHECKPOINT,
     READ_LIVE,
     READ_HELD,      // the names of the assets that the checkpoint and all after it name
+    READ_BACKLOG,   // as its revision, the `added_bytes` of all that follows the checkpoint
     READ_KEYS,      // oldest first, without replies
     READ_KEY,       // that of `rev`, unless its time is up
     READ_REVISIONS, // those after `rev`, oldest first
-    READ_REPLAY,    // the same, without their inverses
+    READ_REPLAY,    // the same, without their heads and inverses
     READ_HEADS,     // those before `rev`, newest first, with only PART_HEAD
 } ReadKind;
 
@@ -43,6 +46,7 @@ typedef struct {
     const char *scene;
     uint64_t rev;
     size_t most_rows, most_bytes; // it stops on reaching either, unless that is 0
+    bool stays_packed;            // for the caller to unpack as it needs them
 } StoreQuery;
 
 bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error);

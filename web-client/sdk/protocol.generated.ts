@@ -272,6 +272,8 @@ export type History = {
     name?: string;
     label?: string;
     gesture?: string;
+    /** The first revision of the gesture that it goes on with. */
+    joins?: Count;
     /** The first revision of the step that it took back or dropped. */
     reverses?: Count;
   })[];

@@ -67,9 +67,10 @@ static bool export(Call *call, Error *error) {
     Job job = {call, top == scene->root ? describe_scene(scene) : describe_part(scene, top),
                node_value(scene->root, ROOT_UP)->choice == UP_Z ? 'z' : 'y'};
     json_put_string(call->result, FORMAT.name, PACKAGE_FORMAT);
-    call_defer(call, false);
-    journal_errand(call->server->journal, LANE_BACKGROUND, write_file, finish,
-                   g_memdup2(&job, sizeof job));
+    // One at a time for each connection, since each holds a copy of the scene.
+    call_defer(call, true);
+    pool_errand(call->server->pool, LANE_BACKGROUND, call->server->loop, write_file, finish,
+                g_memdup2(&job, sizeof job));
     return true;
 }
 

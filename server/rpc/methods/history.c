@@ -36,8 +36,7 @@ static void on_read(void *data, const Rows *rows, const Error *problem) {
 
 static bool history(Call *call, Error *error G_GNUC_UNUSED) {
     const Ledger *ledger = call->document->ledger;
-    json_put_number(call->result, "rev", (double)ledger->announced);
-    json_put_string(call->result, "epoch", call->document->epoch.text);
+    version_write(call->result, ledger->announced, &call->document->epoch);
     write_steps(call, REVISION_UNDO);
     write_steps(call, REVISION_REDO);
     StoreQuery query = {READ_HEADS, call->document->name, ledger->announced + 1,

@@ -13,11 +13,6 @@ static const Field AS = {"as", FIELD_TEXT, "The new scene's name.", .required = 
 static const Field OLD_NAME = {"scene", FIELD_TEXT, "The scene's name.", .required = true};
 static const Field MISSING_OK = {"missing_ok", FIELD_BOOLEAN, "Do nothing if it does not exist."};
 
-static void write_version(GString *out, const Summary *summary) {
-    json_put_number(out, "rev", (double)summary->rev);
-    json_put_string(out, "epoch", summary->epoch.text);
-}
-
 static void on_added(void *data, const Error *error) {
     Call *call = data;
     missing_complete_watched(call->server);
@@ -26,7 +21,7 @@ static void on_added(void *data, const Error *error) {
 
 static void finish_when_added(Call *call, const char *name) {
     const Shelved *scene = shelf_find(call->server->shelf, name);
-    write_version(call->result, &scene->summary);
+    version_write(call->result, scene->summary.rev, &scene->summary.epoch);
     call_defer(call, true);
     outcome_await(scene->busy, on_added, call);
 }
@@ -50,7 +45,7 @@ static bool create(Call *call, Error *error) {
     }
     if (scene) {
         Summary summary = shelved_summary(scene);
-        write_version(call->result, &summary);
+        version_write(call->result, summary.rev, &summary.epoch);
         call_show(call, scene->document ? scene->document->ledger->unsaved : NULL);
         return call_get(call, EXIST_OK.name)->boolean ||
                fail(error, ERROR_ALREADY_EXISTS,
@@ -116,7 +111,7 @@ static bool list(Call *call, Error *error G_GNUC_UNUSED) {
         call_show(call, scene->document ? scene->document->ledger->unsaved : NULL);
         json_open_object(out, NULL);
         json_put_string(out, "scene", scene->name);
-        write_version(out, &summary);
+        version_write(out, summary.rev, &summary.epoch);
         json_put_number(out, "nodes", (double)summary.nodes);
         json_put_bool(out, "loaded", scene->document != NULL);
         json_close_object(out);

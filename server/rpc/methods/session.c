@@ -49,6 +49,7 @@ const Method METHOD_HELLO = {
     .params = FIELD_TABLE(&TOKEN, &NAME, &RESUME),
     .result = "Hello",
     .run = hello,
+    .writes = true, // the edits behind it depend on it
 };
 
 static bool info(Call *call, Error *error G_GNUC_UNUSED) {

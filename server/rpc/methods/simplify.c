@@ -149,7 +149,6 @@ static void run(void *data) {
     Simplification *work = &job->work;
     work->reduced =
         surfaces_reduce(&work->surfaces, &work->goals, server->pool, LANE, &server->stopping);
-    loop_post(server->loop, finish, job);
 }
 
 static bool simplify(Call *call, Error *error) {
@@ -165,7 +164,7 @@ static bool simplify(Call *call, Error *error) {
     }
     work->surfaces = surfaces_below(scene, top);
     call_defer(call, true);
-    pool_submit(call->server->pool, LANE, run, g_steal_pointer(&job));
+    pool_errand(call->server->pool, LANE, call->server->loop, run, finish, g_steal_pointer(&job));
     return true;
 }
 

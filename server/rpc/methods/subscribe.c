@@ -36,8 +36,7 @@ static bool read_fields(const Call *call, char ***fields, Error *error) {
 }
 
 static void write_version(Call *call) {
-    json_put_number(call->result, "rev", (double)call->document->ledger->announced);
-    json_put_string(call->result, "epoch", call->document->epoch.text);
+    version_write(call->result, call->document->ledger->announced, &call->document->epoch);
 }
 
 // Takes over `fields`. With a reason, the client is reset first.

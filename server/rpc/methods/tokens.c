@@ -109,16 +109,42 @@ const Method METHOD_LIST_TOKENS = {
     .run = list,
 };
 
+typedef struct {
+    Call *call;
+    Grant *grant;
+} Revocation;
+
+// The token ends whatever the disk says.
+static void on_erased(void *data, const Error *problem) {
+    g_autofree Revocation *revocation = data;
+    Grants *grants = &revocation->call->server->grants;
+    Error error;
+    error_set(&error, ERROR_STORAGE,
+              "the token has ended, but that could not be saved yet, so a restart may bring it "
+              "back. Free some room on the server's disk");
+    // The caller's own must outlast the reply.
+    bool is_own = revocation->call->session->grant == revocation->grant;
+    if (!is_own) {
+        grants_end(grants, revocation->grant);
+    }
+    call_finish(revocation->call, problem ? &error : NULL);
+    if (is_own) {
+        grants_end(grants, revocation->grant);
+    }
+    grant_release(revocation->grant);
+}
+
 static bool revoke_token(Call *call, Error *error) {
     Grants *grants = &call->server->grants;
     for (guint i = 0; i < grants->stored->len; i++) {
         Grant *grant = grants->stored->pdata[i];
         if (strcmp(grant->id, call_get(call, ID.name)->text) == 0 &&
             grant_includes(call->session->grant, grant)) {
-            // The reply goes first, since it may be the caller's own token.
-            journal_batch(grants->journal);
-            call_finish_after(call, journal_latest(grants->journal));
-            grants_revoke(grants, grant);
+            grants_erase(grants, grant);
+            call_defer(call, true);
+            outcome_await(
+                journal_latest(grants->journal), on_erased,
+                g_memdup2(&(Revocation){call, g_rc_box_acquire(grant)}, sizeof(Revocation)));
             return true;
         }
     }

@@ -116,6 +116,12 @@ static bool read_settings(Call *call, const Document *document, ViewSettings *se
            follow_read(call, document, settings, error);
 }
 
+static void put_to_use(Call *call, OpenView *open) {
+    follow_update(call, open);
+    // The frames wait for the disk. The reply shows no revision, and must come before them.
+    g_clear_pointer(&call->shown, outcome_release);
+}
+
 static bool open_view(Call *call, Error *error) {
     Session *session = call->session;
     Document *document = call->document;
@@ -145,10 +151,8 @@ static bool open_view(Call *call, Error *error) {
                        {NULL, on_deleted, open}};
     document_watch(document, &open->watcher);
     g_hash_table_insert(session->views, GUINT_TO_POINTER(open->number), open);
-    follow_update(call, open);
+    put_to_use(call, open);
     json_put_number(call->result, "view", open->number);
-    // Its frames wait for the disk, and this reply shows no revision.
-    g_clear_pointer(&call->shown, outcome_release);
     return true;
 }
 
@@ -174,7 +178,7 @@ OpenView *call_need_view(const Call *call, Error *error) {
 
 static bool update_view(Call *call, Error *error) {
     OpenView *open = call_need_view(call, error);
-    if (!open) {
+    if (!open || !call_look_at(call, open->document, error)) {
         return false;
     }
     JsonText tag = call_get(call, TAG.name)->json;
@@ -188,7 +192,7 @@ static bool update_view(Call *call, Error *error) {
     }
     view_update(open->view, &settings,
                 members_has_null(&call->params, TAG.name) ? (JsonText){"null", 4} : tag);
-    follow_update(call, open);
+    put_to_use(call, open);
     return true;
 }
 
