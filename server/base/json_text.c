@@ -1,6 +1,9 @@
 #include "base/json_text.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "base/limits.h"
 
@@ -9,6 +12,39 @@ typedef struct {
     const char *problem;
     const char *flaw, *flaw_at; // the first thing that is JSON, but that cannot be held
 } Checker;
+
+// Long texts are searched 16 bytes at a time. A comparison gives all ones in each byte that
+// matches.
+typedef signed char Block __attribute__((vector_size(16)));
+
+G_GNUC_NO_INLINE static Block last_block(const char *at, const char *end) {
+    Block block = {0};
+    memcpy(&block, at, (size_t)(end - at));
+    return block;
+}
+
+// Zeros stand for what lies past the end.
+static inline Block block_at(const char *at, const char *end) {
+    if (G_UNLIKELY(end - at < (ptrdiff_t)sizeof(Block))) {
+        return last_block(at, end);
+    }
+    Block block;
+    memcpy(&block, at, sizeof block);
+    return block;
+}
+
+// A bit for each byte that matched, the first lowest.
+static inline unsigned bits_of(Block matches) {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)matches);
+#else
+    unsigned bits = 0;
+    for (size_t i = 0; i < sizeof matches; i++) {
+        bits |= (matches[i] & 1U) << i;
+    }
+    return bits;
+#endif
+}
 
 static bool is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
@@ -126,16 +162,22 @@ static bool check_beyond_ascii(Checker *checker) {
            reject(checker, "not UTF-8");
 }
 
+static const char *past_plain(const char *at, const char *end) {
+    for (;; at += sizeof(Block)) {
+        Block block = block_at(at, end);
+        unsigned others = bits_of((block < ' ') | (block == '"') | (block == '\\'));
+        if (others) {
+            return at + __builtin_ctz(others);
+        }
+    }
+}
+
 static bool check_string(Checker *checker) {
     if (!take_token(checker, '"')) {
         return reject(checker, "expected a string");
     }
     for (bool ok = true; ok;) {
-        const char *at = checker->at;
-        while (at < checker->end && json_is_plain(*at)) {
-            at++;
-        }
-        checker->at = at;
+        const char *at = checker->at = past_plain(checker->at, checker->end);
         if (take(checker, '"')) {
             return true;
         }
@@ -262,21 +304,35 @@ static const char *past_string(const char *at) {
     }
 }
 
-static const char *past_container(const char *at) {
-    static const bool MATTERS[256] = {['"'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1};
-    at++;
-    for (int depth = 1; depth > 0;) {
-        while (!MATTERS[(unsigned char)*at]) {
-            at++;
+static const char *past_container(const char *at, const char *end) {
+    unsigned in_string = 0; // all ones, or none
+    for (int depth = 0;;) {
+        // Square brackets differ from curly ones in one bit.
+        Block block = block_at(at, end), curled = block | 0x20;
+        unsigned brackets = bits_of((curled == '{') | (curled == '}'));
+        unsigned quoted = bits_of(block == '"'), escapes = bits_of(block == '\\');
+        // Each bit comes to say whether the quotes up to it are odd in number.
+        quoted ^= quoted << 1;
+        quoted ^= quoted << 2;
+        quoted ^= quoted << 4;
+        quoted ^= quoted << 8;
+        quoted ^= in_string;
+        // That is true only up to the first escape, so the search starts afresh after it.
+        for (brackets &= ~quoted & (escapes ^ (escapes - 1)); brackets; brackets &= brackets - 1) {
+            const char *bracket = at + __builtin_ctz(brackets);
+            depth += (*bracket | 0x20) == '{' ? 1 : -1;
+            if (depth == 0) {
+                return bracket + 1;
+            }
         }
-        if (*at == '"') {
-            at = past_string(at);
+        if (escapes) {
+            at += __builtin_ctz(escapes) + 2;
+            in_string = ~0U;
         } else {
-            depth += *at == '[' || *at == '{' ? 1 : -1;
-            at++;
+            at += sizeof block;
+            in_string = -(quoted >> (sizeof block - 1) & 1);
         }
     }
-    return at;
 }
 
 // The value lies inside a container, so something always follows it.
@@ -289,9 +345,9 @@ static const char *past_scalar(const char *at) {
     return at;
 }
 
-static inline JsonText value_at(const char *start) {
+static inline JsonText value_at(const char *start, const char *limit) {
     const char *end = *start == '"'                    ? past_string(start)
-                      : *start == '[' || *start == '{' ? past_container(start)
+                      : *start == '[' || *start == '{' ? past_container(start, limit)
                                                        : past_scalar(start);
     return (JsonText){start, (size_t)(end - start)};
 }
@@ -304,7 +360,9 @@ static inline const char *past_separators(const char *at) {
 }
 
 JsonCursor json_cursor(JsonText container) {
-    return (JsonCursor){.next = container.start + 1, .in_object = json_is_object(container)};
+    return (JsonCursor){.next = container.start + 1,
+                        .end = container.start + container.size,
+                        .in_object = json_is_object(container)};
 }
 
 bool json_next(JsonCursor *cursor) {
@@ -313,10 +371,10 @@ bool json_next(JsonCursor *cursor) {
         return false;
     }
     if (cursor->in_object) {
-        cursor->key = value_at(at);
+        cursor->key = value_at(at, cursor->end);
         at = past_separators(at + cursor->key.size);
     }
-    cursor->value = value_at(at);
+    cursor->value = value_at(at, cursor->end);
     cursor->next = at + cursor->value.size;
     return true;
 }

@@ -56,7 +56,7 @@ char *json_read_string(JsonText text);
 bool json_string_is(JsonText text, const char *content);
 
 typedef struct {
-    const char *next;
+    const char *next, *end;
     bool in_object;
     JsonText key; // with its quotes; in an object only
     JsonText value;

@@ -75,6 +75,41 @@ static void the_cursor_is_not_misled_by_strings(void **unused G_GNUC_UNUSED) {
     assert_null(json_member(object, "c").start);
 }
 
+static void put_random_value(GString *out, GRand *random, int depth) {
+    static const char AWKWARD[] = "\"\\[]{},: a;=|";
+    int kind = g_rand_int_range(random, 0, depth > 0 ? 4 : 2);
+    if (kind == 0) {
+        json_put_number(out, NULL, g_rand_int(random));
+    } else if (kind == 1) {
+        char text[40] = {0};
+        for (int i = g_rand_int_range(random, 0, sizeof text); i-- > 0;) {
+            text[i] = AWKWARD[g_rand_int_range(random, 0, sizeof AWKWARD - 1)];
+        }
+        json_put_string(out, NULL, text);
+    } else {
+        json_open_array(out, NULL);
+        for (int i = g_rand_int_range(random, 0, 4); i > 0; i--) {
+            put_random_value(out, random, depth - 1);
+        }
+        json_close_array(out);
+    }
+}
+
+static void the_cursor_finds_the_end_of_any_value(void **unused G_GNUC_UNUSED) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(GString) value = g_string_new(NULL);
+        put_random_value(value, random, 4);
+        g_autofree char *text = g_strdup_printf("[{\"a\":%s},%s]", value->str, value->str);
+        JsonCursor entry = json_cursor(checked(text));
+        assert_true(json_next(&entry));
+        assert_text(json_member(entry.value, "a"), value->str);
+        assert_true(json_next(&entry));
+        assert_text(entry.value, value->str);
+        assert_false(json_next(&entry));
+    }
+}
+
 enum { RANDOM_NUMBERS = 200000 };
 
 static void assert_reads_as_strtod(const char *number) {
@@ -175,6 +210,7 @@ int main(void) {
         cmocka_unit_test(refuses_every_truncation),
         cmocka_unit_test(nests_to_the_limit_and_no_further),
         cmocka_unit_test(the_cursor_is_not_misled_by_strings),
+        cmocka_unit_test(the_cursor_finds_the_end_of_any_value),
         cmocka_unit_test(numbers_read_back_bit_for_bit_and_are_short),
         cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
         cmocka_unit_test(the_writer_gives_plain_json),
