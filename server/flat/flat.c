@@ -59,7 +59,10 @@ void flat_release(Flat *flat) {
     if (!flat || --flat->references > 0) {
         return;
     }
-    // The tree goes whole, which is quicker than item by item.
+    // The tree goes whole, and first, so that items are freed in the order in which they were made.
+    snapshot_release(flat->snapshot);
+    volume_release(flat->tree);
+    list_free(&flat->waiting);
     for (Record *record = flat->top; record; record = record_walk(record, flat->top)) {
         record->shown = false;
     }
@@ -69,9 +72,6 @@ void flat_release(Flat *flat) {
     records_free_dead(flat);
     mirrors_prune(flat, true);
     list_free(&flat->mirrors);
-    snapshot_release(flat->snapshot);
-    list_free(&flat->waiting);
-    volume_release(flat->tree);
     state_release(flat->initial);
     g_hash_table_unref(flat->lights);
     g_free(flat->top_id);
