@@ -40,7 +40,7 @@ static Job *wait_for_job(Queue *queue) {
     return job;
 }
 
-static void *work(void *queue) {
+static void *serve_lane(void *queue) {
     for (Job *job; (job = wait_for_job(queue));) {
         job->run(job->data);
         g_free(job);
@@ -61,7 +61,7 @@ Pool *pool_new(void) {
         pthread_cond_init(&queue->has_work, NULL);
         while (queue->threads.count < threads_for(pool, lane)) {
             pthread_t thread;
-            if (pthread_create(&thread, NULL, work, queue) != 0) {
+            if (pthread_create(&thread, NULL, serve_lane, queue) != 0) {
                 g_error("cannot start a worker thread");
             }
             list_push(&queue->threads, thread);
