@@ -1,37 +1,14 @@
-// The SDK in Node, where there is no DOM.
+// The SDK's methods, on a connection that holds.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 
-import { buildSync } from "esbuild";
 import WebSocket from "ws";
 
 import { DOCUMENT, generateTypes, OUTPUT } from "../../web-client/generate-types.js";
-import { add, assertClose, defer, newScene, ownServer, Picture, set, sharedServer } from "../support/harness.js";
-import { BLACK, BLUE, flagFiles, flatScene, RED, tile } from "./fixtures.js";
+import { add, assertClose, newScene, ownServer, Picture, set } from "../support/harness.js";
+import { flagFiles, flatScene, RED, tile } from "./fixtures.js";
 import { startProxy } from "./proxy.js";
-
-const [bundle] = buildSync({
-  entryPoints: [fileURLToPath(new URL("../../web-client/sdk/index.ts", import.meta.url))],
-  bundle: true,
-  format: "esm",
-  write: false,
-}).outputFiles;
-const sdk = await import(`data:text/javascript;base64,${Buffer.from(bundle.text).toString("base64")}`);
-
-async function connected(t, url) {
-  const client = await sdk.connect({ url: url ?? (await sharedServer()).url, WebSocket });
-  defer(t, () => client.close());
-  return client;
-}
-
-/** The SDK's handle on a scene that the harness made. */
-const handleOn = async (t, { name }, url) => (await connected(t, url)).scene(name);
-
-function settledFrame(view, tag = 0) {
-  return view.next("frame", (frame) => frame.settled && frame.tag >= tag);
-}
+import { connected, handleOn, record, sdk, settledFrame, test, watch } from "./sdk.js";
 
 test("the generated types are current", () => {
   const document = JSON.parse(readFileSync(DOCUMENT, "utf8"));
@@ -78,28 +55,6 @@ test("picks within a radius, with a snap, and in a rectangle", async (t) => {
   assertClose((await view.pick(58, 42, { snap: "vertex" })).position, [2, 2, 0]);
   assert.deepEqual(await view.pickRect(area), [["root", "part"]]);
   assert.equal((await view.pickRect(area, { through: true })).length, 2);
-});
-
-test("a view's root, only and overrides come back after a cut", async (t) => {
-  const theirs = await flatScene(t, [
-    add("out-of-sight", "group", { translation: [0, 50, 0] }),
-    add("top", "group", { shading: "unlit" }, { parent: "out-of-sight" }),
-    ...[-6, 0].map((x, i) => tile(`part${i}`, "red", x, { parent: "top" })),
-  ]);
-  const proxy = await startProxy(t, await sharedServer());
-  const scene = await handleOn(t, theirs, proxy.url);
-  const camera = { position: [0, 0, 10], target: [0, 0, 0], fov: 90 };
-  const view = scene.view({ width: 20, height: 20, camera, root: "top" });
-  view.on("frame", (frame) => view.ack(frame));
-  await view.next("frame");
-  await view.update({ only: ["part1"], overrides: [{ id: "part1", fields: { color: "blue" } }] });
-
-  proxy.cut();
-  await assert.rejects(scene.stats(), { kind: "disconnected" });
-  proxy.mend();
-
-  const picture = Picture.decode("png", Buffer.from((await settledFrame(view)).parts[0].bytes));
-  assert.deepEqual([picture.rgb(4, 10), picture.rgb(10, 10)], [BLACK, BLUE]);
 });
 
 test("an error names its kind, op and field, and leaves the client connected", async (t) => {
@@ -173,27 +128,88 @@ test("a view of a missing or deleted scene closes with the reason", async (t) =>
   await assert.rejects(view.update({ width: 9 }), { kind: "not_found" });
 });
 
-test("views and subscriptions come back after a cut, with what changed meanwhile", async (t) => {
-  const theirs = await flatScene(t, [tile("part", "red", 0)]);
-  const proxy = await startProxy(t, await sharedServer());
-  const scene = await handleOn(t, theirs, proxy.url);
-  const states = [];
-  scene.client.on("state", (state) => states.push(state));
-  const subscription = scene.subscribe();
-  const view = scene.view({ width: 40, height: 40 });
-  view.on("frame", (frame) => view.ack(frame));
-  const old = await settledFrame(view);
-  await assert.rejects(view.update({ height: -1 }), { kind: "invalid", field: "height" });
+test("subscriptions that share a scene each get the fields that they ask for", async (t) => {
+  const scene = await handleOn(t, await newScene(t, [add("box", "box")]));
+  const fieldsAfter = async (subscription, fields) => {
+    const [{ ops }] = await Promise.all([subscription.next("change"), scene.edit([set("box", fields)])]);
+    return Object.keys(ops[0].fields).sort();
+  };
+  const names = scene.subscribe({ fields: ["name"] });
+  const [revisions, resets] = [record(names, "change", ({ rev }) => rev), record(names, "reset")];
+  await names.next("reset");
+  assert.deepEqual(await fieldsAfter(names, { name: "a", color: "red" }), ["name"]);
 
-  proxy.cut();
-  await assert.rejects(scene.stats(), { kind: "disconnected" });
-  const tag = await view.update({ width: 60 });
-  const { rev } = await theirs.edit([set("part", { color: "blue" })]);
-  proxy.mend();
+  // Its revision is on the way as the second subscribes, and so comes twice.
+  const racing = scene.edit([set("box", { name: "b" })]);
+  const colors = scene.subscribe({ fields: ["color"] });
+  assert.equal((await colors.next("reset")).rev, (await racing).rev);
 
-  const [reset, frame] = await Promise.all([subscription.next("reset"), settledFrame(view, tag)]);
-  assert.deepEqual([reset.rev, frame.rev, frame.width, frame.height], [rev, rev, 60, 40]);
-  assert.deepEqual(Picture.decode("png", Buffer.from(frame.parts[0].bytes)).rgb(30, 20), BLUE);
-  assert.equal((await view.pick(30, 20, { frame: old })).node, "part");
-  assert.deepEqual(states, ["reconnecting", "connected"]);
+  assert.deepEqual(await fieldsAfter(colors, { name: "c", color: "blue", label: 1 }), ["color", "name"]);
+  assert.deepEqual([revisions, resets.length], [[2, 3, 4], 1]);
+});
+
+test("undoes, redoes and skips, and names the nodes in the way", async (t) => {
+  const theirs = await newScene(t, [add("box", "box")]);
+  const scene = await handleOn(t, theirs);
+  await scene.edit([set("box", { color: "red" })], { label: "Paint" });
+
+  assert.equal((await scene.undo()).label, "Paint");
+  assert.deepEqual((await scene.node("box")).fields, {});
+  await scene.redo();
+  await theirs.edit([set("box", { color: "blue" })]);
+  await assert.rejects(scene.undo(), { kind: "conflict", nodes: ["box"] });
+  await scene.undo({ skip: true });
+
+  const { revisions, undo } = await scene.history({ limit: 4 });
+  assert.deepEqual([revisions.map(({ kind }) => kind), undo], [["skip", "edit", "redo", "undo"], []]);
+});
+
+test("copies a scene, and exports a part that import takes", async (t) => {
+  const scene = await handleOn(t, await newScene(t, [tile("left", "red", -6), tile("right", "red", 6)]));
+
+  const copy = await scene.copy(`${scene.name}-copy`);
+  const { file } = await scene.export({ node: "left" });
+  const { id } = await copy.import([{ name: "left.diorama", data: file }]);
+
+  assertClose((await copy.node(id)).bounds, [[-8, -2, 0], [-4, 2, 0]]);
+  assert.deepEqual([(await scene.stats()).triangles, (await copy.stats()).triangles], [4, 6]);
+});
+
+test("knows who else is present, and passes on events", async (t) => {
+  const theirs = await newScene(t);
+  const [ada, bob] = [await handleOn(t, theirs, undefined, { name: "Ada" }), await handleOn(t, theirs)];
+  const { actor } = ada.client.session;
+  const [adas, bobs] = [ada.subscribe(), bob.subscribe()];
+  await Promise.all([adas.next("reset"), bobs.next("reset")]);
+
+  await Promise.all([{ tool: "pen", mood: 1 }, { tool: "ruler" }, { mood: null }].map((it) => ada.setPresence(it)));
+  await assert.rejects(ada.setPresence({ color: "reddish" }), { kind: "invalid" });
+  const [event] = await Promise.all([bobs.next("event"), ada.emit({ ping: 1 })]);
+
+  assert.deepEqual([event.actor, event.data], [actor, { ping: 1 }]);
+  assert.deepEqual([[...bobs.others], adas.others.size], [[[actor, { name: "Ada", tool: "ruler" }]], 0]);
+  adas.close();
+  assert.deepEqual([await bobs.next("presence"), bobs.others.size], [{ actor, state: null }, 0]);
+});
+
+test("a view follows another actor's camera", async (t) => {
+  const theirs = await newScene(t);
+  const [ada, bob] = [await handleOn(t, theirs), await handleOn(t, theirs)];
+  await ada.setPresence({ camera: { position: [1, 2, 3], target: [0, 0, 0] } });
+
+  const view = watch(bob, { width: 8, height: 8, follow: ada.client.session.actor });
+
+  assertClose((await settledFrame(view)).camera.position, [1, 2, 3]);
+});
+
+test("makes, lists and revokes tokens", async (t) => {
+  const server = await ownServer(t, ["--token", "a-secret-of-some-length"]);
+  const { tokens } = await connected(t, server.url, { token: server.token });
+
+  const { id, token } = await tokens.create({ role: "editor", name: "Ada" });
+  const ada = await connected(t, server.url, { token });
+  assert.deepEqual([ada.session.role, (await tokens.list()).map(({ name }) => name)], ["editor", ["Ada"]]);
+
+  await Promise.all([ada.next("state", (state) => state === "forbidden"), tokens.revoke(id)]);
+  await assert.rejects(ada.scene("example").edit([]), { kind: "forbidden" });
 });

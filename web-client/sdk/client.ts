@@ -2,10 +2,13 @@
 import { Connection, type Reply, type Socket } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { DioramaError, isError } from "./error.js";
-import type { Bytes } from "./message.js";
+import { type Bytes, encodeRequest } from "./message.js";
+import { Outbox } from "./outbox.js";
 import type { Methods, Notifications } from "./protocol.generated.js";
 import { Scene } from "./scene.js";
+import { Tokens } from "./tokens.js";
 import type { Params, Result } from "./types.js";
+import { Watchdog } from "./watchdog.js";
 
 /**
  * - `connecting`: the first attempt, or the first with a new token.
@@ -23,6 +26,8 @@ export interface ClientOptions {
   name?: string;
   /** The `resume` of another session, to be the same actor. */
   resume?: string;
+  /** In the state `forbidden`, edits wait for `authenticate` rather than fail. */
+  awaitToken?: boolean;
   /** By default the global one. Before Node 22, pass the `ws` package's. */
   WebSocket?: new (url: string) => Socket;
 }
@@ -30,20 +35,29 @@ export interface ClientOptions {
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
 
+const closedError = () => new DioramaError("the client was closed", { kind: "disconnected" });
+
 function socketUrl(pageUrl: string): string {
   const url = new URL(pageUrl);
   const folder = url.pathname.replace(/\/(ws|index\.html)?$/, "");
   return `${url.protocol.replace("http", "ws")}//${url.host}${folder}/ws`;
 }
 
-export class Client extends Emitter<{ state: ConnectionState }> {
+export class Client extends Emitter<{ state: ConnectionState; unsaved: number }> {
   /** What the server sends unasked. Views and subscriptions pick out their own. */
   readonly notifications = new Emitter<{
     [Name in keyof Notifications]: { params: Notifications[Name]; attachment: Bytes };
   }>();
 
+  readonly tokens = new Tokens(this);
+
   readonly #options: ClientOptions;
   readonly #scenes = new Map<string, Scene>();
+  readonly #asides = new Set<Client>();
+  readonly #watchdog = new Watchdog();
+  readonly #outbox = new Outbox(() => {
+    this.emit("unsaved", this.unsaved);
+  });
   #state: ConnectionState = "connecting";
   #problem: Error | undefined;
   #connection: Connection | undefined;
@@ -55,6 +69,12 @@ export class Client extends Emitter<{ state: ConnectionState }> {
   constructor(options: ClientOptions) {
     super();
     this.#options = { ...options };
+    this.notifications.on("scene.changed", ({ params }) => {
+      if (params.kind !== "live") this.#outbox.landmarks.set(params.scene, params);
+    });
+    this.notifications.on("scene.reset", ({ params }) => {
+      this.#outbox.landmarks.set(params.scene, undefined);
+    });
     this.#dial();
   }
 
@@ -77,6 +97,24 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     return this.#greeting?.info;
   }
 
+  /** How many edits and uploads the server has yet to answer, those of `aside` included, but not live ones. */
+  get unsaved(): number {
+    return [...this.#asides].reduce((sum, aside) => sum + aside.unsaved, this.#outbox.unsaved);
+  }
+
+  /** Ends once every edit made so far has succeeded or failed. */
+  async settled(): Promise<void> {
+    await Promise.all([this.#outbox.drained(), ...[...this.#asides].map((aside) => aside.settled())]);
+  }
+
+  /** Ends once the state is `connected`, and fails if the client has stopped trying. */
+  async ready(): Promise<void> {
+    while (this.#state !== "connected") {
+      this.#checkNotStopped();
+      await this.next("state");
+    }
+  }
+
   /** A handle on a scene, which need not exist yet. */
   scene(name: string): Scene {
     const scene = this.#scenes.get(name) ?? new Scene(this, name);
@@ -84,7 +122,10 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     return scene;
   }
 
-  /** Calls any method. Unless the state is `connected`, it fails as `disconnected`. */
+  /**
+   * Calls any method. Edits and uploads wait out a lost connection, and take effect once. Any other
+   * call fails as `disconnected`.
+   */
   async call<Name extends keyof Methods>(
     method: Name,
     params: Params<Name>,
@@ -99,10 +140,16 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     params: Params<Name>,
     attachment?: Uint8Array,
   ): Promise<Reply<Result<Name>>> {
+    if (Outbox.takes(method)) {
+      this.#checkNotStopped();
+      return (await this.#outbox.add(method, params, attachment)) as Reply<Result<Name>>;
+    }
     if (this.#state !== "connected" || !this.#connection) {
       throw new DioramaError("not connected to the server", { kind: "disconnected" });
     }
-    return (await this.#connection.request(method, params, attachment)) as Reply<Result<Name>>;
+    const reply = await this.#connection.send(encodeRequest(method, params, attachment));
+    this.#outbox.landmarks.learn(method, params, reply.result);
+    return reply as Reply<Result<Name>>;
   }
 
   /** Sends a request that gets no reply, if connected. */
@@ -112,34 +159,62 @@ export class Client extends Emitter<{ state: ConnectionState }> {
 
   /**
    * Runs `task` on a second connection, as the same actor. A connection's calls take effect in
-   * order, so on this one a long upload or import would hold up views and picks.
+   * order, so on this one a long upload or import would hold up views and picks. The task starts once
+   * the edits made before it have settled.
    */
   async aside<Value>(task: (client: Client) => Promise<Value>): Promise<Value> {
-    const client = await connect({ ...this.#options, resume: this.session?.resume });
+    await this.#outbox.drained();
+    await this.ready();
+    const client = new Client(this.#options);
+    this.#asides.add(client);
+    client.on("unsaved", () => {
+      this.emit("unsaved", this.unsaved);
+    });
     try {
+      await client.ready();
       return await task(client);
     } finally {
       client.close();
+      this.#asides.delete(client);
     }
   }
 
-  /** Connects afresh with another token. */
+  /** Changes what history calls this client's user, and what its presence starts with. */
+  async rename(name: string): Promise<void> {
+    const { token, resume } = this.#options;
+    await this.call("session.hello", { token, name, resume }).catch((error: unknown) => {
+      if (!isError(error, "disconnected")) throw error;
+    });
+    this.#options.name = name;
+  }
+
+  /** Connects afresh with another token, as the same actor. */
   authenticate(token: string): void {
     if (this.#state === "closed") return;
     this.#options.token = token;
     this.#hangUp();
     this.#dial();
     this.#enter("connecting");
+    for (const aside of this.#asides) aside.authenticate(token);
   }
 
+  /** Edits that have no answer yet fail as `disconnected`; `settled` waits for them. */
   close(): void {
+    this.#outbox.flush({ all: true });
     this.#hangUp();
     this.#enter("closed");
+    this.#outbox.refuse(closedError());
+    for (const aside of this.#asides) aside.close();
+  }
+
+  #checkNotStopped(): void {
+    if (this.#state === "closed") throw closedError();
+    if (this.#state === "forbidden" && this.#problem && !this.#options.awaitToken) throw this.#problem;
   }
 
   #dial(): void {
     const { url, WebSocket = globalThis.WebSocket } = this.#options;
-    const connection = new Connection(new WebSocket(socketUrl(url)));
+    const connection = new Connection(new WebSocket(socketUrl(url)), this.#watchdog);
     this.#connection = connection;
     connection.on("open", () => void this.#greet(connection));
     connection.on("close", (error) => {
@@ -153,16 +228,20 @@ export class Client extends Emitter<{ state: ConnectionState }> {
   async #greet(connection: Connection): Promise<void> {
     const { token, name, resume } = this.#options;
     try {
-      const [hello, info] = await Promise.all([
-        connection.request("session.hello", { token, name, resume }),
-        connection.request("server.info", {}),
+      const [session, info] = await Promise.all([
+        connection.call("session.hello", { token, name, resume }),
+        connection.call("server.info", {}),
       ]);
+      connection.limits = info.limits;
+      await this.#outbox.vet(connection);
       if (connection !== this.#connection) return;
-      this.#greeting = {
-        session: hello.result as Result<"session.hello">,
-        info: info.result as Result<"server.info">,
-      };
+      this.#greeting = { session, info };
+      this.#options.resume = session.resume;
+      // Before anyone is told, so that what waited goes ahead of what they send.
+      this.#outbox.attach(connection, session.actor);
     } catch (error) {
+      // It would be refused on every attempt.
+      if (isError(error, "invalid") && error.field === "resume") this.#options.resume = undefined;
       this.#fail(connection, error as Error);
       return;
     }
@@ -174,12 +253,15 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     if (connection !== this.#connection) return;
     this.#hangUp();
     if (isError(error, "forbidden")) {
+      if (!this.#options.awaitToken) this.#outbox.refuse(error);
       this.#enter("forbidden", error);
       return;
     }
+    // At random, so that the clients of a server that restarts do not all come at once.
+    const delay = this.#retryMs * (1 - Math.random() / 2);
     this.#retry = setTimeout(() => {
       this.#dial();
-    }, this.#retryMs);
+    }, delay);
     this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
     this.#enter("reconnecting", error);
   }
@@ -188,6 +270,7 @@ export class Client extends Emitter<{ state: ConnectionState }> {
     clearTimeout(this.#retry);
     const connection = this.#connection;
     this.#connection = undefined;
+    this.#outbox.detach();
     connection?.close("the client closed the connection");
   }
 

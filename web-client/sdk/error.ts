@@ -18,6 +18,8 @@ export interface ErrorData {
   op?: number;
   /** The field or parameter at fault. */
   field?: string;
+  /** Of an undo's `conflict`: the nodes that others have worked on since. */
+  nodes?: string[];
 }
 
 export class DioramaError extends Error {
@@ -25,6 +27,7 @@ export class DioramaError extends Error {
   readonly kind: ErrorKind;
   readonly op: number | undefined;
   readonly field: string | undefined;
+  readonly nodes: string[] | undefined;
 
   constructor(
     message: string,
@@ -36,9 +39,15 @@ export class DioramaError extends Error {
     this.kind = data.kind;
     this.op = data.op;
     this.field = data.field;
+    this.nodes = data.nodes;
   }
 }
 
 export function isError(error: unknown, kind: ErrorKind): error is DioramaError {
   return error instanceof DioramaError && error.kind === kind;
+}
+
+/** Whether the connection was lost through no fault of a request, so that sending it again may work. */
+export function wasCut(error: unknown): boolean {
+  return isError(error, "disconnected") && error.code === undefined;
 }

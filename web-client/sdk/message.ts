@@ -13,6 +13,20 @@ export interface Message {
 
 const LENGTH_BYTES = 4;
 
+/** A request as it goes on the wire. Being a copy, it can be sent again whatever its caller does next. */
+export interface Request {
+  id: number;
+  method: string;
+  data: string | Bytes;
+}
+
+let lastId = 0;
+
+export function encodeRequest(method: string, params: unknown, attachment?: Uint8Array): Request {
+  const id = ++lastId;
+  return { id, method, data: encodeMessage({ id, method, params }, attachment) };
+}
+
 export function encodeMessage(message: Message, attachment?: Uint8Array): string | Bytes {
   const text = JSON.stringify({ jsonrpc: "2.0", ...message });
   if (!attachment) return text;
@@ -22,6 +36,17 @@ export function encodeMessage(message: Message, attachment?: Uint8Array): string
   bytes.set(json, LENGTH_BYTES);
   bytes.set(attachment, LENGTH_BYTES + json.length);
   return bytes;
+}
+
+/** The size of a message's JSON, if that is over `limit` bytes. */
+export function jsonBytesOver(limit: number, data: string | Bytes): number | undefined {
+  // A character takes at most three bytes, so most text need not be measured.
+  if (3 * data.length <= limit) return undefined;
+  const size =
+    typeof data === "string"
+      ? new TextEncoder().encode(data).length
+      : new DataView(data.buffer).getUint32(0, true);
+  return size > limit ? size : undefined;
 }
 
 export function decodeMessage(data: string | ArrayBuffer): { message: Message; attachment: Bytes } {

@@ -1,14 +1,17 @@
 import type { Client } from "./client.js";
+import { Feed } from "./feed.js";
 import { importFiles, type ImportOptions, type ModelFile } from "./import.js";
 import { type Bytes, slice } from "./message.js";
-import type { NodeRef, Op, Vector3, Visit } from "./protocol.generated.js";
+import { OwnPresence, type PresenceChanges } from "./presence.js";
+import type { NodeRef, Op, SetOp, Vector3, Visit } from "./protocol.generated.js";
 import { Subscription } from "./subscription.js";
-import type { NodeDetails, Options, Result, ViewSettings } from "./types.js";
+import type { EditOptions, NodeDetails, Options, Result, ViewSettings } from "./types.js";
 import { View } from "./view.js";
 
 /** The methods that take a scene, for one scene. Get one from `Client.scene`. */
 export class Scene {
-  readonly #subscriptions = new Set<Subscription>();
+  #feed: Feed | undefined;
+  #presence: OwnPresence | undefined;
 
   constructor(
     readonly client: Client,
@@ -23,13 +26,33 @@ export class Scene {
     await this.client.call("scene.delete", { ...options, scene: this.name });
   }
 
-  /** Makes one revision of all the ops, or fails and changes nothing. */
-  edit(
-    ops: Op[],
-    options: Options<"scene.edit", "ops"> = {},
-    attachment?: Uint8Array,
-  ): Promise<Result<"scene.edit">> {
+  /** Gives the copy, a new scene called `as`. */
+  async copy(as: string): Promise<Scene> {
+    await this.client.call("scene.copy", { scene: this.name, as });
+    return this.client.scene(as);
+  }
+
+  /** Makes one revision of all the ops, or fails and changes nothing. It waits out a lost connection. */
+  edit(ops: Op[], options: EditOptions = {}, attachment?: Uint8Array): Promise<Result<"scene.edit">> {
     return this.client.call("scene.edit", { ...options, scene: this.name, ops }, attachment);
+  }
+
+  /** An edit of a stream. Gives `null` if, while it waited for the link, later ones set all its fields. */
+  live(ops: SetOp[], attachment?: Uint8Array): Promise<Result<"scene.edit"> | null> {
+    return this.client.call("scene.edit", { scene: this.name, ops, live: true }, attachment);
+  }
+
+  /** Takes back this actor's latest step. A `conflict` has the `nodes` in the way. */
+  undo(options: Options<"scene.undo"> = {}): Promise<Result<"scene.undo">> {
+    return this.client.call("scene.undo", { ...options, scene: this.name });
+  }
+
+  redo(options: Options<"scene.redo"> = {}): Promise<Result<"scene.redo">> {
+    return this.client.call("scene.redo", { ...options, scene: this.name });
+  }
+
+  history(options: Options<"scene.history"> = {}): Promise<Result<"scene.history">> {
+    return this.client.call("scene.history", { ...options, scene: this.name });
   }
 
   node(node: NodeRef): Promise<NodeDetails> {
@@ -86,8 +109,30 @@ export class Scene {
     return importFiles(this, files, options);
   }
 
-  subscribe(): Subscription {
-    return new Subscription(this, this.#subscriptions);
+  /** The scene, or the subtree of `node`, as a file that `import` takes. */
+  async export(options: Options<"scene.export"> = {}): Promise<Result<"scene.export"> & { file: Bytes }> {
+    const { result, attachment } = await this.client.request("scene.export", { ...options, scene: this.name });
+    return { ...result, file: slice(attachment, result) };
+  }
+
+  subscribe({ fields = true }: Options<"scene.subscribe", "since" | "epoch"> = {}): Subscription {
+    if (!this.#feed || this.#feed.closed) {
+      this.#feed = new Feed(this);
+      // The server takes an actor that unsubscribes to have left.
+      this.#feed.on("close", () => this.#presence?.close());
+    }
+    return new Subscription(this.#feed, fields);
+  }
+
+  /** Changes what the scene's subscribers are told of this actor; `null` removes a member. */
+  setPresence(changes: PresenceChanges): Promise<void> {
+    if (!this.#presence || this.#presence.closed) this.#presence = new OwnPresence(this);
+    return this.#presence.change(changes);
+  }
+
+  /** Passes `data` to those who are subscribed now. */
+  async emit(data: Record<string, unknown>): Promise<void> {
+    await this.client.call("scene.emit", { ...data, scene: this.name });
   }
 
   view(settings: ViewSettings = {}): View {

@@ -4,7 +4,7 @@ import { isError } from "./error.js";
 import type { Bytes } from "./message.js";
 import type { Notifications } from "./protocol.generated.js";
 
-interface Ending {
+export interface Ending {
   /** It has ended for good: with the reason, unless its owner closed it. */
   close: Error | undefined;
 }
@@ -12,7 +12,8 @@ interface Ending {
 /** Something that the server holds for one connection, and so is asked for again on each new one. */
 export abstract class StandingRequest<Events> extends Emitter<Events & Ending> {
   readonly #cleanUps: (() => void)[] = [];
-  #backlog: (() => void)[] | undefined;
+  readonly #backlog: (() => void)[] = [];
+  #openings = 0;
   #closed = false;
 
   constructor(protected readonly client: Client) {
@@ -22,11 +23,7 @@ export abstract class StandingRequest<Events> extends Emitter<Events & Ending> {
         this.#follow();
       }),
     );
-    // Later, so that subclasses are whole and the caller has added its listeners.
-    const { state } = client;
-    queueMicrotask(() => {
-      if (client.state === state && !this.#closed) this.#follow();
-    });
+    this.askSoon();
   }
 
   get closed(): boolean {
@@ -43,6 +40,14 @@ export abstract class StandingRequest<Events> extends Emitter<Events & Ending> {
   /** Gives back what the server holds, if anything. */
   protected abstract release(): void;
 
+  /** Not at once, so that subclasses are whole and the caller has added its listeners. */
+  protected askSoon(): void {
+    const { state } = this.client;
+    queueMicrotask(() => {
+      if (this.client.state === state && !this.#closed) this.#follow();
+    });
+  }
+
   protected untilClosed(cleanUp: () => void): void {
     this.#cleanUps.push(cleanUp);
   }
@@ -57,7 +62,7 @@ export abstract class StandingRequest<Events> extends Emitter<Events & Ending> {
         const deliver = () => {
           if (!this.#closed) handle(params, attachment);
         };
-        if (this.#backlog) this.#backlog.push(deliver);
+        if (this.#openings > 0) this.#backlog.push(deliver);
         else deliver();
       }),
     );
@@ -82,15 +87,13 @@ export abstract class StandingRequest<Events> extends Emitter<Events & Ending> {
   }
 
   async #open(): Promise<void> {
-    const backlog: (() => void)[] = [];
-    this.#backlog = backlog;
+    this.#openings++;
     try {
       await this.open();
     } catch (error) {
       if (!isError(error, "disconnected")) this.end(error as Error);
-      return;
     }
-    this.#backlog = undefined;
-    for (const deliver of backlog) deliver();
+    if (--this.#openings > 0) return;
+    for (const deliver of this.#backlog.splice(0)) deliver();
   }
 }

@@ -1,47 +1,74 @@
-import { DioramaError } from "./error.js";
-import type { Notifications } from "./protocol.generated.js";
-import type { Scene } from "./scene.js";
-import { StandingRequest } from "./standing-request.js";
+import { Emitter } from "./emitter.js";
+import type { Feed, FeedEvents, Member } from "./feed.js";
+import type { Presence } from "./presence.js";
+import type { FieldChoice } from "./protocol.generated.js";
+import type { Ending } from "./standing-request.js";
 
-type Reset = Omit<Notifications["scene.reset"], "scene" | "reason"> & { reason: string };
+/**
+ * Follows a scene's revisions, presence and events, and catches up after a lost connection. It closes
+ * with `not_found` if the scene is missing or deleted.
+ */
+export class Subscription extends Emitter<FeedEvents & Ending> {
+  readonly #member: Member;
+  readonly #stops: (() => void)[];
+  /** Where it was last told to read afresh. What the feed has from before is not for it. */
+  #start: FeedEvents["reset"] | undefined;
+  #closed = false;
 
-/** Follows a scene's revisions. It closes with `not_found` if the scene is missing or deleted. */
-export class Subscription extends StandingRequest<{
-  /** Read the scene afresh: `change` goes on from this revision. The first reason is `subscribed`. */
-  reset: Reset;
-  change: Notifications["scene.changed"];
-}> {
-  #start = Infinity;
-
-  /** `peers` are the scene's open subscriptions, which share the one that the server holds. */
   constructor(
-    private readonly scene: Scene,
-    private readonly peers: Set<Subscription>,
+    private readonly feed: Feed,
+    fields: FieldChoice,
   ) {
-    super(scene.client);
-    peers.add(this);
-    this.untilClosed(() => peers.delete(this));
-    this.receive("scene.changed", (change) => {
-      if (change.scene === scene.name && change.rev > this.#start) this.emit("change", change);
-    });
-    this.receive("scene.reset", (reset) => {
-      if (reset.scene !== scene.name) return;
-      if (reset.reason !== "deleted") this.#reset(reset);
-      else this.end(new DioramaError("the scene was deleted", { kind: "not_found" }));
-    });
+    super();
+    this.#member = {
+      fields,
+      granted: (version) => {
+        if (!this.#start) this.#reset({ ...version, reason: "subscribed" });
+      },
+    };
+    this.#stops = [
+      feed.on("reset", (reset) => {
+        if (this.#start && (reset.epoch !== this.#start.epoch || reset.rev !== this.#start.rev)) this.#reset(reset);
+      }),
+      feed.on("change", (change) => {
+        if (this.#start && change.rev > this.#start.rev) this.emit("change", change);
+      }),
+      feed.on("presence", (presence) => {
+        this.emit("presence", presence);
+      }),
+      feed.on("event", (event) => {
+        this.emit("event", event);
+      }),
+      feed.on("close", (reason) => {
+        this.#end(reason);
+      }),
+    ];
+    feed.join(this.#member);
   }
 
-  protected async open(): Promise<void> {
-    const start = await this.client.call("scene.subscribe", { scene: this.scene.name });
-    if (!this.closed) this.#reset({ ...start, reason: "subscribed" });
+  /** Who else is in the scene, by actor. It is kept up to date, and is empty while there is no connection. */
+  get others(): ReadonlyMap<string, Presence> {
+    return this.feed.others;
   }
 
-  protected release(): void {
-    if (this.peers.size === 0) this.client.notify("scene.unsubscribe", { scene: this.scene.name });
+  get closed(): boolean {
+    return this.#closed;
   }
 
-  #reset(reset: Reset): void {
-    this.#start = reset.rev;
+  close(): void {
+    this.#end(undefined);
+  }
+
+  #reset(reset: FeedEvents["reset"]): void {
+    this.#start = reset;
     this.emit("reset", reset);
+  }
+
+  #end(reason: Error | undefined): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    for (const stop of this.#stops) stop();
+    this.feed.leave(this.#member);
+    this.emit("close", reason);
   }
 }

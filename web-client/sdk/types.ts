@@ -11,6 +11,7 @@ export type Options<Name extends keyof Methods, Given extends string = never> = 
 >;
 
 export type BoundingBox = NonNullable<Bounds>;
+export type EditOptions = Options<"scene.edit", "ops" | "live">;
 export type NodeDetails = Result<"node.get">;
 export type ViewSettings = Options<"view.open">;
-export type ViewChanges = Options<"view.update", "view" | "tag">;
+export type ViewChanges = Options<"view.update", "view" | "tag" | "follow"> & { follow?: string | null };

@@ -1,9 +1,11 @@
-import { DioramaError, isError } from "./error.js";
+import { DioramaError, wasCut } from "./error.js";
 import { type Bytes, slice } from "./message.js";
+import { NODE_SETTINGS, type NodeSetting, withoutMissing } from "./missing-nodes.js";
 import type { Hit, Notifications, Path } from "./protocol.generated.js";
 import type { Scene } from "./scene.js";
 import { StandingRequest } from "./standing-request.js";
-import type { Options, ViewChanges, ViewSettings } from "./types.js";
+import type { Options, Params, ViewChanges, ViewSettings } from "./types.js";
+import { viewpointOf } from "./viewpoint.js";
 
 type SentFrame = Notifications["view.frame"];
 export type FramePart = SentFrame["parts"][number] & { bytes: Bytes };
@@ -17,12 +19,21 @@ type Aimed<Name extends "view.pick" | "view.pick_rect"> = Options<Name, "view" |
 export type PickOptions = Aimed<"view.pick">;
 export type PickRectOptions = Aimed<"view.pick_rect">;
 
+/** However fast revisions come, nodes that were passed over are looked for no more often. */
+const LOOK_AGAIN_MS = 250;
+
 /** A window on a scene. After a lost connection it opens again, with the settings that it had. */
 export class View extends StandingRequest<{
   /** Frames stop coming unless they are acknowledged with `ack`. */
   frame: Frame;
 }> {
   readonly #settings: ViewChanges;
+  /** The settings that name missing nodes, of which the server therefore has only a part. */
+  readonly #passedOver = new Set<NodeSetting>();
+  #lookedAtRev: number | undefined;
+  #looking: Promise<void> = Promise.resolve();
+  #nextLook: ReturnType<typeof setTimeout> | undefined;
+  #wasOpen = false;
   #lastTag = 0;
   #opening: Promise<number> | undefined;
   /** What belongs to the current connection: numbers of views and frames start again on each. */
@@ -42,6 +53,10 @@ export class View extends StandingRequest<{
         parts: sent.parts.map((part) => ({ ...part, bytes: slice(attachment, part) })),
       };
       this.#opened.frames.add(frame);
+      // So that it opens again where following has taken it.
+      if (this.#settings.follow) this.#settings.camera = viewpointOf(frame.camera);
+      if (frame.rev !== this.#lookedAtRev) this.#lookAgainSoon();
+      this.#lookedAtRev = frame.rev;
       this.emit("frame", frame);
     });
     this.receive("view.closed", ({ view, reason }) => {
@@ -58,14 +73,20 @@ export class View extends StandingRequest<{
   async update(changes: ViewChanges): Promise<number> {
     this.#checkNotClosed();
     const tag = ++this.#lastTag;
+    const replaced = NODE_SETTINGS.filter((name) => changes[name] !== undefined && this.#passedOver.delete(name));
     try {
-      if (this.#opening) {
-        await this.client.call("view.update", { ...changes, view: await this.#opening, tag });
-      }
+      // An open view sends at once, so that the change keeps its place among the caller's other calls.
+      const view = this.#opened?.id ?? (this.#opening && (await this.#opening));
+      if (view !== undefined) await this.client.call("view.update", { ...changes, view, tag } as Params<"view.update">);
     } catch (error) {
-      if (!isError(error, "disconnected")) throw error;
+      if (!wasCut(error)) {
+        for (const name of replaced) this.#passedOver.add(name);
+        throw error;
+      }
     }
+    if (changes.camera !== undefined) this.#settings.follow = null;
     Object.assign(this.#settings, changes);
+    if (changes.root !== undefined) this.#lookAgainSoon();
     return tag;
   }
 
@@ -92,10 +113,9 @@ export class View extends StandingRequest<{
 
   protected async open(): Promise<void> {
     const firstTag = this.#lastTag;
-    const settings = Object.entries(this.#settings).filter(([, value]) => value !== null);
-    const params = { ...Object.fromEntries(settings), scene: this.scene.name };
-    this.#opening = this.client.call("view.open", params).then(({ view }) => view);
+    this.#opening = this.#openPassingOver();
     const id = await this.#opening;
+    this.#wasOpen = true;
     if (!this.closed) this.#opened = { id, firstTag, frames: new WeakSet() };
   }
 
@@ -106,7 +126,62 @@ export class View extends StandingRequest<{
       },
       () => undefined,
     );
-    this.#opening = this.#opened = undefined;
+    clearTimeout(this.#nextLook);
+    this.#opening = this.#opened = this.#nextLook = undefined;
+    this.#passedOver.clear();
+  }
+
+  /** The server passes over a node that goes while a view is open, but refuses to open one that names it. */
+  async #openPassingOver(): Promise<number> {
+    let standIns: ViewChanges = {};
+    for (;;) {
+      try {
+        return await this.#openWith({ ...this.#settings, ...standIns });
+      } catch (error) {
+        const { field } = error as DioramaError;
+        if (!this.#wasOpen || !NODE_SETTINGS.some((name) => name === field)) throw error;
+        const tried = JSON.stringify(standIns);
+        standIns = await withoutMissing(this.scene, this.#settings);
+        if (JSON.stringify(standIns) === tried) throw error;
+        for (const name of NODE_SETTINGS) if (name in standIns) this.#passedOver.add(name);
+      }
+    }
+  }
+
+  async #openWith({ follow, ...settings }: ViewChanges): Promise<number> {
+    // A camera of `null` still tells this actor's followers which one to take.
+    const given = Object.entries(settings).filter(([name, value]) => value !== null || name === "camera");
+    const params = { ...Object.fromEntries(given), scene: this.scene.name };
+    // One call cannot have both. The camera serves while the leader is away.
+    const apart = follow && settings.camera !== undefined;
+    const { view } = await this.client.call("view.open", follow && !apart ? { ...params, follow } : params);
+    if (apart) this.client.notify("view.update", { view, follow });
+    return view;
+  }
+
+  #lookAgainSoon(): void {
+    if (this.#passedOver.size === 0 || this.#nextLook !== undefined) return;
+    const look = async () => {
+      this.#nextLook = undefined;
+      // Whatever makes this fail, the view goes on as it is, and the next revision brings another look.
+      await this.#takeBackNodes().catch(() => undefined);
+    };
+    this.#nextLook = setTimeout(() => {
+      this.#looking = this.#looking.then(look);
+    }, LOOK_AGAIN_MS);
+  }
+
+  async #takeBackNodes(): Promise<void> {
+    const opened = this.#opened;
+    if (!opened) return;
+    const standIns = await withoutMissing(this.scene, this.#settings);
+    if (opened !== this.#opened) return;
+    const names = [...this.#passedOver];
+    const settings = { ...this.#settings, ...standIns };
+    const changes = Object.fromEntries(names.map((name) => [name, settings[name] ?? null]));
+    if (settings.follow) delete changes.camera;
+    await this.client.call("view.update", { ...changes, view: opened.id });
+    for (const name of names) if (!(name in standIns)) this.#passedOver.delete(name);
   }
 
   /** The server's numbers for this view, and for the frame if it came on this connection. */

@@ -108,6 +108,15 @@ export class DioramaView extends HTMLElement {
     );
   }
 
+  /** The actor whose camera the view takes. Moving the camera, or assigning `undefined`, ends that. */
+  get following(): string | undefined {
+    return this.#live?.steering.leader;
+  }
+
+  set following(actor: string | undefined) {
+    this.#live?.steering.follow(actor);
+  }
+
   /** Frames these nodes, from the present direction. */
   fit(nodes: NodeRef[] = ["root"]): void {
     this.#live?.steering.fit(nodes);
@@ -192,7 +201,7 @@ export class DioramaView extends HTMLElement {
       this.#live.steering.change(size);
       return;
     }
-    const view = this.#source.view({ ...this.#settings, ...size, codecs: CODECS });
+    const view = this.#source.view({ ...this.#settings, ...size, camera: null, codecs: CODECS });
     const steering = new Steering(view, (error) => {
       this.#tell("problem", error);
     });

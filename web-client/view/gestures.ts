@@ -1,5 +1,6 @@
 // Turns mouse, touch, wheel and key events into camera moves and clicks.
-import { orbit, pan, type Viewpoint, zoom } from "./viewpoint.js";
+import type { Viewpoint } from "../sdk/index.js";
+import { orbit, pan, zoom } from "./viewpoint.js";
 
 export interface GestureTarget {
   move(change: (from: Viewpoint) => Viewpoint): void;

@@ -1,6 +1,6 @@
 // Keeps one view's camera, and sends changes of settings no faster than they can be shown.
-import type { Frame, NodeRef, View, ViewChanges } from "../sdk/index.js";
-import { lineOfSight, type Viewpoint, viewpointOf } from "./viewpoint.js";
+import { type Frame, type NodeRef, type View, type ViewChanges, type Viewpoint, viewpointOf } from "../sdk/index.js";
+import { lineOfSight } from "./viewpoint.js";
 
 type Move = (from: Viewpoint) => Viewpoint;
 
@@ -19,6 +19,7 @@ export class Steering {
   #unanswered = 0;
   #scheduled = false;
   #lastTag = 0;
+  #leader: string | undefined;
 
   constructor(
     private readonly view: View,
@@ -27,6 +28,11 @@ export class Steering {
 
   get shown(): Frame | undefined {
     return this.#shown;
+  }
+
+  /** The actor whose camera this view takes, until it is given one of its own. */
+  get leader(): string | undefined {
+    return this.#leader;
   }
 
   /** Whether the frame on screen shows every change asked for. */
@@ -55,9 +61,18 @@ export class Steering {
 
   /** Does not wait for an animation frame, so that an edit can follow without a jump of the picture. */
   async hold(): Promise<void> {
-    if (this.#own) return;
+    if (this.#own ?? this.#leader) return;
     this.move(stay);
     await this.#send();
+  }
+
+  follow(actor: string | undefined): void {
+    if (actor === this.#leader) return;
+    this.#leader = actor;
+    this.#own = undefined;
+    if (this.#deferred) this.#deferred = [];
+    delete this.#unsent?.camera;
+    this.change({ follow: actor ?? null });
   }
 
   reset(): void {
@@ -76,6 +91,10 @@ export class Steering {
   /** Later changes to a setting replace those not yet sent. */
   change(changes: ViewChanges): void {
     this.#unsent = { ...this.#unsent, ...changes };
+    if (changes.camera !== undefined) {
+      this.#leader = undefined;
+      delete this.#unsent.follow;
+    }
     this.#schedule();
   }
 

@@ -1,14 +1,7 @@
 // The arithmetic of moving a camera. Places and distances on the picture are in units of its height,
 // from its centre, with x to the right and y down.
-import type { Camera, Vector3 } from "../sdk/index.js";
+import type { Vector3, Viewpoint } from "../sdk/index.js";
 import { add, cross, dot, length, normalize, rotate, scale, subtract } from "./vector.js";
-
-export type Lens =
-  | { projection: "perspective"; fov: number }
-  | { projection: "orthographic"; height: number };
-
-/** A `camera` setting that depends on nothing in the scene. */
-export type Viewpoint = { position: Vector3; target: Vector3; up: Vector3 } & Lens;
 
 /** How near the line of sight may come to `up`, in radians. On it, sideways has no meaning. */
 const POLE_GAP = 0.002;
@@ -18,14 +11,6 @@ const SMALLEST_HEIGHT = 1e-9;
 const LARGEST_HEIGHT = 1e12;
 
 const clamp = (value: number, min: number, max: number) => Math.min(Math.max(value, min), max);
-
-/** The frame's near and far planes are left behind, since they suit only where it stood. */
-export function viewpointOf(camera: Camera): Viewpoint {
-  const { position, target, up, projection, fov = 45, height = 2 } = camera;
-  return projection === "orthographic"
-    ? { position, target, up, projection, height }
-    : { position, target, up, projection: "perspective", fov };
-}
 
 export function lineOfSight({ position, target }: Viewpoint): Vector3 {
   return normalize(subtract(target, position));

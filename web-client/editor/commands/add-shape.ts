@@ -1,7 +1,7 @@
 // Adds a shape near the middle of the view, resting on whatever is there, at a size that can be seen.
-import type { Op, Vector3 } from "../../sdk/index.js";
+import { type Op, type Vector3, viewpointOf } from "../../sdk/index.js";
 import { add, length, scale } from "../../view/vector.js";
-import { lineOfSight, pan, viewpointOf, visibleHeight } from "../../view/viewpoint.js";
+import { lineOfSight, pan, visibleHeight } from "../../view/viewpoint.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { labelOf } from "../words.js";
 
