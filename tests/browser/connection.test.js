@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { assertClose, ownServer, set, sharedServer } from "../support/harness.js";
-import { BLUE, clickOn, colorAt, flagFiles, flatScene, onDisk, RED, tile } from "./fixtures.js";
+import { assertClose, newScene, ownServer, set, sharedServer } from "../support/harness.js";
+import { BLUE, clickOn, colorAt, edited, flagFiles, flatScene, onDisk, RED, tile } from "./fixtures.js";
 import { startProxy } from "./proxy.js";
 import { describeInBrowser, openWindow, OTHER_HOST } from "./window.js";
 
@@ -22,7 +22,7 @@ describeInBrowser("the page's connection", () => {
 
     proxy.cut();
     await window.showsState("Reconnecting…");
-    assert.ok(await window.input("Color").isDisabled());
+    assert.ok(await window.button("Add box").isDisabled());
     const { rev } = await scene.edit([set("part", { color: "blue" })]);
     proxy.mend();
 
@@ -34,7 +34,50 @@ describeInBrowser("the page's connection", () => {
     await window.showsSelected(scene.name);
   });
 
-  it("outlives a restart of the server", async (t) => {
+  it("counts edits made offline, warns before leaving with them, and saves them", async (t) => {
+    const scene = await flatScene(t, [tile("part", "red", 0)]);
+    const proxy = await startProxy(t, await sharedServer());
+    const window = await openWindow(t, `${proxy.url}/?scene=${scene.name}`);
+    const warns = () => window.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    await clickOn(window, [0, 0, 0]);
+    await window.showsSelected("part");
+
+    // Nothing has told the page of this yet.
+    proxy.hold("up", "down");
+    await window.enter("Color", "blue");
+    await window.page.getByText("1 unsaved edit").waitFor();
+    proxy.cut();
+    await window.showsState("Reconnecting…");
+    await window.enter("Name", "later");
+    await window.page.getByText("2 unsaved edits").waitFor();
+    assert.ok(await warns());
+    proxy.mend();
+
+    const { rev, fields } = await edited(scene, "part", ({ name }) => name === "later");
+    assert.deepEqual([rev, fields.color], [3, "blue"]);
+    await window.page.getByText("unsaved").waitFor({ state: "detached" });
+    assert.ok(!(await warns()));
+  });
+
+  it("keeps its edits when its token is revoked, and sends them with the next", async (t) => {
+    const server = await ownServer(t, ["--token", TOKEN]);
+    const scene = await newScene(t, [], { server });
+    const { id, token } = await scene.client.call("token.create", { role: "editor" });
+    const proxy = await startProxy(t, server);
+    const window = await openWindow(t, `${proxy.url}/?scene=${scene.name}#token=${token}`);
+    await window.input("Background").waitFor();
+
+    proxy.cut();
+    await window.enter("Background", "red");
+    await scene.client.call("token.revoke", { id });
+    proxy.mend();
+    await window.page.getByText("Your unsaved edits will be sent").waitFor();
+    await window.enter("Token", TOKEN);
+
+    await edited(scene, "root", ({ background }) => background === "red");
+  });
+
+  it("says so when it comes back to a server that has lost the scene", async (t) => {
     const server = await ownServer(t);
     const proxy = await startProxy(t, server);
     const window = await openWindow(t, proxy.url);

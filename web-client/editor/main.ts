@@ -6,15 +6,27 @@ import { page } from "./panels/page.js";
 import { listenForShortcuts } from "./panels/shortcuts.js";
 import { savedToken, takeTokenFromAddress } from "./state/address.js";
 import { Editor } from "./state/editor.js";
+import { keepActorOverReloads, savedName, savedResume } from "./state/identity.js";
 
 takeTokenFromAddress();
-const client = new Client({ url: new URL(".", location.href).href, token: savedToken() });
+const client = new Client({
+  url: new URL(".", location.href).href,
+  token: savedToken(),
+  name: savedName(),
+  resume: savedResume(),
+  awaitToken: true,
+});
+keepActorOverReloads(client);
 const editor = new Editor(client);
 
 // Opening a link that differs from the address only in its token does not load the page again.
 addEventListener("hashchange", () => {
   const token = takeTokenFromAddress();
   if (token) client.authenticate(token);
+});
+
+addEventListener("beforeunload", (event) => {
+  if (client.unsaved > 0) event.preventDefault();
 });
 
 const draw = latestOnly(() => {

@@ -1,4 +1,7 @@
 // Text for people.
+import { type Color, isError } from "../sdk/index.js";
+
+export const MOST_LISTED = 4;
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -11,4 +14,18 @@ export const labelOf = (name: string) => capitalized(name.replaceAll("_", " "));
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export function listed(names: string[]): string {
+  const more = names.length - MOST_LISTED;
+  return names.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${counted(more, "other")}` : "");
+}
+
+export function formatColor(color: Color): string {
+  if (typeof color === "string") return color;
+  const byte = (part: number) => Math.round(part * 255).toString(16).padStart(2, "0");
+  return `#${color.map(byte).join("")}`;
+}
+
+export function messageOf(error: unknown): string {
+  if (isError(error, "storage")) return `Not saved, because of the server's disk: ${error.message}`;
+  return error instanceof Error ? error.message : String(error);
+}

@@ -31,14 +31,14 @@ for (const view of views) {
 
 async function show(): Promise<void> {
   try {
-    await scene.create({ template: "robot", exist_ok: true });
+    if (client.session?.role === "admin") await scene.create({ template: "robot", exist_ok: true });
     for (const view of views) view.source = scene;
   } catch (error) {
     say(sentence(messageOf(error)));
   }
 }
 
-// On every connection, since a server that has restarted has lost the scene.
+// On every connection, since the last may have been cut before the scene was made.
 client.on("state", (state) => {
   say(STATES[state] ?? "");
   if (state === "connected") void show();

@@ -80,11 +80,15 @@ async function offerStudio(open: OpenScene, ids: string[], before: Result<"scene
 }
 
 async function present(open: OpenScene, models: Imported[], before: Result<"scene.stats">): Promise<Notice> {
-  const ids = models.map(({ id }) => id);
+  // The import may have outlived a cut that this connection has yet to recover from.
+  await open.scene.client.ready();
+  // A whole scene's file that fills an empty scene brings its own camera and lights.
+  const ids = models.map(({ id }) => id).filter((id) => id !== "root");
   const { details = [], action } = (await stage(open, ids, before)) ?? (await offerStudio(open, ids, before));
-  open.view.fit(ids);
+  if (ids.length > 0) open.view.fit(ids);
+  else open.view.resetCamera();
   const only = models.length === 1 ? models[0] : undefined;
-  await open.selection.select(only && ["root", only.id]);
+  await open.selection.select(only && ["root", ...ids]);
 
   const warnings = models.flatMap(({ name, warnings }) =>
     warnings.map((warning) => (only ? warning : `${name}: ${warning}`)),
@@ -118,6 +122,7 @@ export async function importModels(open: OpenScene, given: Promise<ModelFile[]>)
     };
     // Where a model is put depends on where the last one was.
     await open.inTurn(async () => {
+      await scene.client.ready();
       const before = await scene.stats();
       const imported = await scene.client.aside((client) => importEach(client, open, models, files, progress));
       if (imported.length === 0) notices.dismiss(notice);

@@ -3,7 +3,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Slice } from "../../sdk/index.js";
 import type { FieldSchema } from "../state/node-types.js";
-import { labelOf } from "../words.js";
+import { formatColor, labelOf } from "../words.js";
 import { eulerAngles } from "./rotation.js";
 import {
   arraySummary,
@@ -116,12 +116,6 @@ function numbers(split: (value: never) => number[], join: (parts: number[]) => u
           </span>`,
       )}`,
   };
-}
-
-function formatColor(color: string | number[]): string {
-  if (typeof color === "string") return color;
-  const byte = (part: number) => Math.round(part * 255).toString(16).padStart(2, "0");
-  return `#${color.map(byte).join("")}`;
 }
 
 /** The colour picker takes only `#rrggbb`, and a canvas turns any CSS colour into that. */

@@ -1,7 +1,7 @@
 // One field of the selected node: its label, control, origin and error.
 import { html, LitElement, nothing, type TemplateResult } from "lit";
+import { randomKey } from "../../sdk/index.js";
 import { iconButton } from "../icons.js";
-import { latestOnly } from "../latest.js";
 import type { FieldSchema } from "../state/node-types.js";
 import { labelOf, messageOf } from "../words.js";
 import { controlFor, type Typed } from "./controls.js";
@@ -15,8 +15,11 @@ export interface Field {
   hint?: TemplateResult;
   /** Why it cannot be changed, if so. */
   lock?: TemplateResult;
+  readOnly: boolean;
   /** Ends once `value` shows the result. Changes with one `gesture` belong to one drag. */
   apply(value: unknown, gesture?: string): Promise<void>;
+  /** For a failure that comes after the row has gone. */
+  report(error: unknown): void;
 }
 
 export class FieldRow extends LitElement {
@@ -27,30 +30,35 @@ export class FieldRow extends LitElement {
   #typed: Typed = new Map();
   #error: string | undefined;
   #gesture: string | undefined;
+  #sliding = false;
 
   protected override createRenderRoot(): HTMLElement {
     return this;
   }
 
   protected override render(): TemplateResult {
-    const { name, schema, value, origin, hint, lock } = this.field;
-    const note = lock ?? hint;
+    const { name, schema, value, origin, hint, lock, readOnly } = this.field;
+    const note = readOnly ? undefined : (lock ?? hint);
     const label = labelOf(name);
     const control = controlFor(name, schema);
     const texts = control.texts(value).map((text, index) => this.#typed.get(index) ?? text);
-    return html`<div class="field ${origin} kind-${schema["x-kind"]}" data-field=${name}>
+    return html`<div
+      class="field ${origin} kind-${schema["x-kind"]}"
+      data-field=${name}
+      ?data-typing=${this.#typed.size > 0}
+    >
       <span class="label" title=${schema.description ?? ""} @click=${this.#focusControl}>
         ${label} ${origin === "inherited" && !lock ? html`<small>inherited</small>` : nothing}
       </span>
       <fieldset
-        ?disabled=${lock !== undefined}
+        ?disabled=${readOnly || lock !== undefined}
         @input=${this.#onInput}
         @change=${this.#onChange}
         @keydown=${this.#onKey}
       >
         ${control.render({ label, schema, texts })}
       </fieldset>
-      ${origin === "own" ? iconButton("reset", `Reset ${label.toLowerCase()}`, this.#reset) : nothing}
+      ${origin === "own" && !readOnly ? iconButton("reset", `Reset ${label.toLowerCase()}`, this.#reset) : nothing}
       ${note ? html`<p class="note">${note}</p>` : nothing}
       ${this.#error ? html`<p class="note error" role="alert">${this.#error}</p>` : nothing}
     </div>`;
@@ -76,10 +84,22 @@ export class FieldRow extends LitElement {
 
   readonly #onInput = (event: Event) => {
     if (this.#record(event).dataset.instant === undefined) return;
-    this.#gesture ??= Math.random().toString(36).slice(2);
-    void this.#send(this.#typed, this.#gesture, false);
+    this.#gesture ??= randomKey();
+    void this.#slide();
   };
 
+  /** Sends a gesture's values one at a time, leaving out those that are passed meanwhile. */
+  async #slide(): Promise<void> {
+    if (this.#sliding) return;
+    this.#sliding = true;
+    for (let sent: Typed | undefined; this.#gesture && this.#typed.size > 0 && sent !== this.#typed; ) {
+      sent = this.#typed;
+      await this.#send(sent, this.#gesture, false);
+    }
+    this.#sliding = false;
+  }
+
+  /** The last value waits for none before it, so that an undo or another edit cannot get ahead of it. */
   readonly #onChange = (event: Event) => {
     this.#record(event);
     void this.#send(this.#typed, this.#gesture, true);
@@ -101,7 +121,7 @@ export class FieldRow extends LitElement {
   };
 
   /** With nothing typed, it resets the field. */
-  readonly #send = latestOnly(async (typed: Typed, gesture: string | undefined, last: boolean) => {
+  async #send(typed: Typed, gesture: string | undefined, last: boolean): Promise<void> {
     const { name, schema, value } = this.field;
     try {
       await this.field.apply(typed.size > 0 ? controlFor(name, schema).parse(typed, value) : null, gesture);
@@ -111,9 +131,10 @@ export class FieldRow extends LitElement {
       }
     } catch (error) {
       this.#error = messageOf(error);
+      if (!this.isConnected) this.field.report(error);
     }
     this.requestUpdate();
-  });
+  }
 }
 
 customElements.define("field-row", FieldRow);

@@ -3,6 +3,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { parseStep, type Path } from "../../sdk/index.js";
 import { deleteSelected, isDrawnInSeveralPlaces } from "../commands/change-node.js";
+import { exportFile } from "../commands/export-file.js";
 import { icon, iconButton, typeIcon } from "../icons.js";
 import { ask } from "../panels/dialog.js";
 import type { Editor } from "../state/editor.js";
@@ -84,11 +85,12 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
         : [
             iconButton("up", "Select parent", () => stepTo(open, path.slice(0, -1))),
             iconButton("fit", "Zoom to selection", node.bounds ? zoom : undefined),
-            iconButton("trash", "Delete selection", remove),
+            iconButton("download", "Export selection", () => exportFile(open, node)),
+            open.readOnly ? nothing : iconButton("trash", "Delete selection", remove),
           ]}
     </div>
     ${isRoot
-      ? html`<p class="note">Click a part in the view to change it.</p>`
+      ? html`<p class="note">Click a part in the view to ${open.readOnly ? "inspect" : "change"} it.</p>`
       : html`<p class="note">${node.type} · <code>${path.join(" › ")}</code></p>`}
     ${isDrawnInSeveralPlaces(selected)
       ? html`<p class="note callout">
@@ -137,8 +139,6 @@ export function inspector(editor: Editor) {
   // Keyed, so that half-typed text and errors do not pass to the next node.
   const key = JSON.stringify([open.scene.name, selected?.path]);
   return html`<aside class="inspector" aria-label="Inspector">
-    <fieldset ?disabled=${!editor.editable}>
-      ${selected ? keyed(key, body(editor, open, selected)) : nothing}
-    </fieldset>
+    ${selected ? keyed(key, body(editor, open, selected)) : nothing}
   </aside>`;
 }

@@ -44,7 +44,11 @@ function describe(open: OpenScene, selected: Selected, type: NodeType, name: str
     value: own ?? inForce,
     origin: own !== undefined ? "own" : inherited ? "inherited" : "default",
     hint: inheritable && name === "color" ? colorHint(open, node, type) : undefined,
+    readOnly: open.readOnly,
     apply: (value, gesture) => setField(open, { node, type, name }, value, gesture),
+    report: (error) => {
+      open.notices.fail(`Could not change the ${labelOf(name).toLowerCase()} of “${nameOf(node)}”`, error);
+    },
   };
   if (name === "which") field.hint = whichHint(selected);
 

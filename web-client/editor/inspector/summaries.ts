@@ -1,14 +1,8 @@
 // A line of text for each value that is too large to type.
 import type { ArrayValue, FaceMaterials, Files, Tracks } from "../../sdk/index.js";
-import { counted } from "../words.js";
+import { counted, listed } from "../words.js";
 
-const MOST_NAMED = 4;
 const ASSET_LETTERS = "sha256:".length + 8;
-
-function listed(names: string[]): string {
-  const more = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${counted(more, "other")}` : "");
-}
 
 export function arraySummary(value: ArrayValue): string {
   const count = Array.isArray(value) ? value.length : value.count;

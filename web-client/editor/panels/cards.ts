@@ -16,7 +16,8 @@ export function tokenCard({ client }: Editor): TemplateResult {
     <h2>This server needs a token</h2>
     <p>It is in the link that the server printed when it started, or was given with --token.</p>
     <label>Token <input name="token" type="password" required autofocus autocomplete="off" /></label>
-    ${savedToken() ? html`<p class="note error" role="alert">The server refused that token.</p>` : nothing}
+    ${savedToken() ? html`<p class="note error" role="alert">The server refused that token. It may have expired, or been revoked.</p>` : nothing}
+    ${client.unsaved > 0 ? html`<p>Your unsaved edits will be sent once it has one.</p>` : nothing}
     <button class="primary">Connect</button>
   </form>`;
 }
@@ -41,8 +42,8 @@ export function endedCard(editor: Editor, { scene, ending }: OpenScene): Templat
     ? html`<div class="card">
         ${icon("root")}
         <h2>There is no scene called <q>${scene.name}</q></h2>
-        <p>It was deleted, ended when the server restarted, or has not been made yet. Create it, or choose another above.</p>
-        <button type="button" class="primary" @click=${create}>Create it</button>
+        <p>It was deleted, or has not been made yet. You can choose another above.</p>
+        ${editor.isAdmin ? html`<button type="button" class="primary" @click=${create}>Create it</button>` : nothing}
       </div>`
     : html`<div class="card">
         ${icon("error")}

@@ -60,6 +60,7 @@ export function acceptDrops(editor: Editor): void {
   onFiles("drop", (files) => {
     depth = 0;
     if (editor.editable) void importModels(editor.editable, droppedFiles(files));
+    else if (editor.open?.readOnly) editor.notices.show({ tone: "warning", title: "You can only view this scene" });
     else editor.notices.fail("Could not import", "no scene is open on a connected server");
   });
 }

@@ -14,14 +14,15 @@ function overlay(editor: Editor) {
   if (client.state === "forbidden") return tokenCard(editor);
   if (!chosen) return waitingCard(editor);
   if (client.state !== "connected") {
-    return html`<p class="banner">${icon("progress")} The server is out of reach. Trying again…</p>`;
+    const waiting = client.unsaved > 0 ? html`<small>Keep this page open, and your edits will be saved.</small>` : nothing;
+    return html`<p class="banner">${icon("progress")}<span>The server is out of reach. Trying again… ${waiting}</span></p>`;
   }
   return chosen.ending ? endedCard(editor, chosen) : nothing;
 }
 
 export function page(editor: Editor): TemplateResult {
   return html`${topBar(editor)}
-    <main class="viewport ${editor.editable ? "" : "offline"}">
+    <main class="viewport ${editor.reachable ? "" : "offline"}">
       ${editor.open ? viewport(editor, editor.open) : nothing} ${overlay(editor)}
       ${noticeList(editor.notices)}
     </main>

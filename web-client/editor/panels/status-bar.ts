@@ -19,10 +19,11 @@ function size({ nodes, triangles, lines, points }: Result<"scene.stats">): strin
 }
 
 export function statusBar({ client, open }: Editor): TemplateResult {
-  const { state, info } = client;
+  const { state, info, unsaved } = client;
   const renderer = info && `${info.renderer}${info.software ? ", in software" : ""}`;
   return html`<footer class="status-bar">
     <span class="connection ${state}" role="status">${STATES[state]}</span>
+    ${unsaved > 0 ? html`<span class="unsaved">${counted(unsaved, "unsaved edit")}</span>` : nothing}
     ${renderer ? html`<span class="renderer" title="The server's renderer">${renderer}</span>` : nothing}
     <span class="hint">Drag to orbit · right-drag to pan · scroll to zoom</span>
     ${open?.stats ? html`<span class="size">${size(open.stats)}</span>` : nothing}

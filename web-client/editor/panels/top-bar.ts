@@ -1,7 +1,10 @@
-import { html, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import { exportFile } from "../commands/export-file.js";
+import { type Direction, takeStep } from "../commands/undo.js";
 import { icon, iconButton } from "../icons.js";
 import type { Editor } from "../state/editor.js";
+import { capitalized } from "../words.js";
 import { ask } from "./dialog.js";
 import { importChosenFiles } from "./drop.js";
 import { askToCreate } from "./new-scene.js";
@@ -36,7 +39,7 @@ function sceneChooser(editor: Editor): TemplateResult {
     <select aria-label="Scene" @change=${choose} @focus=${list} @pointerenter=${list}>
       ${names.map((name) => html`<option value=${name} .selected=${live(name === chosen)}>${name}</option>`)}
     </select>
-    ${iconButton("plus", "New scene", create)} ${iconButton("trash", "Delete scene", remove)}
+    ${editor.isAdmin ? [iconButton("plus", "New scene", create), iconButton("trash", "Delete scene", remove)] : nothing}
   </fieldset>`;
 }
 
@@ -44,20 +47,39 @@ export function chooseFiles(inputId: "choose-files" | "choose-folder"): () => vo
   return () => document.getElementById(inputId)?.click();
 }
 
-export function topBar(editor: Editor): TemplateResult {
+function stepButton({ editable }: Editor, direction: Direction): TemplateResult {
+  const step = editable?.steps[direction][0];
+  const run =
+    step &&
+    (() => {
+      takeStep(editable, direction);
+    });
+  return iconButton(direction, capitalized(direction) + (step?.label ? ` “${step.label}”` : ""), run);
+}
+
+function importers(editor: Editor): TemplateResult {
   const chosen = ({ target }: Event) => {
     importChosenFiles(editor, target as HTMLInputElement);
   };
+  return html`<input id="choose-files" type="file" multiple hidden @change=${chosen} />
+    <input id="choose-folder" type="file" webkitdirectory hidden @change=${chosen} />
+    ${iconButton("folder", "Import a folder", chooseFiles("choose-folder"))}
+    <button type="button" class="primary" aria-label="Import files" @click=${chooseFiles("choose-files")}>
+      ${icon("upload")}<span>Import</span>
+    </button>`;
+}
+
+export function topBar(editor: Editor): TemplateResult {
+  const { open, reachable } = editor;
   return html`<header class="top-bar">
     <h1><img src="icon.svg" alt="" /><span>Diorama</span></h1>
     ${sceneChooser(editor)}
-    <fieldset class="imports" ?disabled=${!editor.editable}>
-      <input id="choose-files" type="file" multiple hidden @change=${chosen} />
-      <input id="choose-folder" type="file" webkitdirectory hidden @change=${chosen} />
-      ${iconButton("folder", "Import a folder", chooseFiles("choose-folder"))}
-      <button type="button" class="primary" aria-label="Import files" @click=${chooseFiles("choose-files")}>
-        ${icon("upload")}<span>Import</span>
-      </button>
+    ${open?.readOnly
+      ? html`<span class="badge">View only</span>`
+      : html`<fieldset class="steps">${stepButton(editor, "undo")} ${stepButton(editor, "redo")}</fieldset>`}
+    <fieldset class="files" ?disabled=${!reachable}>
+      ${iconButton("download", "Export the scene", open && (() => exportFile(open)))}
+      ${open?.readOnly ? nothing : importers(editor)}
     </fieldset>
   </header>`;
 }

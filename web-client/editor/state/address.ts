@@ -1,7 +1,7 @@
 // What the page keeps in the address bar and in the tab.
 
 /** Servers behind one proxy share an origin, and must not be sent each other's tokens. */
-const tokenKey = () => `diorama.token:${new URL(".", location.href).pathname}`;
+export const storageKey = (name: string) => `diorama.${name}:${new URL(".", location.href).pathname}`;
 
 export function sceneInAddress(): string | undefined {
   const name = new URLSearchParams(location.search).get("scene");
@@ -16,11 +16,11 @@ export function putSceneInAddress(name: string, how: "pushState" | "replaceState
 }
 
 export function savedToken(): string | undefined {
-  return sessionStorage.getItem(tokenKey()) ?? undefined;
+  return sessionStorage.getItem(storageKey("token")) ?? undefined;
 }
 
 export function saveToken(token: string): void {
-  sessionStorage.setItem(tokenKey(), token);
+  sessionStorage.setItem(storageKey("token"), token);
 }
 
 /** Moves the token of `#token=...` out of the address bar and the history, into the tab. */

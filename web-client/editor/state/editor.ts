@@ -26,6 +26,7 @@ export class Editor extends Emitter<{ change: undefined }> {
       if (state === "connected") void this.#catchUp();
       this.#changed();
     });
+    client.on("unsaved", this.#changed);
     addEventListener("popstate", () => {
       this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
     });
@@ -39,9 +40,18 @@ export class Editor extends Emitter<{ change: undefined }> {
     return this.chosen?.ending ? undefined : this.chosen;
   }
 
-  /** The open scene, if changes to it would reach the server. */
-  get editable(): OpenScene | undefined {
+  /** The open scene, while the server answers. */
+  get reachable(): OpenScene | undefined {
     return this.client.state === "connected" ? this.open : undefined;
+  }
+
+  /** The same, if this user may also change it. */
+  get editable(): OpenScene | undefined {
+    return this.open?.readOnly ? undefined : this.reachable;
+  }
+
+  get isAdmin(): boolean {
+    return this.client.session?.role === "admin";
   }
 
   get missing(): boolean {
@@ -103,7 +113,10 @@ export class Editor extends Emitter<{ change: undefined }> {
 
   async #catchUp(): Promise<void> {
     await this.listScenes();
-    if (!this.chosen) this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
+    // A new token may allow what the last one did not.
+    if (!this.chosen || isError(this.chosen.ending, "forbidden")) {
+      this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
+    }
     try {
       this.nodeTypes = await readNodeTypes(this.client);
     } catch (error) {
