@@ -31,7 +31,7 @@ const listed = (words) => `${words.slice(0, -1).join(", ")} and ${words.at(-1)}`
 
 function typeOf(schema) {
   const named = schema.allOf ?? schema.anyOf;
-  if (named) return named.map(nameOf).map((name) => IN_WORDS[name] ?? name).join(" or ");
+  if (named) return named.map((each) => each.type ?? IN_WORDS[nameOf(each)] ?? nameOf(each)).join(" or ");
   if (schema.enum) return schema.enum.map(code).join(", ");
   if (schema.type === "array") return `${schema.minItems} numbers`;
   const bounds = { minimum: "≥", exclusiveMinimum: ">", maximum: "≤", exclusiveMaximum: "<" };

@@ -82,6 +82,13 @@ void schema_write_field(GString *out, const char *key, const Field *field) {
             schema_write_ref(out, NULL, "Null");
         }
         json_close_array(out);
+    } else if (field->nullable) {
+        json_open_array(out, "anyOf");
+        json_open_object(out, NULL);
+        json_put_string(out, "type", KINDS[field->kind].type);
+        json_close_object(out);
+        schema_write_ref(out, NULL, "Null");
+        json_close_array(out);
     } else {
         json_put_string(out, "type", KINDS[field->kind].type);
         write_constraints(out, field);

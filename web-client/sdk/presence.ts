@@ -4,7 +4,6 @@ import { wasCut } from "./error.js";
 import type { CameraChoice, Color, NodeRefs } from "./protocol.generated.js";
 import type { Scene } from "./scene.js";
 import { StandingRequest } from "./standing-request.js";
-import type { Params } from "./types.js";
 
 interface Checked {
   name: string;
@@ -55,7 +54,7 @@ export class OwnPresence extends StandingRequest<unknown> {
   }
 
   #set(changes: PresenceChanges): Promise<unknown> {
-    return this.client.call("presence.set", { ...changes, scene: this.scene.name } as Params<"presence.set">);
+    return this.client.call("presence.set", { ...changes, scene: this.scene.name });
   }
 
   async #sendChanges(): Promise<void> {

@@ -1213,7 +1213,7 @@ export interface Methods {
       /** The scene's name. */
       scene: string;
       /** By default the one given to session.hello. */
-      name?: string;
+      name?: string | Null;
       /** To mark this actor with. */
       color?: Color | Null;
       /** Views that follow this actor take it. */
@@ -1442,7 +1442,7 @@ export interface Methods {
       /** Whether moving frames may have a lower resolution. None do yet. */
       adaptive?: boolean;
       /** An actor whose camera to take, until a camera or null is given. */
-      follow?: string;
+      follow?: string | Null;
     };
     result: OpenedView;
   };
@@ -1470,7 +1470,7 @@ export interface Methods {
       /** Whether moving frames may have a lower resolution. None do yet. */
       adaptive?: boolean;
       /** An actor whose camera to take, until a camera or null is given. */
-      follow?: string;
+      follow?: string | Null;
       /** Comes back in the frames that include this update. */
       tag?: Tag | Null;
     };

@@ -14,4 +14,4 @@ export type BoundingBox = NonNullable<Bounds>;
 export type EditOptions = Options<"scene.edit", "ops" | "live">;
 export type NodeDetails = Result<"node.get">;
 export type ViewSettings = Options<"view.open">;
-export type ViewChanges = Options<"view.update", "view" | "tag" | "follow"> & { follow?: string | null };
+export type ViewChanges = Options<"view.update", "view" | "tag">;

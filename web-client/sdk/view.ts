@@ -4,7 +4,7 @@ import { NODE_SETTINGS, type NodeSetting, withoutMissing } from "./missing-nodes
 import type { Hit, Notifications, Path } from "./protocol.generated.js";
 import type { Scene } from "./scene.js";
 import { StandingRequest } from "./standing-request.js";
-import type { Options, Params, ViewChanges, ViewSettings } from "./types.js";
+import type { Options, ViewChanges, ViewSettings } from "./types.js";
 import { viewpointOf } from "./viewpoint.js";
 
 type SentFrame = Notifications["view.frame"];
@@ -77,7 +77,7 @@ export class View extends StandingRequest<{
     try {
       // An open view sends at once, so that the change keeps its place among the caller's other calls.
       const view = this.#opened?.id ?? (this.#opening && (await this.#opening));
-      if (view !== undefined) await this.client.call("view.update", { ...changes, view, tag } as Params<"view.update">);
+      if (view !== undefined) await this.client.call("view.update", { ...changes, view, tag });
     } catch (error) {
       if (!wasCut(error)) {
         for (const name of replaced) this.#passedOver.add(name);
