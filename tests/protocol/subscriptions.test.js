@@ -80,6 +80,7 @@ test("fields leaves the other fields out, as revisions come and in catching up",
     [],
   ]);
   assert.deepEqual((await resubscribe(scene, { since: 0, fields })).changes.slice(0, 3), heard);
+  assert.deepEqual((await resubscribe(scene, { since: 0, fields: false })).changes[0].ops[0].fields ?? {}, {});
   assert.deepEqual((await resubscribe(scene, { since: 0 })).changes[2].ops[0], set("a", { opacity: 0.5 }));
 });
 
@@ -109,7 +110,7 @@ test("since gets a reset if it is trimmed, in the future, or too much to send", 
   await assertReset(scene, { since: 1000 }, "history");
 
   const { rev } = await scene.listed();
-  for (const letter of "ab") await scene.edit([set("root", { name: letter.repeat(70_000) })]);
+  for (const letter of "abc") await scene.edit([set("root", { name: letter.repeat(70_000) })]);
   await assertReset(scene, { since: rev }, "history");
-  assert.deepEqual((await resubscribe(scene, { since: rev + 1 })).resets, []);
+  assert.deepEqual((await resubscribe(scene, { since: rev + 2 })).resets, []);
 });
