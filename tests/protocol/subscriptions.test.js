@@ -110,7 +110,7 @@ test("since gets a reset if it is trimmed, in the future, or too much to send", 
   await assertReset(scene, { since: 1000 }, "history");
 
   const { rev } = await scene.listed();
-  for (const letter of "abc") await scene.edit([set("root", { name: letter.repeat(70_000) })]);
+  for (const letter of "ab") await scene.edit([set("root", { name: letter.repeat(70_000) })]);
   await assertReset(scene, { since: rev }, "history");
-  assert.deepEqual((await resubscribe(scene, { since: rev + 2 })).resets, []);
+  assert.deepEqual((await resubscribe(scene, { since: rev + 1 })).resets, []);
 });
