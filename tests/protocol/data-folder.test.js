@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { Actor, caughtUp, newActor, restart } from "../support/actors.js";
 import { assertCloud, cloud, sendCloud } from "../support/clouds.js";
-import { databaseIn, fillDisk, freeDisk } from "../support/disk.js";
+import { databaseIn, fillDisk, folderBytes, freeDisk } from "../support/disk.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, connect, newScene, ownServer, remove, set } from "../support/harness.js";
 import { Random } from "../support/random.js";
@@ -127,8 +127,7 @@ test("on a full disk every change gets storage and leaves no trace, while readin
   const server = await ownServer(t, ["--no-example", "--token", "admin-token"]);
   const scene = await newActor(t, [add("ball", "sphere"), add("cloud", "points")], { server });
   const spare = await newScene(t, [], { server });
-  const [file, { id }] = [await scene.export(), await scene.client.call("token.create", { role: "viewer" })];
-  const files = { "a.diorama": await scene.put(file) };
+  const files = { "a.diorama": await scene.put(await scene.export()) };
   await scene.edit([set("ball", { radius: 2 })]);
   await scene.edit([set("ball", { radius: 3 })]);
   await scene.undo();
@@ -158,7 +157,6 @@ test("on a full disk every change gets storage and leaves no trace, while readin
     () => scene.client.call("scene.create", { scene: "new" }),
     () => spare.call("scene.delete"),
     () => scene.client.call("token.create", { role: "viewer" }),
-    () => scene.client.call("token.revoke", { id }),
   ]) {
     await assert.rejects(change(), STORAGE, String(change));
     assert.deepEqual(await state(), before, String(change));
@@ -180,4 +178,18 @@ test("on a full disk every change gets storage and leaves no trace, while readin
   assert.equal((await fieldsOf(scene, "ball")).radius, 3);
   await assertCloud(scene, 1);
   await assertCloud(scene, 2, "second");
+});
+
+test("a simplification behind an edit that the disk refuses is applied only if its reply says so", async (t) => {
+  const server = await ownServer(t, ["--no-example"]);
+  const scene = await newScene(t, [add("ball", "sphere", { slices: 200, stacks: 100 }), add("cloud", "points")], { server });
+  fillDisk(server, folderBytes(server.data));
+
+  const [, { kind }] = await Promise.all([
+    assert.rejects(sendCloud(scene, cloud(1, 400_000)), STORAGE),
+    scene.call("scene.simplify", { id: "ball", ratio: 0.01 }).catch((error) => error),
+  ]);
+
+  freeDisk(server);
+  assert.deepEqual([kind, (await scene.edit([remove("cloud")])).rev], kind ? ["storage", 2] : [undefined, 3]);
 });

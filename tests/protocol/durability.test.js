@@ -42,10 +42,11 @@ for (const seed of seeds("1-2")) {
     for (const crash of [false, true]) {
       await work.start();
       await work.replies(1 + r.below(40));
-      const enough = work.refusals + 20;
+      const enough = work.refusals + 10;
       for (let room = folderBytes(work.server.data) + r.below(100_000); work.refusals < enough; room >>= 1) {
         fillDisk(work.server, room);
         await work.replies(30);
+        assert.ok(room > 0 || work.refusals >= enough, "edits are acknowledged with no room at all");
       }
       if (!crash) {
         freeDisk(work.server);

@@ -135,3 +135,13 @@ test("a stream of clouds takes the memory and the disk of a few", async (t) => {
   const growth = (folderBytes(server.data) - emptyBytes) / cloudBytes;
   assert.ok(growth < 4, `the folder has grown by ${growth} clouds`);
 });
+
+test("a crash leaves no live edit half there", async (t) => {
+  const scene = await ownRig(t);
+  await scene.edit(["arm", "cloud"].map((id) => set(id, { label: 5 })), LIVE);
+  await scene.edit([set("arm", { name: "Arm" })]);
+
+  await restart([scene], { crash: true });
+
+  assert.equal((await fieldsOf(scene, "arm")).label, (await fieldsOf(scene, "cloud")).label);
+});

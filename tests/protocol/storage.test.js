@@ -181,6 +181,24 @@ test("history is trimmed to between its limit and about twice that, in revisions
   assert.ok(growth < 3_000_000, `8 MB of edits and their inverses left ${growth} bytes`);
 });
 
+test("history_bytes counts assets from before the scene was last loaded, and live values that edits took along", async (t) => {
+  const server = await serve(t, { history_bytes: 500_000 });
+  const [reloaded, streamed] = await Promise.all(times(2, () => newActor(t, [add("cloud", "points")], { server })));
+  const trimmed = (scene) => until(async () => (await scene.history({ before: 2 })).revisions.length === 0, "history to be trimmed");
+
+  for (let round = 0; round < 12; round++) {
+    await streamed.edit([set("cloud", { name: noise(200_000) })], { live: true });
+    await streamed.edit([set("cloud", { label: round })]);
+  }
+  await trimmed(streamed);
+
+  for (let mark = 0; mark < 5; mark++) {
+    await restart([reloaded]);
+    await sendCloud(reloaded, cloud(mark, 20_000));
+  }
+  await trimmed(reloaded);
+});
+
 test("assets are collected once nothing names them, and not before", async (t) => {
   const server = await serve(t, { unused_asset_seconds: 1, history_revisions: 5 });
   const scenes = await Promise.all(times(4, () => newActor(t, [add("cloud", "points")], { server })));

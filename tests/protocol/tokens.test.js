@@ -1,11 +1,13 @@
 // The life of a token, and what its scenes bind.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { caughtUp, newActor, restart } from "../support/actors.js";
 import { assertCloud, cloud, sendCloud } from "../support/clouds.js";
-import { folderHolds } from "../support/disk.js";
-import { add, assetName, connect, newScene, ownServer, remove, set, sharedServer } from "../support/harness.js";
+import { fillDisk, folderHolds, freeDisk } from "../support/disk.js";
+import { add, assetName, connect, newScene, ownServer, remove, set, sharedServer, until } from "../support/harness.js";
+import { newFolder, runBinary } from "../support/server.js";
 import { quarters, textStl } from "./import-fixtures.js";
 import { splice } from "./node-support.js";
 import { hasAsset } from "./storage-support.js";
@@ -81,6 +83,38 @@ test("revoking a token closes its connections with 1008, however it was given, a
 
   for (const client of holders) assert.deepEqual([(await client.closed).code, client.take("scene.changed")], [1008, []]);
   for (const member of [bystander, changed]) assert.equal((await member.stats()).rev, 1);
+  await assert.rejects(hello(t, server, token), FORBIDDEN);
+});
+
+test("the printed token can be revoked too", async (t) => {
+  const server = await ownServer(t, ["--host", "0.0.0.0", "--no-example"]);
+  const admin = await connect(t, server, { token: server.token });
+  const [{ id }] = (await admin.call("token.list")).tokens;
+
+  await admin.call("token.revoke", { id });
+
+  await assert.rejects(hello(t, server, server.token), FORBIDDEN);
+  assert.equal((await admin.closed).code, 1008);
+});
+
+test("a full disk does not delay a revocation, which lasts once there is room", async (t) => {
+  const server = await ownServer(t, FLAGS);
+  const scene = await newActor(t, [], { server });
+  const { token, id } = await create(scene.client, "editor");
+  const holder = await connect(t, server, { token });
+  fillDisk(server);
+
+  await assert.rejects(scene.client.call("token.revoke", { id }), { kind: "storage" });
+
+  await assert.rejects(hello(t, server, token), FORBIDDEN);
+  assert.equal((await holder.closed).code, 1008);
+  freeDisk(server);
+  await until(async () => {
+    const backup = join(newFolder(), "backup");
+    assert.equal((await runBinary("backup", "--data", server.data, backup)).status, 0);
+    return !folderHolds(backup, id);
+  }, "the revocation to be saved");
+  await server.restart({ crash: true });
   await assert.rejects(hello(t, server, token), FORBIDDEN);
 });
 
@@ -180,8 +214,7 @@ test("a file cannot bring a bound token another scene's asset, or an inline of i
   await assert.rejects(member.import(await host.export()), FORBIDDEN);
 
   const files = { "host.diorama": await member.put(await host.export()) };
-  const shown = await member.edit([add("smuggler", "inline", { files })]).then(() => member.stats()).catch(() => ({ points: 0 }));
-  assert.equal(shown.points, 0);
+  await assert.rejects(member.edit([add("smuggler", "inline", { files })]), FORBIDDEN);
 });
 
 test("a bound token can name what it uploaded and what its scenes use, also after a crash", async (t) => {
@@ -238,6 +271,18 @@ test("while its scene inlines another, a bound token can edit it but not view or
   await member.edit([set("cloud", { name: "Mine" })]);
   await member.edit([remove("guest")]);
   for (const look of looks) await assert.doesNotReject(look(), String(look));
+});
+
+test("the settings of a view that was open before tell nothing of an inlined scene", async (t) => {
+  const { inside, outside, member } = await bound(t);
+  const view = await member.openView(SMALL);
+  // With two frames unacknowledged nothing is drawn, so the view stays open.
+  await view.receive();
+  await view.receive();
+
+  await inside.edit([add("guest", "inline", { scene: outside.name })]);
+
+  await assert.rejects(view.update({ only: [["root", "guest", "root", "cloud"]] }), { kind: /forbidden|not_found/ });
 });
 
 test("an inline of another scene bars a bound token at any depth", async (t) => {

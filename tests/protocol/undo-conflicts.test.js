@@ -6,7 +6,7 @@ import { newActor, restart } from "../support/actors.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, clear, link, move, ownServer, remove, set, unlink } from "../support/harness.js";
 import { Model } from "../support/model.js";
-import { fieldsOf, splice } from "./node-support.js";
+import { fieldsOf, splice, times } from "./node-support.js";
 
 const START = [
   ...["left", "right"].map((id) => add(id, "group")),
@@ -43,6 +43,8 @@ const CONFLICTS = {
   "moved an old node into the new one": [[NEW], [move("ball", { parent: "new" })], "new"],
   "named the new material": [[add("new", "material")], [set("ball", { material: "new" })], "new"],
   "named the new material in a new node": [[add("new", "material")], [add("box", "box", { material: "new" })], "new"],
+  "gave a face the new material": [[add("new", "material")], [add("mesh", "mesh", { positions: times(9, () => 0), face_materials: ["new"] })], "new"],
+  "animated the new node": [[NEW], [add("film", "animation", { tracks: [{ node: "new", field: "visible", times: [0], values: [true] }] })], "new"],
   "named the new camera": [[add("new", "camera")], [set("root", { camera: "new" })], "new"],
   "named the new light": [[add("new", "light")], [set("shade", { light: "new" })], "new"],
   "removed the node": [[GROW], [remove("ball")], "ball"],
@@ -157,4 +159,17 @@ test("a gesture conflicts with what another wrote in the middle of it", async (t
   await ada.edit([set("left", { name: "L" })], { gesture: "drag" });
 
   await assertConflict(ada, "ball", "a gesture");
+});
+
+test("a gesture that began before the step and was undone does not count", async (t) => {
+  const ada = await newActor(t, START);
+  const bob = await ada.peer();
+  await bob.edit([set("left", { name: "L" })], { gesture: "drag" });
+  await ada.edit([GROW]);
+  await bob.edit([set("ball", { radius: 3 })], { gesture: "drag" });
+
+  await bob.undo();
+  await ada.undo();
+
+  assert.deepEqual(await read(ada), new Model().apply(START).graph);
 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { newActor, restart } from "../support/actors.js";
 import { assertCloud, cloud, sendCloud } from "../support/clouds.js";
 import { readWholeGraph } from "../support/graph.js";
-import { add, clear, copy, limits, link, move, ownServer, remove, set, unlink } from "../support/harness.js";
+import { add, clear, copy, limits, link, move, ownServer, remove, set, unlink, until } from "../support/harness.js";
 import { sliceOf } from "../support/model.js";
 import { textStl } from "./import-fixtures.js";
 import { importInto } from "./import-support.js";
@@ -173,11 +173,6 @@ test("steps end at undo_steps, and where the history does", async (t) => {
   assert.equal(await radiusIn(scene), 3);
   await assert.rejects(scene.undo(), NO_STEP);
 
-  // A gesture whose start is no longer kept is undone whole or not at all.
-  for (let radius = 10; radius <= 70; radius++) await resize(scene, radius, { gesture: "long" });
-  const outcome = await scene.undo().catch((error) => error);
-  assert.deepEqual([outcome.kind, await radiusIn(scene)], outcome.kind ? ["not_found", 70] : [undefined, 3]);
-
   await resize(scene, 80);
   await outliveHistory(await scene.peer());
   await assert.rejects(scene.undo(), NO_STEP);
@@ -199,4 +194,15 @@ test("undo and redo bring back arrays that have long left memory", async (t) => 
     await scene.redo();
     await assertCloud(scene, mark);
   }
+});
+
+test("a gesture that the history has cut in two is no step, also after a restart", async (t) => {
+  const server = await ownServer(t, ["--no-example", ...limits({ history_revisions: 8 })]);
+  const scene = await newActor(t, BALL, { server });
+  for (let radius = 2; radius <= 30; radius++) await resize(scene, radius, { gesture: "drag" });
+  await until(async () => (await scene.history({ before: 3 })).revisions.length === 0, "the gesture's start to go");
+
+  await assert.rejects(scene.undo(), NO_STEP);
+  await restart([scene]);
+  await assert.rejects(scene.undo(), NO_STEP);
 });
