@@ -130,17 +130,22 @@ static void on_checkpoint(void *data, Rows *pieces, size_t size) {
     ledger_release(ledger);
 }
 
-// Waiting for a backlog in proportion to the scene keeps the cost for each edit constant. History
-// can be cut only up to a checkpoint, so its limits call for one too.
+// Waiting for a backlog in proportion to the scene keeps the cost for each edit constant, and what
+// only added nodes replays as quickly as a checkpoint would. History can be cut only up to a
+// checkpoint, so its limits call for one too.
 static void consider_checkpoint(Ledger *ledger) {
+    enum { BYTES_AN_ADD = 512 };
     Backlog *backlog = &ledger->backlog;
     const Limits *limits = limits_of(ledger);
-    size_t enough = MIN(limits->history_bytes, MAX(LEAST_BACKLOG_BYTES, backlog->checkpoint_bytes));
+    size_t nodes = ledger->stored.nodes, grown = nodes - MIN(nodes, backlog->checkpoint_nodes);
+    size_t enough = MIN(limits->history_bytes,
+                        MAX(LEAST_BACKLOG_BYTES, backlog->checkpoint_bytes) + grown * BYTES_AN_ADD);
     if (ledger->making_checkpoint ||
         (backlog->bytes < enough && backlog->revisions < limits->history_revisions)) {
         return;
     }
     backlog->bytes = backlog->revisions = 0;
+    backlog->checkpoint_nodes = nodes;
     ledger->making_checkpoint = true;
     // The saved live values are applied after it, so they must be no older.
     ledger->checkpoint_basis = outcome_retain(save_live_values(ledger));

@@ -13,7 +13,7 @@
 
 // What reopening the scene would cost, which decides when to write a checkpoint.
 typedef struct {
-    size_t checkpoint_bytes;
+    size_t checkpoint_bytes, checkpoint_nodes;
     size_t bytes, revisions; // since then
 } Backlog;
 

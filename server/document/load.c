@@ -13,7 +13,7 @@ typedef struct {
     void *data;
 
     Rows rows; // the checkpoint's pieces, then the log, then the live values
-    size_t live_start;
+    size_t log_start, live_start;
     size_t applied, unpacked; // so many of them
     Digests digests;
     GHashTable *assets;
@@ -40,7 +40,7 @@ static bool read_content(Load *load) {
         !read_rows(load, (StoreQuery){READ_CHECKPOINT, .stays_packed = true}, rows)) {
         return false;
     }
-    size_t pieces = rows->count;
+    size_t pieces = load->log_start = rows->count;
     if (pieces == 0) {
         return fail(&load->of_pool, ERROR_STORAGE, "its checkpoint is missing");
     }
@@ -146,6 +146,9 @@ static void apply_slice(Load *load, size_t end) {
     for (; ok && load->applied < end; load->applied++) {
         ok = apply_row(load, &edit, load->applied, &error);
         row_clear(&load->rows.items[load->applied]);
+        if (load->applied < load->log_start) {
+            load->document->ledger->backlog.checkpoint_nodes = g_hash_table_size(edit.scene->nodes);
+        }
     }
     if (!ok || !edit_finish(&edit, &error)) {
         edit_roll_back(&edit);

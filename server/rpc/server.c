@@ -118,7 +118,10 @@ void server_free(Server *server) {
     }
     loop_stop_timer(&server->collect);
     g_queue_clear_full(&server->parked_traversals, parked_traversal_free);
-    g_clear_pointer(&server->shelf, shelf_close);
+    if (server->shelf) {
+        grants_tidy(&server->grants);
+        shelf_close(server->shelf);
+    }
     g_clear_pointer(&server->journal, journal_free);
     grants_clear(&server->grants);
     g_hash_table_unref(server->rooms);

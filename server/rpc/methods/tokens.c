@@ -148,6 +148,12 @@ static bool revoke_token(Call *call, Error *error) {
             return true;
         }
     }
+    if (g_slist_find_custom(grants->unsaved_endings, call_get(call, ID.name)->text,
+                            (GCompareFunc)strcmp)) {
+        grants_tidy(grants);
+        call_finish_after(call, journal_latest(grants->journal));
+        return true;
+    }
     // It is not repeated, in case it is the token itself.
     error_set(error, ERROR_NOT_FOUND, "no token has this id; token.list gives them");
     error_set_field(error, ID.name);
