@@ -68,14 +68,14 @@ void document_refresh(const Document *document, Cause cause) {
 }
 
 static void record(Document *document, const Proposal *proposal, Edit *edit) {
-    Revision revision = {head_copy(&proposal->head), ops_as_bytes(&edit->resolved)};
-    revision.head.rev = ++document->rev;
-    revision.head.time = round(scene_clock() * 1000) / 1000;
+    Head head = head_copy(&proposal->head);
+    head.rev = ++document->rev;
+    head.time = round(scene_clock() * 1000) / 1000;
     if (document->ledger) {
-        ledger_append(document->ledger, &revision, edit);
+        ledger_append(document->ledger, entry_new(head, edit));
     } else {
+        g_auto(Revision) revision = {head, ops_as_bytes(&edit->resolved)};
         document_announce(document, &revision);
-        revision_clear(&revision);
     }
 }
 
@@ -89,11 +89,11 @@ bool document_edit(Document *document, const Proposal *proposal, GString *ids, E
     }
     // Also after a rollback, which has replaced the links and nodes that it put back.
     document_refresh(document, ok ? CAUSE_EDIT : CAUSE_QUIET);
-    if (ok) {
-        record(document, proposal, &edit);
-    }
     for (size_t i = 0; ok && ids && i < edit.ids.count; i++) {
         json_put_string(ids, NULL, edit.ids.items[i]);
+    }
+    if (ok) {
+        record(document, proposal, &edit);
     }
     edit_free(&edit);
     return ok;

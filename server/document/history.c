@@ -23,9 +23,14 @@ static void visit(Walk *walk, const Revision *revision) {
     }
 }
 
-static void visit_all(Walk *walk, const GQueue *revisions) {
-    for (const GList *place = revisions->head; place; place = place->next) {
-        visit(walk, place->data);
+static void visit_memory(Walk *walk) {
+    for (const GList *place = walk->ledger->recent.head; place; place = place->next) {
+        visit(walk, &((const Entry *)place->data)->revision);
+    }
+    for (const GList *place = walk->ledger->pending.head; place && !walk->stopped;
+         place = place->next) {
+        g_auto(Revision) revision = entry_peek(place->data);
+        visit(walk, &revision);
     }
 }
 
@@ -68,8 +73,7 @@ static void go_on(void *data) {
                            .most_bytes = PAGE_BYTES};
         journal_read(ledger->journal, &page, on_page, walk);
     } else {
-        visit_all(walk, &ledger->recent);
-        visit_all(walk, &ledger->pending);
+        visit_memory(walk);
         finish(walk, NULL);
     }
 }

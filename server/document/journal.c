@@ -44,6 +44,9 @@ static void launch_soon(Journal *journal) {
 
 static void commit(void *data) {
     Round *round = data;
+    LIST_EACH (participant, &round->participants) {
+        (*participant)->fill((*participant)->owner);
+    }
     round->ok = store_commit(round->journal->store, &round->batch, &round->error);
 }
 

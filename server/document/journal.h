@@ -11,6 +11,8 @@
 // Writes its share of a round at the last moment. Embedded in its owner.
 typedef struct {
     void (*seal)(void *owner, StoreBatch *batch);
+    // Finishes that share on the thread that commits it.
+    void (*fill)(void *owner);
     // Comes before the outcome's waiters hear. After a failure it may come without a seal.
     void (*settle)(void *owner, const Outcome *round, const Error *error);
     void *owner;

@@ -4,41 +4,22 @@
 
 #include "document/checkpoint.h"
 
-static const size_t MOST_RECENT_BYTES = 4 * MIB, LEAST_BACKLOG_BYTES = 16 * MIB;
+static const size_t MOST_RECENT_BYTES = 4 * MIB, LEAST_BACKLOG_BYTES = 32 * MIB;
 static const int64_t LIVE_SAVE_US = 2 * G_TIME_SPAN_SECOND;
 
 // Making an array again is far quicker than replaying as many bytes of ops, and than storing it.
 enum { ARRAY_DISCOUNT = 32 };
 
-typedef struct {
-    Revision revision; // first, so that the queues can be read as revisions
-    size_t bytes;
-    // While it is pending:
-    const Outcome *round;
-    OpList inverse;
-    StoredAssets assets;
-    LiveValues *taken;
-} Entry;
-
 static const Limits *limits_of(const Ledger *ledger) {
     return ledger->document->scene->limits;
 }
 
-static void drop_rollback(Entry *entry) {
-    op_list_free(&entry->inverse);
-    row_clear(&(Row){.assets = entry->assets});
-    entry->assets = (StoredAssets){0};
-    g_clear_pointer(&entry->taken, g_hash_table_unref);
-}
-
 static void forget(Ledger *ledger, Entry *entry) {
     const char *key = entry->revision.key;
-    if (key && g_hash_table_lookup(ledger->by_key, key) == entry) {
+    if (key && g_hash_table_lookup(ledger->by_key, key) == &entry->revision) {
         g_hash_table_remove(ledger->by_key, key);
     }
-    drop_rollback(entry);
-    revision_clear(&entry->revision);
-    g_free(entry);
+    entry_free(entry);
 }
 
 // The newest stays for now, since it may yet be given its key.
@@ -55,7 +36,7 @@ static void trim_recent(Ledger *ledger, guint least) {
 
 static void announce(Ledger *ledger, Entry *entry) {
     const Revision *revision = &entry->revision;
-    drop_rollback(entry);
+    entry_confirm(entry);
     if (revision->head.kind != REVISION_LIVE) {
         steps_note(&ledger->steps, &revision->head);
         if (revision->key) {
@@ -65,8 +46,6 @@ static void announce(Ledger *ledger, Entry *entry) {
     }
     ledger->announced = revision->head.rev;
     document_announce(ledger->document, revision);
-    entry->bytes = sizeof *entry + bytes_as_json(revision->ops).size +
-                   bytes_as_json(revision->inverse).size + bytes_as_json(revision->earlier).size;
     ledger->recent_bytes += entry->bytes;
     g_queue_push_tail(&ledger->recent, entry);
 }
@@ -76,6 +55,7 @@ static void seal(void *owner, StoreBatch *batch) {
     const Document *document = ledger->document;
     SceneWrites *writes = store_batch_add(batch, document->name, SCENE_GOES_ON);
     ledger->sealed = writes;
+    ledger->sealed_entries.count = 0;
     ledger->sealed_as = document_summary(document);
     ledger->sealed_as.streaming = ledger->streaming;
     summary_to_row(&ledger->sealed_as, &writes->state);
@@ -87,9 +67,7 @@ static void seal(void *owner, StoreBatch *batch) {
         if (revision->head.kind == REVISION_LIVE) {
             continue;
         }
-        list_push(&writes->revisions, revision_to_row(revision));
-        list_last(&writes->revisions)->assets = entry->assets;
-        entry->assets = (StoredAssets){0};
+        list_push(&ledger->sealed_entries, entry);
         if (revision->key) {
             list_push(
                 &writes->keys,
@@ -105,6 +83,13 @@ static void seal(void *owner, StoreBatch *batch) {
     }
     writes->checkpoint = ledger->checkpoint;
     ledger->checkpoint = (Rows){0};
+}
+
+static void fill(void *owner) {
+    Ledger *ledger = owner;
+    LIST_EACH (entry, &ledger->sealed_entries) {
+        list_push(&ledger->sealed->revisions, entry_write(*entry));
+    }
 }
 
 static Outcome *enlist(Ledger *ledger) {
@@ -163,7 +148,7 @@ static void keep_saving(Ledger *ledger) {
 static void roll_back(Ledger *ledger) {
     Document *document = ledger->document;
     for (Entry *entry; (entry = g_queue_pop_tail(&ledger->pending));) {
-        edit_revert(document->scene, &entry->inverse);
+        edit_revert(document->scene, &entry->edit->inverse);
         if (entry->taken) {
             live_put_back(ledger->live, entry->taken);
         }
@@ -228,7 +213,7 @@ Ledger *ledger_open(Document *document, Journal *journal, const Summary *stored)
                        .steps = steps_new(document->scene->limits->undo_steps),
                        .live = live_new(),
                        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
-                       .participant = {seal, settle, ledger},
+                       .participant = {seal, fill, settle, ledger},
                        .stored = *stored,
                        .save_live = {save_live, ledger}};
     document->epoch = stored->epoch;
@@ -244,6 +229,7 @@ void ledger_close(Ledger *ledger) {
                        (entry = g_queue_pop_head(&ledger->pending));) {
         forget(ledger, entry);
     }
+    list_free(&ledger->sealed_entries);
     g_hash_table_unref(ledger->by_key);
     g_hash_table_unref(ledger->live);
     steps_clear(&ledger->steps);
@@ -278,7 +264,7 @@ static void weigh_splices(Ledger *ledger, const Edit *edit) {
 
 static uint64_t step_to_join(const Ledger *ledger, const Head *head) {
     for (const GList *place = ledger->pending.tail; place; place = place->prev) {
-        const Head *last = &((const Revision *)place->data)->head;
+        const Head *last = &((const Entry *)place->data)->revision.head;
         if (last->kind != REVISION_LIVE && strcmp(last->actor, head->actor) == 0) {
             return g_strcmp0(last->gesture, head->gesture) == 0 ? head_step(last) : 0;
         }
@@ -286,42 +272,36 @@ static uint64_t step_to_join(const Ledger *ledger, const Head *head) {
     return steps_to_join(&ledger->steps, head->actor, head->gesture);
 }
 
-static void prepare_for_log(Ledger *ledger, Entry *entry, const Edit *edit) {
+static void prepare_for_log(Ledger *ledger, Entry *entry) {
     Head *head = &entry->revision.head;
     head->joins = head->gesture ? step_to_join(ledger, head) : 0;
-    g_auto(AssetSet) assets = {0};
-    OpList inverse = edit_brief_inverse(edit);
-    entry->revision.inverse = ops_as_bytes(&inverse);
-    asset_set_add_ops(&assets, &edit->resolved);
-    asset_set_add_ops(&assets, &inverse);
-    list_free(&inverse);
-    entry->taken = live_take(ledger->live, edit);
-    entry->revision.earlier = entry->taken ? live_write_all(entry->taken, &assets) : NULL;
-    // Or a crash could keep just this node's share of a live edit.
-    ledger->live_is_due |= entry->taken != NULL;
-    entry->assets = assets_to_store(&assets);
-    weigh_splices(ledger, edit);
+    weigh_splices(ledger, entry->edit);
+    entry->taken = live_take(ledger->live, entry->edit);
+    if (entry->taken) {
+        g_auto(AssetSet) assets = {0};
+        entry->revision.earlier = live_write_all(entry->taken, &assets);
+        entry->earlier_assets = assets_to_store(&assets);
+        // Or a crash could keep just these nodes' share of a live edit.
+        ledger->live_is_due = true;
+    }
 }
 
-void ledger_append(Ledger *ledger, const Revision *revision, Edit *edit) {
-    Entry *entry = g_memdup2(&(Entry){*revision}, sizeof *entry);
-    bool is_live = revision->head.kind == REVISION_LIVE;
+void ledger_append(Ledger *ledger, Entry *entry) {
+    const Head *head = &entry->revision.head;
     // The store must know of a stream before anyone hears of it, for a crash to change the epoch.
-    if (!is_live || !ledger->streaming) {
+    if (head->kind != REVISION_LIVE || !ledger->streaming) {
         ledger->unsaved = enlist(ledger);
     }
-    if (is_live) {
-        live_note(ledger->live, edit->scene, &edit->resolved, revision->head.actor,
-                  revision->head.rev, false);
+    if (head->kind == REVISION_LIVE) {
+        live_note(ledger->live, entry->edit->scene, &entry->edit->resolved, head->actor, head->rev,
+                  false);
         ledger->streaming = ledger->live_changed = true;
         keep_saving(ledger);
     } else {
-        prepare_for_log(ledger, entry, edit);
+        prepare_for_log(ledger, entry);
     }
+    entry->round = ledger->unsaved;
     if (ledger->unsaved) {
-        entry->round = ledger->unsaved;
-        entry->inverse = edit->inverse;
-        edit->inverse = (OpList){0};
         g_queue_push_tail(&ledger->pending, entry);
     } else {
         announce(ledger, entry);
@@ -330,10 +310,10 @@ void ledger_append(Ledger *ledger, const Revision *revision, Edit *edit) {
 }
 
 void ledger_set_key(Ledger *ledger, const char *key, GBytes *reply) {
-    Revision *revision = g_queue_peek_tail(ledger->unsaved ? &ledger->pending : &ledger->recent);
-    revision->key = g_strdup(key);
-    revision->reply = reply;
-    g_hash_table_replace(ledger->by_key, revision->key, revision);
+    Entry *entry = g_queue_peek_tail(ledger->unsaved ? &ledger->pending : &ledger->recent);
+    entry->revision.key = g_strdup(key);
+    entry->revision.reply = reply;
+    g_hash_table_replace(ledger->by_key, entry->revision.key, &entry->revision);
 }
 
 const Revision *ledger_find_key(const Ledger *ledger, const char *key) {

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "document/document.h"
+#include "document/entry.h"
 #include "document/journal.h"
 #include "document/key_index.h"
-#include "document/live.h"
 #include "document/steps.h"
 
 // What reopening the scene would cost, which decides when to write a checkpoint.
@@ -30,7 +30,7 @@ struct Ledger {
     // and this the scene as it stands.
     LiveValues *live;
 
-    // Revisions in memory, oldest first: the latest announced ones, and the rest.
+    // Entries, oldest first: the latest announced ones, and the rest.
     GQueue recent, pending;
     uint64_t last_on_disk_only; // the latest revision that is logged, and not among those
 
@@ -38,7 +38,8 @@ struct Ledger {
     size_t recent_bytes;
     GHashTable *by_key; // those in memory
     Participant participant;
-    const SceneWrites *sealed;
+    SceneWrites *sealed;
+    LIST(Entry *) sealed_entries;
     Summary sealed_as, stored;
     bool streaming, live_changed, live_is_due;
     Timer save_live;
@@ -56,8 +57,8 @@ void ledger_close(Ledger *ledger);
 Ledger *ledger_retain(Ledger *ledger);
 void ledger_release(Ledger *ledger);
 
-// Takes over the revision, which the edit has just made, and the edit's inverse.
-void ledger_append(Ledger *ledger, const Revision *revision, Edit *edit);
+// Takes over the entry, whose edit has just been applied.
+void ledger_append(Ledger *ledger, Entry *entry);
 
 // Gives a key to the revision that was just appended. Takes over the reply.
 void ledger_set_key(Ledger *ledger, const char *key, GBytes *reply);

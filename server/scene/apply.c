@@ -195,7 +195,7 @@ static void set_fields(Edit *edit, Node *node, FieldSet *changes, FieldMask unse
 }
 
 static Node *apply_set(Edit *edit, const Op *op, Error *error) {
-    Node *node = need(edit, op->id, "id", error);
+    Node *node = op->found ? op->found : need(edit, op->id, "id", error);
     if (node) {
         g_autoptr(FieldSet) changes = stamped(edit, node->fields, op);
         set_fields(edit, node, changes, op->unset);

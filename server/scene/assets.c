@@ -69,6 +69,7 @@ void asset_set_add_fields(AssetSet *set, const FieldSet *fields) {
 
 void asset_set_add_ops(AssetSet *set, const OpList *ops) {
     LIST_EACH (op, ops) {
+        op_list_fetch_ahead(ops, op);
         if (op->fields) {
             asset_set_add_fields(set, op->fields);
         }

@@ -17,11 +17,13 @@ void op_list_push(OpList *list, Op op) {
         }
     }
     field_set_retain(op.fields);
+    op.found = NULL;
     list_push(list, op);
 }
 
 void op_list_free(OpList *list) {
     LIST_EACH (op, list) {
+        op_list_fetch_ahead(list, op);
         op_clear(op);
     }
     list_free(list);

@@ -22,6 +22,7 @@ typedef struct {
     char *id;
     char *parent; // when absent, `add` and `copy` choose one, unless `detached`
     char *from, *as, *after;
+    Node *found;      // the node with that id, if the op was just read; never kept in a list
     FieldSet *fields; // which also gives the type to `add`; in `splice`, the values to put in
     FieldMask unset;
     size_t index, start, remove;
@@ -40,3 +41,16 @@ void op_list_free(OpList *list);
 
 // Releases what the op holds.
 void op_clear(Op *op);
+
+// For a loop over a list: what its ops point to lies anywhere in memory. Unless this is inlined,
+// GCC drops the call as having no effect.
+G_ALWAYS_INLINE static inline void op_list_fetch_ahead(const OpList *list, const Op *op) {
+    enum { AHEAD = 8, CACHE_LINE = 64 };
+    if (list->items + list->count - op > AHEAD && op[AHEAD].id && op[AHEAD].fields) {
+        __builtin_prefetch(op[AHEAD].id);
+        // Where a GRefString keeps its count.
+        __builtin_prefetch(op[AHEAD].id - 4 * sizeof(void *));
+        __builtin_prefetch(op[AHEAD].fields);
+        __builtin_prefetch((const char *)op[AHEAD].fields + CACHE_LINE);
+    }
+}

@@ -35,14 +35,25 @@ static void read_ahead(void *data, size_t turn) {
     }
 }
 
-// The ops before a `set` or a `splice` may have made its node, or replaced it with one of another
-// type.
-static bool is_ready(const Scene *scene, const Entry *entry) {
-    if (!entry->read || (entry->op.kind != OP_SET && entry->op.kind != OP_SPLICE)) {
-        return entry->read;
+// The ops before a `set` or a `splice` may have made its node, or replaced it.
+static bool is_ready(const Entry *entry) {
+    return entry->read && !(entry->op.found && entry->op.found->destroyed);
+}
+
+// Nodes lie anywhere in memory, and another thread may have found them. Unless this is inlined, GCC
+// drops the call as having no effect.
+G_ALWAYS_INLINE static inline void fetch_ahead(const Entry *entry, const Entry *end) {
+    enum { STEP = 4 };
+    if (end - entry > 2 * STEP) {
+        __builtin_prefetch(entry[2 * STEP].op.found);
+        __builtin_prefetch(entry[2 * STEP].op.fields);
+        const Node *near = entry[STEP].op.found;
+        if (near) {
+            __builtin_prefetch(near->id - 4 * sizeof(void *));
+            __builtin_prefetch(near->fields);
+            __builtin_prefetch(&near->mark);
+        }
     }
-    const Node *node = scene_find(scene, entry->op.id);
-    return node && node_type(node) == entry->op.fields->type;
 }
 
 static bool apply_stretch(Edit *edit, Pool *pool, Stretch *stretch, Error *error) {
@@ -54,7 +65,8 @@ static bool apply_stretch(Edit *edit, Pool *pool, Stretch *stretch, Error *error
     const WireOps *from = stretch->from;
     bool ok = true;
     LIST_EACH (entry, &stretch->entries) {
-        ok = ok && (is_ready(edit->scene, entry) || read_entry(stretch, &recent, entry, error)) &&
+        fetch_ahead(entry, stretch->entries.items + stretch->entries.count);
+        ok = ok && (is_ready(entry) || read_entry(stretch, &recent, entry, error)) &&
              (!from->adapt || from->adapt(from->data, edit->scene, &entry->op, error)) &&
              edit_apply(edit, &entry->op, error);
         op_clear(&entry->op);

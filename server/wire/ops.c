@@ -104,12 +104,12 @@ static const NodeType *read_type(JsonText name, Error *error) {
     return NULL;
 }
 
-static const NodeType *type_to_set(const Scene *scene, const char *id, Error *error) {
-    const Node *node = scene_need(scene, id, error);
-    if (!node) {
+static const NodeType *type_to_set(const Scene *scene, Op *op, Error *error) {
+    op->found = scene_need(scene, op->id, error);
+    if (!op->found) {
         error_set_field(error, ID.name);
     }
-    return node ? node_type(node) : NULL;
+    return op->found ? node_type(op->found) : NULL;
 }
 
 bool wire_read_fields(const WireSource *source, const NodeType *type, JsonText text, Op *op,
@@ -219,7 +219,7 @@ bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, O
     }
     const NodeType *type = op->kind == OP_ADD
                                ? read_type(members_get(&keys, TYPE.name)->json, error)
-                               : type_to_set(scene, op->id, error);
+                               : type_to_set(scene, op, error);
     if (type && op->kind == OP_SPLICE) {
         return read_splice(source, type, &keys, op, error);
     }
@@ -264,6 +264,7 @@ static void write_op(GString *out, const Op *op) {
 void wire_write_ops(GString *out, const char *key, const OpList *ops) {
     json_open_array(out, key);
     LIST_EACH (op, ops) {
+        op_list_fetch_ahead(ops, op);
         write_op(out, op);
     }
     json_close_array(out);
