@@ -114,11 +114,12 @@ static bool apply_live(const Load *load, Edit *edit, GBytes *writes, LiveValues 
                        Error *error) {
     for (JsonCursor entry = json_cursor(bytes_as_json(writes)); json_next(&entry);) {
         size_t first = edit->resolved.count;
+        edit->unrecorded = !live;
         g_auto(LiveWrite) write = live_write_read(entry.value);
         if (!apply(load, edit, write.ops, error)) {
             return false;
         }
-        if (live && edit->resolved.count > first) {
+        if (edit->resolved.count > first) {
             const OpList sets = {edit->resolved.items + first, edit->resolved.count - first};
             live_note(live, edit->scene, &sets, write.actor, write.rev, true);
         }
@@ -140,7 +141,7 @@ static bool apply_row(const Load *load, Edit *edit, size_t index, Error *error) 
 // Many short revisions make one edit, in which a run of splices costs as much as one.
 static void apply_slice(Load *load, size_t end) {
     Edit edit = edit_begin(load->document->scene);
-    edit.restoring = true;
+    edit.restoring = edit.unrecorded = true;
     Error error;
     bool ok = true;
     for (; ok && load->applied < end; load->applied++) {
@@ -151,7 +152,8 @@ static void apply_slice(Load *load, size_t end) {
         }
     }
     if (!ok || !edit_finish(&edit, &error)) {
-        edit_roll_back(&edit);
+        // Nothing may look at what is left.
+        g_clear_pointer(&load->document->flat, flat_release);
         error_set(&load->of_main, ERROR_STORAGE, "%s", error.message);
     }
     edit_free(&edit);

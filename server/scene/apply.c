@@ -24,6 +24,12 @@ static Node *need_below_root(const Edit *edit, const char *id, Error *error) {
     return node;
 }
 
+static void note(const Edit *edit, OpList *list, Op op) {
+    if (!edit->unrecorded) {
+        op_list_push(list, op);
+    }
+}
+
 static void check_later(Edit *edit, Node *node) {
     if (node_type(node)->check) {
         list_push(&edit->checks, (PendingCheck){node, edit->ids.count});
@@ -43,7 +49,7 @@ static Node *create(Edit *edit, char *id, FieldSet *fields, const char *key, Err
                   scene->limits->nodes);
         return NULL;
     }
-    op_list_push(&edit->inverse, (Op){OP_REMOVE, id});
+    note(edit, &edit->inverse, (Op){OP_REMOVE, id});
     return graph_create(scene, id, fields);
 }
 
@@ -71,26 +77,28 @@ static Link *place(Edit *edit, Node *parent, Node *child, const Op *op, Error *e
 static bool link_node(Edit *edit, Node *parent, Node *child, const Op *op, Error *error) {
     Link *link = place(edit, parent, child, op, error);
     if (link) {
-        op_list_push(&edit->resolved, op_for_link(OP_LINK, link));
-        op_list_push(&edit->inverse, op_for_link(OP_UNLINK, link));
+        note(edit, &edit->resolved, op_for_link(OP_LINK, link));
+        note(edit, &edit->inverse, op_for_link(OP_UNLINK, link));
     }
     return link != NULL;
 }
 
 static void take_away(Edit *edit, Link *link) {
-    op_list_push(&edit->inverse, op_for_link(OP_LINK, link));
+    note(edit, &edit->inverse, op_for_link(OP_LINK, link));
     graph_unlink(edit->scene, link);
 }
 
 // By the time of an undo, others may have added or removed earlier siblings.
 static void take_from_siblings(Edit *edit, Link *link) {
     const Link *previous = link_previous(link);
-    take_away(edit, link);
-    list_last(&edit->inverse)->after = previous ? g_ref_string_acquire(previous->child->id) : NULL;
+    Op back = op_for_link(OP_LINK, link);
+    back.after = previous ? previous->child->id : NULL;
+    note(edit, &edit->inverse, back);
+    graph_unlink(edit->scene, link);
 }
 
 static void unlink_node(Edit *edit, Link *link) {
-    op_list_push(&edit->resolved, op_for_link(OP_UNLINK, link));
+    note(edit, &edit->resolved, op_for_link(OP_UNLINK, link));
     take_from_siblings(edit, link);
 }
 
@@ -109,8 +117,8 @@ static void destroy_subtree(Edit *edit, Node *top) {
                 list_push(&orphans, link->child);
             }
         }
-        op_list_push(&edit->inverse,
-                     (Op){OP_ADD, node->id, .fields = node->fields, .detached = true});
+        note(edit, &edit->inverse,
+             (Op){OP_ADD, node->id, .fields = node->fields, .detached = true});
         graph_destroy(edit->scene, node);
     }
     list_free(&orphans);
@@ -119,7 +127,7 @@ static void destroy_subtree(Edit *edit, Node *top) {
 static Node *remove_node(Edit *edit, const char *id, Error *error) {
     Node *node = need_below_root(edit, id, error);
     if (node) {
-        op_list_push(&edit->resolved, (Op){OP_REMOVE, node->id});
+        note(edit, &edit->resolved, (Op){OP_REMOVE, node->id});
         destroy_subtree(edit, node);
     }
     return node;
@@ -172,7 +180,7 @@ static Node *apply_add(Edit *edit, const Op *op, Error *error) {
     resolved.parent = parent ? parent->id : NULL;
     resolved.has_index = link != NULL;
     resolved.index = link ? link_index(link) : 0;
-    op_list_push(&edit->resolved, resolved);
+    note(edit, &edit->resolved, resolved);
     check_later(edit, node);
     return node;
 }
@@ -182,14 +190,14 @@ static void change_fields(Edit *edit, Node *node, const FieldSet *changes, Field
     FieldMask named = changes->mask | unset;
     g_autoptr(FieldSet) before = field_set_merge(node->fields, NULL, ~named);
     g_autoptr(FieldSet) after = field_set_merge(node->fields, changes, unset);
-    op_list_push(&edit->inverse,
-                 (Op){OP_SET, node->id, .fields = before, .unset = named & ~before->mask});
+    note(edit, &edit->inverse,
+         (Op){OP_SET, node->id, .fields = before, .unset = named & ~before->mask});
     graph_set_fields(edit->scene, node, after);
 }
 
 static void set_fields(Edit *edit, Node *node, FieldSet *changes, FieldMask unset) {
     unset &= ~changes->mask;
-    op_list_push(&edit->resolved, (Op){OP_SET, node->id, .fields = changes, .unset = unset});
+    note(edit, &edit->resolved, (Op){OP_SET, node->id, .fields = changes, .unset = unset});
     change_fields(edit, node, changes, unset);
     check_later(edit, node);
 }
@@ -227,7 +235,7 @@ static Node *apply_splice(Edit *edit, const Op *op, Error *error) {
         return NULL;
     }
     resolved.has_remove = true;
-    op_list_push(&edit->resolved, resolved);
+    note(edit, &edit->resolved, resolved);
     check_later(edit, node);
     return node;
 }
@@ -355,7 +363,7 @@ static bool copy_subtree(Edit *edit, Node *top, char *top_id, Error *error) {
         if (ok) {
             check_later(edit, copy);
         }
-        op_list_push(&edit->resolved, add);
+        note(edit, &edit->resolved, add);
         field_set_release(add.fields);
     }
     for (size_t i = 0; ok && i < originals.count; i++) {
@@ -390,7 +398,7 @@ static Node *apply_copy(Edit *edit, const Op *op, Error *error) {
 
 static void apply_clear(Edit *edit) {
     Scene *scene = edit->scene;
-    op_list_push(&edit->resolved, (Op){OP_CLEAR});
+    note(edit, &edit->resolved, (Op){OP_CLEAR});
     for (size_t count = node_child_count(scene->root); count > 0; count--) {
         take_away(edit, node_child_at(scene->root, count - 1));
     }

@@ -8,6 +8,14 @@ Edit edit_begin(Scene *scene) {
     return (Edit){.scene = scene, .before = scene->unfolded};
 }
 
+void edit_expect(Edit *edit, size_t ops) {
+    list_reserve(&edit->ids, edit->ids.count + ops);
+    if (!edit->unrecorded) {
+        list_reserve(&edit->resolved, edit->resolved.count + ops);
+        list_reserve(&edit->inverse, edit->inverse.count + ops);
+    }
+}
+
 static bool blame(Error *error, size_t op) {
     error->has_op = true;
     error->op = op;
@@ -79,7 +87,7 @@ bool edit_finish(Edit *edit, Error *error) {
 }
 
 void edit_revert(Scene *scene, const OpList *inverse) {
-    Edit undoing = {.scene = scene, .restoring = true};
+    Edit undoing = {.scene = scene, .restoring = true, .unrecorded = true};
     for (size_t i = inverse->count; i-- > 0;) {
         Error error;
         if (!edit_apply(&undoing, &inverse->items[i], &error)) {

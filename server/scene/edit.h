@@ -41,9 +41,13 @@ typedef struct {
     Unfolded before;
     size_t last_restructuring; // the op to blame if the scene has grown too large
     bool restoring;            // it was accepted before, so no limit applies and nothing is stamped
+    bool unrecorded; // nothing goes into `resolved` or `inverse`, so it cannot be rolled back
 } Edit;
 
 Edit edit_begin(Scene *scene);
+
+// Makes room for so many more ops at once.
+void edit_expect(Edit *edit, size_t ops);
 
 // On failure `error` names the op, and the edit must be rolled back.
 bool edit_apply(Edit *edit, const Op *op, Error *error);

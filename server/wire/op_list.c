@@ -63,6 +63,7 @@ static bool apply_stretch(Edit *edit, Pool *pool, Stretch *stretch, Error *error
     }
     g_auto(RecentArrays) recent = {0};
     const WireOps *from = stretch->from;
+    edit_expect(edit, stretch->entries.count);
     bool ok = true;
     LIST_EACH (entry, &stretch->entries) {
         fetch_ahead(entry, stretch->entries.items + stretch->entries.count);

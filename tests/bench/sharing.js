@@ -16,7 +16,7 @@ import { seededRandom } from "./workloads.js";
 const SCENE = "shared";
 const EDITED_NODES = 100_000;
 const ONE_OP = { clients: 8, edits: 25_000, ops: 1, window: 64 };
-const BATCHES = { clients: 1, edits: 500, ops: 1000, window: 8 };
+const BATCHES = { clients: 1, edits: 500, ops: 1000, window: 32 };
 const EDITS_TIMED = 1000;
 const STORED = { nodes: 1_000_000, groups: 1000 };
 const FAN_OUT = { subscribers: 200, hertz: 60, seconds: 10 };
@@ -113,6 +113,7 @@ export async function measureRates(options) {
   return [
     await measureRate(options, "`set`", ONE_OP, move),
     await measureRate(options, "`set`, with a `key`", ONE_OP, move, () => ({ key: randomUUID() })),
+    await measureRate(options, "`set`, the same 1,000 nodes", BATCHES, (random) => moveAny(random, BATCHES.ops)),
     await measureRate(options, "`set`", BATCHES, move),
     await measureRate(options, "`add`", BATCHES, addBox),
   ];
