@@ -1,5 +1,4 @@
 // The life of a call.
-#include "document/fetch.h"
 #include "rpc/checks.h"
 #include "rpc/envelope.h"
 #include "rpc/retry.h"
@@ -38,8 +37,7 @@ static void respond(Call *call, const Error *error) {
     forget_result(call);
     g_clear_pointer(&call->result, string_free);
     g_clear_pointer(&call->known_params, string_free);
-    g_clear_pointer(&call->assets, g_hash_table_unref);
-    grant_release(call->fetching_as);
+    call_assets_clear(&call->assets);
     missing_clear(call->server, &call->missing);
     members_clear(&call->params);
     resource_release(call->attachment);
@@ -89,60 +87,10 @@ void call_finish_after(Call *call, Outcome *outcome) {
     outcome_await(outcome, finish_with, call);
 }
 
-static GHashTable *assets_of(Call *call) {
-    call->assets = call->assets ? call->assets : asset_references_new();
-    return call->assets;
-}
-
-GHashTable *call_allowed_assets(Call *call) {
-    if (!call->session->grant->scenes) {
-        return NULL;
-    }
-    if (call->attachment) {
-        g_hash_table_add(assets_of(call), resource_retain(call->attachment));
-    }
-    return assets_of(call);
-}
-
-// The result of a splice or of a live edit may be in the scene, and not in the store.
-static void allow_assets_in_scene(Call *call) {
-    g_auto(AssetSet) assets = {0};
-    TABLE_EACH(node, call->document->scene->nodes) {
-        asset_set_add_fields(&assets, ((const Node *)node)->fields);
-    }
-    LIST_EACH (asset, &assets.all) {
-        g_hash_table_add(call->assets, resource_retain(*asset));
-    }
-}
-
-bool call_want_assets(Call *call, JsonText text, bool within_scope) {
-    if (call->fetching_as) {
-        return false;
-    }
-    call->fetching_as =
-        g_rc_box_acquire(within_scope ? call->session->grant : call->server->grants.stranger);
-    wire_list_assets(text, &call->wanted_assets);
-    return true;
-}
-
-static void fetch_wanted_assets(Call *call) {
-    fetch_assets(&(Fetch){call->server->journal, call->server->resources, call->wanted_assets,
-                          call->fetching_as->id, (const char *const *)call->fetching_as->scenes,
-                          .found = assets_of(call), finish_or_run_again, call});
-    call->wanted_assets = (Digests){0};
-}
-
 // A call that failed for want of something that can be loaded gets that, and starts afresh.
 static bool gathers(Call *call, const Error *error) {
-    bool lacks_asset = error->kind == ERROR_NO_ASSET;
-    if (lacks_asset && !call_want_assets(call, call->params_text, true) && call->document &&
-        call->fetching_as->scenes && !call->has_searched_scene) {
-        call->has_searched_scene = call->starts_afresh = true;
-        allow_assets_in_scene(call);
-    }
-    if (call->wanted_assets.count > 0) {
+    if (error->kind == ERROR_NO_ASSET && call_assets_seek(call, finish_or_run_again)) {
         call_defer(call, true);
-        fetch_wanted_assets(call);
     } else if (call->starts_afresh || !missing_is_empty(&call->missing)) {
         call->starts_afresh = false;
         call_defer(call, true);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "base/json_writer.h"
+#include "rpc/call_assets.h"
 #include "rpc/missing.h"
 #include "wire/read.h"
-
-typedef struct Call Call;
 
 typedef struct {
     const char *name;
@@ -87,9 +86,9 @@ struct Call {
     GQueue afterword;    // notifications to send right after the result
     Picture *picture;    // cancelled if the client leaves
 
-    // If it fails with either of these, it starts afresh once they are loaded.
+    // If it fails for want of these, it starts afresh once they are loaded.
+    CallAssets assets;
     Missing missing;
-    Digests wanted_assets;
     bool starts_afresh; // or in any case
 
     // For the files of this folder that all methods share.
@@ -101,10 +100,8 @@ struct Call {
     Batch *batch;
     GList place;
     Outcome *shown;
-    GHashTable *assets; // those that were fetched for it
-    Grant *fetching_as;
     uint64_t key_sought_at;
-    bool holds, revised, has_searched_scene;
+    bool holds, revised;
 };
 
 // `request` lies in `message`. `attachment` and `batch` may be NULL.
@@ -139,12 +136,6 @@ void call_show(Call *call, Outcome *unsaved);
 void call_put_rev(Call *call, const Document *document);
 // What `looks` does, for a method that finds its document in another way.
 bool call_look_at(Call *call, const Document *document, Error *error);
-
-// The set of assets that it may name, or NULL for all.
-GHashTable *call_allowed_assets(Call *call);
-// Asks for the stored assets that the text names, as is done for the parameters when one of those
-// is not found. False if the call has asked before.
-bool call_want_assets(Call *call, JsonText text, bool within_scope);
 
 // Promises a later call_finish. With `hold`, the session's later calls wait for that.
 void call_defer(Call *call, bool hold);

@@ -6,9 +6,8 @@ import { isDeepStrictEqual } from "node:util";
 
 import { RpcError } from "../support/client.js";
 import { clear, connect, newScene } from "../support/harness.js";
-import { Random, RandomEditor } from "../support/random.js";
+import { Random, RandomEditor, seeds } from "../support/random.js";
 
-const [FIRST_SEED, LAST_SEED = FIRST_SEED] = (process.env.DIORAMA_SEEDS ?? "1-4").split("-").map(Number);
 const EDITS = 100;
 const [WIDTH, HEIGHT] = [64, 48];
 const [INSTANCES_A_PICTURE, OTHER_PIXELS] = [12, 4];
@@ -165,7 +164,7 @@ async function runSeed(t, client, seed, tally) {
 test("the id under a pixel is the pick there, after every random edit", async (t) => {
   const client = await connect(t);
   const tally = new Tally();
-  for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) await runSeed(t, client, seed, tally);
+  for (const seed of seeds("1-4")) await runSeed(t, client, seed, tally);
   t.diagnostic(["agreed", "unpickable", "edge", "coincident"].map((key) => `${tally.of(key)} ${key}`).join(", "));
 
   const { schemas } = (await client.call("rpc.discover")).components;

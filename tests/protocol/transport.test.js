@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { test } from "node:test";
 
 import { encodeMessage } from "../support/client.js";
-import { add, connect, newScene, ownServer, set } from "../support/harness.js";
+import { add, assetName, connect, limits, newScene, ownServer, set } from "../support/harness.js";
 import { rawSocket, rpc } from "../support/raw.js";
 
-const limits = (values) => Object.entries(values).map(([name, n]) => `--limit=${name}=${n}`);
-const assetName = (bytes) => `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
 const LIST = JSON.stringify(rpc(1, "scene.list"));
 
 function sendInPieces(socket, bytes, cuts, binary) {

@@ -31,9 +31,9 @@ static bool refuse(const Job *job, GHashTable *conflicts, const char *cause, Err
     json_close_array(data);
     call_show(job->call, job->call->document->ledger->unsaved);
     g_autofree char *reason =
-        cause ? g_strconcat("the scene has changed since: ", cause, NULL)
-              : g_strdup_printf("it would destroy later work on '%s'%s", (char *)ids->data,
-                                ids->next ? " and others" : "");
+        cause || !ids ? g_strconcat("the scene has changed since: ", cause, NULL)
+                      : g_strdup_printf("it would destroy later work on '%s'%s", (char *)ids->data,
+                                        ids->next ? " and others" : "");
     return fail(error, ERROR_CONFLICT, "cannot %s this step, as %.400s; skip: true drops it",
                 REVISION_KIND_NAMES[job->head.kind], reason);
 }
@@ -53,8 +53,7 @@ static bool take_back(const Job *job, Reversal *reversal, Error *error) {
         return true;
     }
     if (error->kind == ERROR_NO_ASSET) {
-        // They are the scene's own, so the token covers them.
-        call_want_assets(call, ops.ops, false);
+        call_assets_expect(call, ops.ops);
     } else if (error->has_op && error->kind != ERROR_LIMIT && error->kind != ERROR_FORBIDDEN) {
         reversal_blame(reversal, call->document->scene, error);
         return refuse(job, reversal->conflicts, error->message, error);
