@@ -12,7 +12,8 @@ typedef struct {
     void (*done)(void *data, Document *document, const Error *error);
     void *data;
 
-    Rows rows; // the checkpoint's pieces, then the log, then the live values
+    Rows rows;      // the checkpoint's pieces, then the log, then the live values
+    OpTexts *split; // for each, the entries of its body
     size_t log_start, live_start;
     size_t applied, unpacked; // so many of them
     Digests digests;
@@ -52,7 +53,9 @@ static bool read_content(Load *load) {
     backlog->bytes = total.items[0].rev;
     backlog->revisions = rows->count - pieces;
     load->live_start = rows->count;
-    return ok && read_rows(load, (StoreQuery){READ_LIVE}, rows);
+    ok = ok && read_rows(load, (StoreQuery){READ_LIVE}, rows);
+    load->split = g_new0(OpTexts, rows->count);
+    return ok;
 }
 
 static bool read_steps(Load *load) {
@@ -94,19 +97,23 @@ static void unpack_slice(void *data) {
     Load *load = data;
     Error *error = &load->of_pool;
     for (size_t bytes = 0; bytes < SLICE_BYTES && load->unpacked < load->rows.count;) {
+        OpTexts *split = &load->split[load->unpacked];
         Row *row = &load->rows.items[load->unpacked++];
         if (!store_unpack(row, error) || !stored_json_check(row->parts[PART_BODY], '[', error) ||
             (row->parts[PART_EARLIER] &&
              !stored_json_check(row->parts[PART_EARLIER], '[', error))) {
             return;
         }
+        for (JsonCursor op = json_cursor(bytes_as_json(row->parts[PART_BODY])); json_next(&op);) {
+            list_push(split, op.value);
+        }
         bytes += store_unpacked_size(row);
     }
 }
 
-static bool apply(const Load *load, Edit *edit, JsonText ops, Error *error) {
-    return json_is_array(ops) ? wire_apply_ops(edit, load->document->pool, &(WireOps){ops}, error)
-                              : fail(error, ERROR_STORAGE, "a stored record is damaged");
+static bool apply(const Load *load, Edit *edit, WireOps ops, Error *error) {
+    return json_is_array(ops.ops) ? wire_apply_ops(edit, load->document->pool, &ops, error)
+                                  : fail(error, ERROR_STORAGE, "a stored record is damaged");
 }
 
 // `live` is NULL for values that a revision has taken over.
@@ -116,7 +123,7 @@ static bool apply_live(const Load *load, Edit *edit, GBytes *writes, LiveValues 
         size_t first = edit->resolved.count;
         edit->unrecorded = !live;
         g_auto(LiveWrite) write = live_write_read(entry.value);
-        if (!apply(load, edit, write.ops, error)) {
+        if (!apply(load, edit, (WireOps){write.ops}, error)) {
             return false;
         }
         if (edit->resolved.count > first) {
@@ -135,7 +142,9 @@ static bool apply_row(const Load *load, Edit *edit, size_t index, Error *error) 
     }
     return (!row->parts[PART_EARLIER] ||
             apply_live(load, edit, row->parts[PART_EARLIER], NULL, error)) &&
-           apply(load, edit, bytes_as_json(row->parts[PART_BODY]), error);
+           apply(load, edit,
+                 (WireOps){bytes_as_json(row->parts[PART_BODY]), .split = &load->split[index]},
+                 error);
 }
 
 // Many short revisions make one edit, in which a run of splices costs as much as one.
@@ -147,6 +156,7 @@ static void apply_slice(Load *load, size_t end) {
     for (; ok && load->applied < end; load->applied++) {
         ok = apply_row(load, &edit, load->applied, &error);
         row_clear(&load->rows.items[load->applied]);
+        list_free(&load->split[load->applied]);
         if (load->applied < load->log_start) {
             load->document->ledger->backlog.checkpoint_nodes = g_hash_table_size(edit.scene->nodes);
         }
@@ -172,6 +182,10 @@ static void finish(Load *load) {
         document_publish(load->document);
         resources_waive_budget(load->resources, false);
     }
+    for (size_t i = load->applied; i < load->unpacked; i++) {
+        list_free(&load->split[i]);
+    }
+    g_free(load->split);
     rows_free(&load->rows);
     list_free(&load->digests);
     g_hash_table_unref(load->assets);

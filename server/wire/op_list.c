@@ -2,7 +2,7 @@
 
 #include "wire/ops.h"
 
-enum { OPS_A_TURN = 256, OPS_A_STRETCH = 16 * OPS_A_TURN };
+enum { OPS_A_TURN = 128, OPS_A_STRETCH = 32 * OPS_A_TURN };
 
 typedef struct {
     JsonText text;
@@ -80,8 +80,9 @@ bool wire_apply_ops(Edit *edit, Pool *pool, const WireOps *ops, Error *error) {
     Stretch stretch = {edit->scene, ops};
     g_mutex_init(&stretch.lock);
     bool ok = true;
-    for (JsonCursor cursor = json_cursor(ops->ops); ok && json_next(&cursor);) {
-        list_push(&stretch.entries, (Entry){cursor.value});
+    JsonCursor cursor = json_cursor(ops->ops);
+    for (size_t i = 0; ok && (ops->split ? i < ops->split->count : json_next(&cursor)); i++) {
+        list_push(&stretch.entries, (Entry){ops->split ? ops->split->items[i] : cursor.value});
         ok = stretch.entries.count < OPS_A_STRETCH || apply_stretch(edit, pool, &stretch, error);
     }
     ok = ok && apply_stretch(edit, pool, &stretch, error);

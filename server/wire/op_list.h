@@ -5,6 +5,8 @@
 #include "base/pool.h"
 #include "scene/edit.h"
 
+typedef LIST(JsonText) OpTexts;
+
 typedef struct {
     JsonText ops; // a list
     // As in WireSource.
@@ -13,6 +15,7 @@ typedef struct {
     // May change or refuse each op, just before it is applied. May be NULL.
     bool (*adapt)(void *data, const Scene *scene, Op *op, Error *error);
     void *data;
+    const OpTexts *split; // the list's entries, if another thread has found them already
 } WireOps;
 
 // On failure the edit must be rolled back.
