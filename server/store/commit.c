@@ -15,7 +15,7 @@ typedef struct {
     uint64_t checkpoint_rev, kept, kept_bytes;
 } StoredScene;
 
-static int64_t seconds_now(void) {
+static int64_t unix_seconds(void) {
     return g_get_real_time() / G_USEC_PER_SEC;
 }
 
@@ -154,7 +154,7 @@ static void write_scene(Store *store, SceneWrites *writes) {
     LIST_EACH (row, &writes->keys) {
         store_pack(row);
         database_run(database, "INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?, ?)",
-                     SQL_NUMBER(scene.id), SQL_NUMBER(row->rev), SQL_NUMBER(seconds_now()),
+                     SQL_NUMBER(scene.id), SQL_NUMBER(row->rev), SQL_NUMBER(unix_seconds()),
                      SQL_TEXT(row->name), sql_bytes(row->parts[PART_BODY]));
     }
     database_run(database, "DELETE FROM keys WHERE scene = ? AND rev <= ?", SQL_NUMBER(scene.id),
@@ -177,7 +177,7 @@ static void write_scene(Store *store, SceneWrites *writes) {
 static void sweep(Store *store) {
     Database *database = &store->writer;
     database_run(database, "DELETE FROM holds WHERE scene = ? AND latest < ?", SQL_NUMBER(UPLOADS),
-                 SQL_NUMBER(seconds_now() - (int64_t)store->limits->unused_asset_seconds));
+                 SQL_NUMBER(unix_seconds() - (int64_t)store->limits->unused_asset_seconds));
     // Keys are in order of age, so only those that go are looked at.
     sqlite3_stmt *scenes = database_query(database, "SELECT id FROM scenes", {0});
     while (database_next(database, scenes)) {
@@ -185,7 +185,7 @@ static void sweep(Store *store) {
                      "DELETE FROM keys WHERE scene = ?1 AND rev < coalesce((SELECT rev FROM keys "
                      "WHERE scene = ?1 AND time >= ?2 ORDER BY rev LIMIT 1), ?3)",
                      SQL_NUMBER(sqlite3_column_int64(scenes, 0)),
-                     SQL_NUMBER(seconds_now() - (int64_t)store->limits->key_seconds),
+                     SQL_NUMBER(unix_seconds() - (int64_t)store->limits->key_seconds),
                      SQL_NUMBER(INT64_MAX));
     }
 }
@@ -194,7 +194,7 @@ static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     Database *database = &store->writer;
     database_run(database, "BEGIN IMMEDIATE", {0});
     LIST_EACH (row, &batch->uploads) {
-        hold_assets(database, UPLOADS, row->name, row, seconds_now());
+        hold_assets(database, UPLOADS, row->name, row, unix_seconds());
     }
     LIST_EACH (writes, &batch->scenes) {
         if ((*writes)->fate != SCENE_IS_DELETED) {
