@@ -26,7 +26,7 @@ typedef struct {
 
 struct Pool {
     Queue lanes[LANE_COUNT];
-    size_t width;
+    size_t width, errands;
 };
 
 static Job *wait_for_job(Queue *queue) {
@@ -97,21 +97,33 @@ void pool_submit(Pool *pool, Lane lane, TaskFunction run, void *data) {
 }
 
 typedef struct {
+    Pool *pool;
     Loop *loop;
     TaskFunction work, done;
     void *data;
 } Errand;
 
-static void run_errand(void *data) {
+static void finish_errand(void *data) {
     g_autofree Errand *errand = data;
+    errand->pool->errands--;
+    errand->done(errand->data);
+}
+
+static void run_errand(void *data) {
+    Errand *errand = data;
     errand->work(errand->data);
-    loop_post(errand->loop, errand->done, errand->data);
+    loop_post(errand->loop, finish_errand, errand);
 }
 
 void pool_errand(Pool *pool, Lane lane, Loop *loop, TaskFunction work, TaskFunction done,
                  void *data) {
+    pool->errands++;
     pool_submit(pool, lane, run_errand,
-                g_memdup2(&(Errand){loop, work, done, data}, sizeof(Errand)));
+                g_memdup2(&(Errand){pool, loop, work, done, data}, sizeof(Errand)));
+}
+
+size_t pool_errands(const Pool *pool) {
+    return pool->errands;
 }
 
 size_t pool_width(const Pool *pool) {

@@ -24,9 +24,11 @@ void pool_free(Pool *pool);
 // Call from any thread.
 void pool_submit(Pool *pool, Lane lane, TaskFunction run, void *data);
 
-// Runs `work` on the pool, and then `done` from the loop.
+// Runs `work` on the pool, and then `done` from the loop. Main thread only.
 void pool_errand(Pool *pool, Lane lane, Loop *loop, TaskFunction work, TaskFunction done,
                  void *data);
+// How many of those have yet to reach `done`.
+size_t pool_errands(const Pool *pool);
 
 // How many threads one lane can keep busy.
 size_t pool_width(const Pool *pool);

@@ -40,5 +40,6 @@ void checkpoint_make(Journal *journal, Scene *scene, uint64_t rev,
     Job job = {describe_scene(scene), rev, done, data};
     // Making a scene should not queue behind a long render.
     Lane lane = job.ops.count <= OPS_A_PIECE ? LANE_QUERY : LANE_BACKGROUND;
-    journal_errand(journal, lane, write_pieces, finish, g_memdup2(&job, sizeof job));
+    pool_errand(journal->pool, lane, journal->loop, write_pieces, finish,
+                g_memdup2(&job, sizeof job));
 }

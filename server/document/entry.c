@@ -21,18 +21,20 @@ void entry_free(Entry *entry) {
     g_free(entry);
 }
 
-static void write_ops(const Edit *edit, Revision *revision, AssetSet *assets) {
+// Returns the inverse that it wrote, for list_free.
+static OpList write_ops(const Edit *edit, Revision *revision) {
     OpList inverse = edit_brief_inverse(edit);
     revision->ops = ops_as_bytes(&edit->resolved);
     revision->inverse = ops_as_bytes(&inverse);
-    asset_set_add_ops(assets, &edit->resolved);
-    asset_set_add_ops(assets, &inverse);
-    list_free(&inverse);
+    return inverse;
 }
 
 Row entry_write(Entry *entry) {
     g_auto(AssetSet) assets = {0};
-    write_ops(entry->edit, &entry->revision, &assets);
+    OpList inverse = write_ops(entry->edit, &entry->revision);
+    asset_set_add_ops(&assets, &entry->edit->resolved);
+    asset_set_add_ops(&assets, &inverse);
+    list_free(&inverse);
     Row row = revision_to_row(&entry->revision);
     row.assets = assets_to_store(&assets);
     while (entry->earlier_assets.count > 0) {
@@ -45,8 +47,8 @@ Revision entry_peek(const Entry *entry) {
     GBytes *earlier = entry->revision.earlier;
     Revision copy = {head_copy(&entry->revision.head),
                      .earlier = earlier ? g_bytes_ref(earlier) : NULL};
-    g_auto(AssetSet) unused = {0};
-    write_ops(entry->edit, &copy, &unused);
+    OpList inverse = write_ops(entry->edit, &copy);
+    list_free(&inverse);
     return copy;
 }
 

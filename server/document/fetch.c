@@ -70,7 +70,8 @@ static void finish(void *data) {
 }
 
 static void start(void *job, const Error *of_others G_GNUC_UNUSED) {
-    journal_errand(((Job *)job)->fetch.journal, LANE_READ, read_all, finish, job);
+    const Journal *journal = ((Job *)job)->fetch.journal;
+    pool_errand(journal->pool, LANE_READ, journal->loop, read_all, finish, job);
 }
 
 void fetch_assets(const Fetch *fetch) {

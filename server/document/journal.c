@@ -11,30 +11,6 @@ struct Round {
     Error error;
 };
 
-typedef struct {
-    Journal *journal;
-    TaskFunction work, done;
-    void *data;
-} Errand;
-
-static void finish_errand(void *data) {
-    g_autofree Errand *errand = data;
-    errand->journal->errands--;
-    errand->done(errand->data);
-}
-
-static void run_errand(void *data) {
-    Errand *errand = data;
-    errand->work(errand->data);
-    loop_post(errand->journal->loop, finish_errand, errand);
-}
-
-void journal_errand(Journal *journal, Lane lane, TaskFunction work, TaskFunction done, void *data) {
-    journal->errands++;
-    pool_submit(journal->pool, lane, run_errand,
-                g_memdup2(&(Errand){journal, work, done, data}, sizeof(Errand)));
-}
-
 static void launch_soon(Journal *journal) {
     // It waits for the rest of the input at hand, so that a burst of edits shares one sync.
     if (journal->open && !journal->syncing && !journal->launch.place) {
@@ -94,7 +70,7 @@ static void launch(void *data) {
     LIST_EACH (participant, &round->participants) {
         (*participant)->seal((*participant)->owner, &round->batch);
     }
-    journal_errand(journal, LANE_COMMIT, commit, land, round);
+    pool_errand(journal->pool, LANE_COMMIT, journal->loop, commit, land, round);
 }
 
 Journal *journal_new(Store *store, Loop *loop, Pool *pool) {
@@ -104,7 +80,7 @@ Journal *journal_new(Store *store, Loop *loop, Pool *pool) {
 }
 
 void journal_drain(Journal *journal) {
-    while (loop_run(journal->loop), journal->open || journal->errands > 0) {
+    while (loop_run(journal->loop), journal->open || pool_errands(journal->pool) > 0) {
         g_usleep(500);
     }
 }
@@ -172,6 +148,6 @@ void journal_read(Journal *journal, const StoreQuery *query,
                   void (*done)(void *data, const Rows *rows, const Error *error), void *data) {
     Reading reading = {journal->store, *query, done, data};
     reading.query.scene = g_strdup(query->scene);
-    journal_errand(journal, LANE_READ, read_rows, hand_over_rows,
-                   g_memdup2(&reading, sizeof reading));
+    pool_errand(journal->pool, LANE_READ, journal->loop, read_rows, hand_over_rows,
+                g_memdup2(&reading, sizeof reading));
 }

@@ -29,14 +29,13 @@ typedef struct {
     // For journal.c.
     Round *open, *syncing;
     uint64_t rounds;
-    size_t errands;
     bool failing;
     Timer launch;
 } Journal;
 
 // Takes over the store.
 Journal *journal_new(Store *store, Loop *loop, Pool *pool);
-// Runs the loop until all that was asked for is done.
+// Runs the loop until every round, and every errand of the pool, is done.
 void journal_drain(Journal *journal);
 void journal_free(Journal *journal);
 
@@ -49,9 +48,6 @@ Outcome *journal_latest(const Journal *journal);
 
 // Takes it out of the open round. It must be in no other.
 void journal_withdraw(Journal *journal, const Participant *participant);
-
-// Runs `work` on the pool, and then `done` from the loop.
-void journal_errand(Journal *journal, Lane lane, TaskFunction work, TaskFunction done, void *data);
 
 // Reads what is durable. `error` is NULL on success, and the rows last for the callback.
 void journal_read(Journal *journal, const StoreQuery *query,

@@ -108,7 +108,7 @@ static void write_node(GString *out, const LiveNode *node, AssetSet *assets) {
 
 GBytes *live_write_all(LiveValues *taken, AssetSet *assets) {
     GString *out = g_string_new("[");
-    TABLE_EACH(node, taken) {
+    TABLE_EACH (node, taken) {
         write_node(out, node, assets);
     }
     json_close_array(out);
@@ -116,7 +116,7 @@ GBytes *live_write_all(LiveValues *taken, AssetSet *assets) {
 }
 
 void live_erase(LiveValues *taken, uint64_t rev, Rows *rows) {
-    TABLE_EACH(node, taken) {
+    TABLE_EACH (node, taken) {
         list_push(rows, (Row){rev, g_strdup(((LiveNode *)node)->id)});
     }
 }
@@ -147,7 +147,7 @@ void live_recover(LiveValues *live, const Scene *scene, uint64_t rev) {
 }
 
 void live_save(LiveValues *live, uint64_t rev, Rows *rows) {
-    TABLE_EACH(value, live) {
+    TABLE_EACH (value, live) {
         LiveNode *node = value;
         if (node->saved) {
             continue;

@@ -201,7 +201,8 @@ static void on_unpacked(void *data) {
         finish(load);
         return;
     }
-    journal_errand(load->journal, LANE_READ, unpack_slice, on_unpacked, load);
+    pool_errand(load->journal->pool, LANE_READ, load->journal->loop, unpack_slice, on_unpacked,
+                load);
     resources_waive_budget(load->resources, true);
     apply_slice(load, end);
     resources_waive_budget(load->resources, false);
@@ -235,5 +236,6 @@ void load_document(Journal *journal, Library *library, const char *name, const S
                  data,
                  .assets = asset_references_new()};
     ledger_open(load.document, journal, summary);
-    journal_errand(journal, LANE_READ, read_all, on_read, g_memdup2(&load, sizeof load));
+    pool_errand(journal->pool, LANE_READ, journal->loop, read_all, on_read,
+                g_memdup2(&load, sizeof load));
 }

@@ -45,7 +45,7 @@ Shelf *shelf_open(Journal *journal, Library *library, Error *error) {
 }
 
 void shelf_close(Shelf *shelf) {
-    SHELF_EACH(place, shelf) {
+    SHELF_EACH (place, shelf) {
         const Shelved *scene = g_tree_node_value(place);
         if (scene->document) {
             ledger_end_stream(scene->document->ledger);
@@ -167,7 +167,7 @@ static void pass_on_use(const Shelved *host) {
 
 bool shelf_unload_idle(Shelf *shelf, int64_t idle_us) {
     int64_t now = g_get_monotonic_time();
-    SHELF_EACH(place, shelf) {
+    SHELF_EACH (place, shelf) {
         Shelved *scene = g_tree_node_value(place);
         if (scene->document) {
             scene->used = is_in_use(scene) ? now : scene->used;
@@ -175,7 +175,7 @@ bool shelf_unload_idle(Shelf *shelf, int64_t idle_us) {
         }
     }
     bool any = false;
-    SHELF_EACH(place, shelf) {
+    SHELF_EACH (place, shelf) {
         Shelved *scene = g_tree_node_value(place);
         if (scene->document && now - scene->used > idle_us) {
             scene->summary = document_summary(scene->document);

@@ -168,9 +168,7 @@ void flat_unlisten(Flat *flat, FlatListener *listener) {
 // An inline's lights reach only its own content, so they leave the studio to the rest.
 static void gather_lamps(const Flat *flat, Snapshot *snapshot) {
     LIST(SortEntry) shining = {0};
-    GHashTableIter lights;
-    g_hash_table_iter_init(&lights, flat->lights);
-    for (void *light; g_hash_table_iter_next(&lights, &light, NULL);) {
+    TABLE_EACH (light, flat->lights) {
         const Record *record = light;
         snapshot->studio &= record_inline(record) != NULL;
         if (!record->inside->hidden && field_value(record->fields, LIGHT_ON)->boolean) {

@@ -165,22 +165,22 @@ typedef struct {
     Call *call;
     void (*work)(void *data, GString *result);
     void *data;
-} Errand;
+} Writing;
 
-static void finish_errand(void *call) {
-    call_finish(call, NULL);
+static void write_result(void *data) {
+    const Writing *writing = data;
+    writing->work(writing->data, writing->call->result);
 }
 
-static void run_errand(void *data) {
-    g_autofree Errand *errand = data;
-    errand->work(errand->data, errand->call->result);
-    loop_post(errand->call->server->loop, finish_errand, errand->call);
+static void finish_writing(void *data) {
+    g_autofree Writing *writing = data;
+    call_finish(writing->call, NULL);
 }
 
 void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result), void *data) {
     call_defer(call, false);
-    pool_submit(call->server->pool, lane, run_errand,
-                g_memdup2(&(Errand){call, work, data}, sizeof(Errand)));
+    pool_errand(call->server->pool, lane, call->server->loop, write_result, finish_writing,
+                g_memdup2(&(Writing){call, work, data}, sizeof(Writing)));
 }
 
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error) {

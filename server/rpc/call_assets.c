@@ -25,7 +25,7 @@ void call_assets_expect(Call *call, JsonText ops) {
 // The result of a splice or of a live edit may be in the scene, and not in the store.
 static void search_scene(Call *call) {
     g_auto(AssetSet) assets = {0};
-    TABLE_EACH(node, call->document->scene->nodes) {
+    TABLE_EACH (node, call->document->scene->nodes) {
         asset_set_add_fields(&assets, ((const Node *)node)->fields);
     }
     LIST_EACH (asset, &assets.all) {

@@ -24,7 +24,7 @@ static void take_latest_camera(const Server *server, const Document *document, c
     }
     for (const GList *place = server->sessions.head; place; place = place->next) {
         const Session *session = place->data;
-        TABLE_EACH(value, session->views) {
+        TABLE_EACH (value, session->views) {
             const OpenView *open = value;
             if (open->document == document && open->aimed > latest &&
                 strcmp(session->actor, actor) == 0) {

@@ -186,7 +186,7 @@ void missing_complete_watched(Server *server) {
         return;
     }
     Missing missing = {0};
-    SHELF_EACH(place, server->shelf) {
+    SHELF_EACH (place, server->shelf) {
         const Document *document = ((const Shelved *)g_tree_node_value(place))->document;
         if (document && document_is_watched(document)) {
             reach_survey(server, document, NULL, &(Outcome *){NULL}, &missing, &(Error){0});

@@ -12,7 +12,7 @@ typedef struct {
 } Survey;
 
 static void note_models(Survey *survey, const Scene *scene) {
-    TABLE_EACH(node, scene->multipliers) {
+    TABLE_EACH (node, scene->multipliers) {
         Bundle *files =
             node_type(node) == &TYPE_INLINE ? node_value(node, INLINE_FILES)->bundle : NULL;
         if (files && !library_find(scene->library, files->name.text)) {

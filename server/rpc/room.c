@@ -91,7 +91,7 @@ static GString *write_member(const Room *room, const Member *member) {
 }
 
 void room_write_presence(const Seat *seat, GQueue *notifications) {
-    TABLE_EACH(member, seat->room->members) {
+    TABLE_EACH (member, seat->room->members) {
         g_queue_push_tail(notifications, write_member(seat->room, member));
     }
 }

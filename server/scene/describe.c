@@ -47,9 +47,7 @@ static int compare_ids(const void *a, const void *b) {
 
 static NodeList detached_tops(const Scene *scene) {
     NodeList tops = {0};
-    GHashTableIter nodes;
-    g_hash_table_iter_init(&nodes, scene->nodes);
-    for (void *node; g_hash_table_iter_next(&nodes, &node, NULL);) {
+    TABLE_EACH (node, scene->nodes) {
         if (((Node *)node)->links.count == 0) {
             list_push(&tops, node);
         }

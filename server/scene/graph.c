@@ -35,9 +35,7 @@ void graph_spread_changes(Scene *scene) {
         if (!set) {
             continue;
         }
-        GHashTableIter referrers;
-        g_hash_table_iter_init(&referrers, set);
-        for (void *referrer; g_hash_table_iter_next(&referrers, &referrer, NULL);) {
+        TABLE_EACH (referrer, set) {
             graph_note_change(scene, referrer);
         }
     }

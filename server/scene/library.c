@@ -54,9 +54,7 @@ bool scene_names(const Scene *host, const Scene *scene) {
 }
 
 static bool is_needed(const Library *library, const Scene *model) {
-    GHashTableIter hosts;
-    g_hash_table_iter_init(&hosts, library->hosts);
-    for (void *host; g_hash_table_iter_next(&hosts, &host, NULL);) {
+    TABLE_EACH (host, library->hosts) {
         if (scene_names(host, model)) {
             return true;
         }

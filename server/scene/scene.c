@@ -100,9 +100,7 @@ void scene_free(Scene *scene) {
     resources_account(scene->resources, -(int64_t)scene->inlined_bytes);
     g_hash_table_remove(scene->library->hosts, scene);
     scene_forget_changes(scene);
-    GHashTableIter nodes;
-    g_hash_table_iter_init(&nodes, scene->nodes);
-    for (void *node; g_hash_table_iter_next(&nodes, NULL, &node);) {
+    TABLE_EACH (node, scene->nodes) {
         free_node(node);
     }
     GHashTable *tables[] = {scene->nodes,   scene->referrers, scene->multipliers, scene->inlets,

@@ -193,9 +193,7 @@ static SceneList scene_and_hosts(Scene *scene) {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_hash_table_add(listed, scene);
     for (size_t i = 0; i < scenes.count; i++) {
-        GHashTableIter hosts;
-        g_hash_table_iter_init(&hosts, scene->library->hosts);
-        for (void *host; g_hash_table_iter_next(&hosts, &host, NULL);) {
+        TABLE_EACH (host, scene->library->hosts) {
             if (scene_names(host, scenes.items[i]) && g_hash_table_add(listed, host)) {
                 list_push(&scenes, host);
             }

@@ -71,9 +71,7 @@ static bool is_part_of(const char *id, const char *group) {
 
 // Parts that were moved or linked out of the old group would outlive it, and keep their ids.
 static void write_removals(GString *out, const Scene *scene, const char *group) {
-    GHashTableIter nodes;
-    g_hash_table_iter_init(&nodes, scene->nodes);
-    for (void *node; g_hash_table_iter_next(&nodes, &node, NULL);) {
+    TABLE_EACH (node, scene->nodes) {
         const char *id = ((const Node *)node)->id;
         if (is_part_of(id, group)) {
             json_open_object(out, NULL);

@@ -102,7 +102,7 @@ const Method METHOD_COPY = {
 static bool list(Call *call, Error *error G_GNUC_UNUSED) {
     GString *out = call->result;
     json_open_array(out, "scenes");
-    SHELF_EACH(place, call->server->shelf) {
+    SHELF_EACH (place, call->server->shelf) {
         const Shelved *scene = g_tree_node_value(place);
         if (!scene->is_stored || !grant_covers(call->session->grant, scene->name)) {
             continue;
