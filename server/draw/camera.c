@@ -48,12 +48,19 @@ Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, in
         .width = width,
         .height = height,
         .orthographic = viewpoint->orthographic,
+        .endless = !viewpoint->orthographic && !(viewpoint->far > 0),
         .half_height =
             viewpoint->orthographic ? viewpoint->height / 2 : tan(radians(viewpoint->fov) / 2),
     };
     camera.half_width = camera.half_height * width / height;
     choose_depths(&camera, viewpoint, contents);
     return camera;
+}
+
+bool camera_draws_alike(const Camera *a, const Camera *b) {
+    return affine_equal(&a->pose, &b->pose) && a->width == b->width && a->height == b->height &&
+           a->orthographic == b->orthographic && a->half_height == b->half_height &&
+           a->near == b->near && a->endless == b->endless && (a->endless || a->far == b->far);
 }
 
 void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect) {

@@ -1,6 +1,7 @@
 // A camera, and the arithmetic between it, pixels and rays.
 #pragma once
 
+#include "draw/region.h"
 #include "geometry/ray.h"
 
 // What a client or a camera node asks for.
@@ -20,10 +21,14 @@ typedef struct {
     bool orthographic;
     double half_width, half_height; // of what is seen: at a depth of 1, unless orthographic
     double near, far;               // finite; automatic ones clip nothing that could be seen
+    bool endless; // a perspective with an automatic `far`: no pixel depends on that
 } Camera;
 
 // `contents` bounds the scene, and may be empty.
 Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, int height);
+
+// Whether they give the same pixels of anything that both reach.
+bool camera_draws_alike(const Camera *a, const Camera *b);
 
 // Moves the viewpoint along its line of sight, and sets an orthographic one's height, so that the
 // box fills a picture whose width is `aspect` times its height, with a margin. An empty box stands
@@ -47,11 +52,6 @@ static inline Vec3 camera_direction(const Camera *camera, Vec3 direction) {
 static inline Vec3 camera_point(const Camera *camera, Vec3 point) {
     return camera_direction(camera, vec3_sub(point, camera->pose.origin));
 }
-
-// A rectangle of a picture, in pixels from its top left.
-typedef struct {
-    int x, y, width, height;
-} Region;
 
 // The edges of a region, in the units of `half_width`.
 typedef struct {

@@ -16,8 +16,9 @@ static void project(const Camera *camera, Window window, mat4 projection) {
         return;
     }
     // In units of the far distance, so that no product leaves a float's range.
-    glm_frustum_rh_zo(left, right, top, bottom, 1, (float)(camera->near / camera->far), projection);
-    projection[3][2] = (float)(camera->near / (1 - camera->near / camera->far));
+    double nearness = camera->endless ? 0 : camera->near / camera->far;
+    glm_frustum_rh_zo(left, right, top, bottom, 1, (float)nearness, projection);
+    projection[3][2] = (float)(camera->near / (1 - nearness));
 }
 
 ViewBlock view_block(const DrawList *list) {

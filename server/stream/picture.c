@@ -60,7 +60,7 @@ static double milliseconds_since(int64_t start) {
 
 static void report_drawn(void *data) {
     const PictureRequest *request = &((Picture *)data)->request;
-    request->drawn(request->data);
+    request->drawn(request->data, &(Hindsight){0});
 }
 
 static void report_done(void *data) {
@@ -72,6 +72,7 @@ static void report_done(void *data) {
         admit_stills(pipeline);
     }
     if (!fail_if_cancelled(&picture->cancelled, &picture->result.error)) {
+        picture->result.ok = false;
         g_clear_pointer(&picture->result.image, g_bytes_unref);
     }
     picture->request.done(picture->request.data, &picture->result);
@@ -107,19 +108,32 @@ static void encode(void *data) {
     const PictureRequest *request = &picture->request;
     PictureResult *result = &picture->result;
     Region area = picture->area;
-    Inset inset = {
-        request->camera.width,
-        request->camera.height,
-        {area.width, area.height, picture->mosaic ? picture->mosaic : picture->tile.pixels.rgba},
-        area.x,
-        area.y};
-    canvas_background(&picture->tile.canvas, inset.around);
+    Regions regions = request->regions.count ? request->regions : (Regions){1, {area}};
+    Drawing drawing = {regions.count, .pool = picture->pipeline->pool, lane_of(picture),
+                       &picture->cancelled};
+    const uint8_t *all = picture->mosaic ? picture->mosaic : picture->tile.pixels.rgba;
+    for (size_t i = 0; i < regions.count; i++) {
+        Region r = regions.items[i];
+        drawing.parts[i] =
+            (Inset){r.width, r.height, {r.width, r.height, g_malloc(region_area(r) * 4)}};
+        for (int y = 0; y < r.height; y++) {
+            memcpy(drawing.parts[i].part.rgba + (size_t)y * r.width * 4,
+                   all + ((size_t)(r.y - area.y + y) * area.width + r.x - area.x) * 4,
+                   (size_t)r.width * 4);
+        }
+    }
     int64_t start = g_get_monotonic_time();
-    result->image =
-        request->codec == CODEC_IDS ? ids_renumber(&inset.part, &result->identities)
-        : request->codec == CODEC_JPEG
-            ? encode_jpeg(&inset, picture->pipeline->pool, lane_of(picture), &result->error)
-            : encode_png(&inset, request->transparent, &picture->cancelled, &result->error);
+    if (request->encode) {
+        result->ok = request->encode(request->data, &drawing, &result->error);
+    } else {
+        result->image = request->ids ? ids_renumber(&drawing.parts->part, &result->identities)
+                                     : encode_png(drawing.parts, request->transparent,
+                                                  &picture->cancelled, &result->error);
+        result->ok = result->image != NULL;
+    }
+    for (size_t i = 0; i < regions.count; i++) {
+        g_free(drawing.parts[i].part.rgba);
+    }
     result->cost.encode_ms = milliseconds_since(start);
     conclude(picture);
 }
@@ -143,10 +157,9 @@ static void make_lists(Picture *picture) {
     int most = picture->request.antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE;
     // An exact picture's pixels must not depend on how its scene is bounded.
     const PictureRequest *request = &picture->request;
-    Identities *identities = request->codec == CODEC_IDS ? &picture->result.identities : NULL;
-    Region area = picture->area = identities        ? request->region
-                                  : request->urgent ? coverage_region(request->snapshot, camera)
-                                                    : (Region){0, 0, camera->width, camera->height};
+    Identities *identities = request->ids ? &picture->result.identities : NULL;
+    Region area = picture->area =
+        identities ? request->regions.items[0] : (Region){0, 0, camera->width, camera->height};
     int width = part_size(area.width, most), height = part_size(area.height, most);
     // The last ones may overhang, so that all can use one framebuffer.
     for (int y = area.y; y < area.y + area.height; y += height) {

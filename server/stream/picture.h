@@ -4,7 +4,9 @@
 
 #include "base/pool.h"
 #include "draw/camera.h"
+#include "draw/depths.h"
 #include "flat/visit.h"
+#include "image/inset.h"
 
 typedef struct Pipeline Pipeline;
 typedef struct Picture Picture;
@@ -23,10 +25,6 @@ bool pipeline_is_software(const Pipeline *pipeline);
 // Soon frees the device's copies of resources that have gone, without waiting for a picture.
 void pipeline_collect(Pipeline *pipeline);
 
-// CODEC_IDS gives a u32 for each pixel, in rows from the top: 0 where nothing is drawn, else one
-// more than an index into the result's identities.
-typedef enum { CODEC_JPEG, CODEC_PNG, CODEC_IDS } Codec;
-
 typedef struct {
     double cull_ms, draw_ms, encode_ms;
     size_t items, triangles, draw_calls; // submitted to the device
@@ -34,32 +32,58 @@ typedef struct {
 } PictureCost;
 
 typedef struct {
-    GBytes *image; // borrowed; NULL if it failed or was cancelled, and then `error` says why
+    bool ok;               // else it failed or was cancelled, and `error` says why
+    GBytes *image;         // borrowed; NULL if the request had its own `encode`
     Identities identities; // each instance that shows, once
     Error error;
     PictureCost cost;
 } PictureResult;
 
+// What an encoder is given, until it returns.
+typedef struct {
+    size_t count;
+    Inset parts[MOST_REGIONS]; // the pixels of each of the request's regions, at its size
+    Pool *pool;
+    Lane lane;
+    const atomic_bool *cancelled;
+} Drawing;
+
+// What one moving frame of a view learns for the next. Zeroed is nothing. It only ever makes a
+// frame quicker or coarser, so it may come from another camera, size or scene.
+typedef struct {
+    Depths *depths; // holds a reference; may be NULL
+    bool simplifies;
+} Hindsight;
+
 typedef struct {
     const Snapshot *snapshot; // retained until it is done
     Camera camera;
-    Vec3 background;  // sRGB
-    bool transparent; // needs CODEC_PNG
-    bool antialiased;
-    Codec codec;
-    Region region;      // for CODEC_IDS: the part of the picture that is wanted
-    bool pickable_only; // for CODEC_IDS
-    bool urgent;        // someone's hand is waiting for it, so it goes before the others
-    const void *asker;  // those who ask for pictures that are not urgent take turns
+    // The parts of the picture that are wanted, or with none the whole. A pixel is the same
+    // whichever it is drawn in.
+    Regions regions;
+    Vec3 background; // sRGB
+    bool transparent, antialiased;
+    // In place of a PNG, the image is a u32 for each pixel of one region, in rows from the top: 0
+    // where nothing is drawn, else one more than an index into the result's identities.
+    bool ids;
+    bool pickable_only;  // for `ids`
+    bool urgent;         // someone's hand is waiting for it, so it goes before the others
+    bool moving;         // it may be simplified; not with `antialiased`
+    Hindsight hindsight; // for a moving picture, which takes its own reference
+    const void *asker;   // those who ask for pictures take turns
 
-    // Called from the loop, never from within picture_start or picture_cancel.
-    void (*drawn)(void *data); // only encoding is left; optional, and skipped on failure
+    // Runs on the pool, perhaps beside that of an earlier picture. With NULL, the result's image
+    // is a PNG of the one region.
+    bool (*encode)(void *data, const Drawing *drawing, Error *error);
+    // These two are called from the loop, never from within picture_start or picture_cancel.
+    // Only encoding is left. It is optional, and skipped on failure. `hindsight` is borrowed.
+    void (*drawn)(void *data, const Hindsight *hindsight);
     void (*done)(void *data, const PictureResult *result); // exactly once, and last
     void *data;
 } PictureRequest;
 
-// Its pixels depend on the request alone, never on what was drawn before. The handle lasts until
-// `done` is called.
+// Unless it is moving, its pixels depend on the request alone, never on earlier pictures. The
+// handle lasts until `done` is called.
 Picture *picture_start(Pipeline *pipeline, const PictureRequest *request);
 
 // Makes it give up at its next step.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "image/encode.h"
 #include "query/pick.h"
 
 enum { MOST_UNACKNOWLEDGED = 2, REMEMBERED_FRAMES = 64, SETTLE_DELAY_US = 150000 };
@@ -97,7 +98,7 @@ static void send_finished(View *view) {
     }
 }
 
-static void on_drawn(void *data) {
+static void on_drawn(void *data, const Hindsight *hindsight G_GNUC_UNUSED) {
     Draft *draft = data;
     draft->drawn = true;
     if (draft->view) {
@@ -130,10 +131,10 @@ static void on_done(void *data, const PictureResult *result) {
     draft->picture = NULL;
     if (!view) {
         draft_free(draft);
-    } else if (!result->image) {
+    } else if (!result->ok) {
         view->wiring.failed(view->wiring.owner, &result->error);
     } else {
-        draft->frame.image = g_bytes_ref(result->image);
+        draft->frame.image = result->image ? g_bytes_ref(result->image) : draft->frame.image;
         draft->frame.cost = result->cost;
         draft->waiting = outcome_is_pending(draft->unsaved);
         if (draft->waiting) {
@@ -142,6 +143,12 @@ static void on_done(void *data, const PictureResult *result) {
             on_saved(draft, outcome_error(draft->unsaved));
         }
     }
+}
+
+static bool encode_moving(void *data, const Drawing *drawing, Error *error) {
+    Draft *draft = data;
+    draft->frame.image = encode_jpeg(drawing->parts, drawing->pool, drawing->lane, error);
+    return draft->frame.image != NULL;
 }
 
 static void start_frame(void *data) {
@@ -164,15 +171,15 @@ static void start_frame(void *data) {
     }
     if (!settled) {
         request.antialiased = false;
-        request.urgent = true;
-        request.codec = view->settings.png_only || request.transparent ? CODEC_PNG : CODEC_JPEG;
+        request.urgent = request.moving = true;
+        request.encode = view->settings.png_only || request.transparent ? NULL : encode_moving;
     }
     Draft *draft = g_new(Draft, 1);
     *draft = (Draft){view,
                      .frame = {.rev = *view->wiring.rev,
                                .tag = g_strdup(view->tag),
                                .settled = settled,
-                               .codec = request.codec,
+                               .codec = request.encode ? CODEC_JPEG : CODEC_PNG,
                                .shot = look.shot},
                      .unsaved = outcome_retain(unsaved)};
     request.asker = view;

@@ -10,6 +10,8 @@
 
 typedef struct View View;
 
+typedef enum { CODEC_JPEG, CODEC_PNG } Codec;
+
 typedef struct {
     uint64_t number, rev;
     const char *tag; // JSON, or NULL

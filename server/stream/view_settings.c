@@ -127,12 +127,11 @@ PictureRequest view_settings_request(const ViewSettings *settings, const Look *l
                                                               : settings->background,
         .transparent = settings->backdrop == BACKDROP_TRANSPARENT,
         .antialiased = true,
-        .codec = CODEC_PNG,
     };
 }
 
 PictureRequest look_request_ids(const Look *look, Region region) {
     // Nothing is 0 in every channel, as a transparent background is.
-    return (PictureRequest){look->snapshot, look->shot.camera, .transparent = true,
-                            .codec = CODEC_IDS, .region = region};
+    return (PictureRequest){look->snapshot, look->shot.camera, .transparent = true, .ids = true,
+                            .regions = {1, {region}}};
 }

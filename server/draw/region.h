@@ -1,0 +1,28 @@
+// Rectangles of a picture, in pixels from its top left.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    int x, y, width, height;
+} Region;
+
+enum { MOST_REGIONS = 4 };
+
+// None is empty, and none overlaps another.
+typedef struct {
+    size_t count;
+    Region items[MOST_REGIONS];
+} Regions;
+
+static inline size_t region_area(Region region) {
+    return (size_t)region.width * (size_t)region.height;
+}
+
+// With no area if they do not overlap.
+static inline Region region_intersect(Region a, Region b) {
+    int x = MAX(a.x, b.x), y = MAX(a.y, b.y);
+    int right = MIN(a.x + a.width, b.x + b.width), bottom = MIN(a.y + a.height, b.y + b.height);
+    return right > x && bottom > y ? (Region){x, y, right - x, bottom - y} : (Region){0};
+}
