@@ -24,14 +24,14 @@ CFLAGS ?= -O2 -g
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu sqlite3 libzstd
+	freetype2 glu sqlite3 libzstd openh264
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp
 # Expanded only when a recipe runs, which is after the packages are installed.
 INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng freetype2))
 LANGUAGE = -std=c17 -D_GNU_SOURCE $(INCLUDES)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-missing-field-initializers $(if $(CI),-Werror)
-libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lm -pthread
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lyuv -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))

@@ -6,7 +6,6 @@
 #include "image/encode.h"
 
 enum {
-    QUALITY = 80,
     BLOCK_SIDE = 16, // with 4:2:0 subsampling
     MOST_BLOCKS_A_STRIP = 0xFFFF,
     // More strips than threads, since a busy strip takes several times as long as an empty one.
@@ -23,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const Inset *picture;
-    int strip_height;
+    int quality, strip_height;
     Strip *strips;
 } Work;
 
@@ -36,7 +35,7 @@ static void encode_strip(void *data, size_t index) {
     g_autofree uint8_t *buffer = NULL;
     tjhandle encoder = tjInitCompress();
     if (tjCompress2(encoder, inset_rows(picture, top, height, &buffer), picture->width, 0, height,
-                    TJPF_RGBX, &strip->file, &strip->size, TJSAMP_420, QUALITY,
+                    TJPF_RGBX, &strip->file, &strip->size, TJSAMP_420, work->quality,
                     TJFLAG_FASTDCT) != 0) {
         g_clear_pointer(&strip->file, tjFree);
     }
@@ -82,14 +81,15 @@ static int divide_up(int amount, int divisor) {
     return (amount + divisor - 1) / divisor;
 }
 
-GBytes *encode_jpeg(const Inset *picture, Pool *pool, Lane lane, Error *error) {
+GBytes *encode_jpeg(const Inset *picture, int quality, Pool *pool, Lane lane, Error *error) {
     int across = divide_up(picture->width, BLOCK_SIDE),
         down = divide_up(picture->height, BLOCK_SIDE);
     int rows = divide_up(down, (int)pool_width(pool) * STRIPS_A_THREAD);
     rows = CLAMP(rows, divide_up(FEWEST_BLOCKS_A_STRIP, across), MOST_BLOCKS_A_STRIP / across);
     size_t count = (size_t)divide_up(down, rows);
     g_autofree Strip *strips = g_new0(Strip, count);
-    pool_for_each(pool, lane, count, encode_strip, &(Work){picture, rows * BLOCK_SIDE, strips});
+    pool_for_each(pool, lane, count, encode_strip,
+                  &(Work){picture, quality, rows * BLOCK_SIDE, strips});
 
     bool whole = true;
     for (size_t i = 0; i < count; i++) {

@@ -75,8 +75,8 @@ static bool write_png(png_structp png, png_infop info, Writer *writer) {
     return true;
 }
 
-GBytes *encode_png(const Inset *picture, bool transparent, const atomic_bool *cancelled,
-                   Error *error) {
+GBytes *encode_png(const Inset *picture, bool transparent, Pool *pool G_GNUC_UNUSED,
+                   Lane lane G_GNUC_UNUSED, const atomic_bool *cancelled, Error *error) {
     g_autofree uint8_t *straight_row = transparent ? g_malloc_n((size_t)picture->width, 4) : NULL;
     Writer writer = {picture, cancelled, straight_row};
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_writing, NULL);

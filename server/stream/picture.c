@@ -126,9 +126,10 @@ static void encode(void *data) {
     if (request->encode) {
         result->ok = request->encode(request->data, &drawing, &result->error);
     } else {
-        result->image = request->ids ? ids_renumber(&drawing.parts->part, &result->identities)
-                                     : encode_png(drawing.parts, request->transparent,
-                                                  &picture->cancelled, &result->error);
+        result->image = request->ids
+                            ? ids_renumber(&drawing.parts->part, &result->identities)
+                            : encode_png(drawing.parts, request->transparent, drawing.pool,
+                                         drawing.lane, &picture->cancelled, &result->error);
         result->ok = result->image != NULL;
     }
     for (size_t i = 0; i < regions.count; i++) {

@@ -147,7 +147,7 @@ static void on_done(void *data, const PictureResult *result) {
 
 static bool encode_moving(void *data, const Drawing *drawing, Error *error) {
     Draft *draft = data;
-    draft->frame.image = encode_jpeg(drawing->parts, drawing->pool, drawing->lane, error);
+    draft->frame.image = encode_jpeg(drawing->parts, 80, drawing->pool, drawing->lane, error);
     return draft->frame.image != NULL;
 }
 

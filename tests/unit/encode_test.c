@@ -59,25 +59,24 @@ static uint8_t *read_png(GBytes *file, const Pixels *like, png_uint_32 format) {
 }
 
 static void joined_strips_decode_as_one_whole_jpeg_does(void **state) {
-    (void)state;
+    Pool *pool = *state;
     const int sizes[][2] = {{1, 1}, {17, 15}, {641, 363}, {8192, 17}, {3, 8192}, {3200, 160}};
-    Pool *pool = pool_new();
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         Pixels pixels = noise(sizes[i][0], sizes[i][1]);
-        g_autoptr(GBytes) file = encode_jpeg(WHOLE(pixels), pool, LANE_FRAME, &(Error){0});
+        g_autoptr(GBytes) file = encode_jpeg(WHOLE(pixels), 80, pool, LANE_FRAME, &(Error){0});
         g_autofree uint8_t *joined =
             read_jpeg(g_bytes_get_data(file, NULL), g_bytes_get_size(file), &pixels);
         g_autofree uint8_t *whole = through_one_jpeg(&pixels);
         assert_int_equal(memcmp(joined, whole, (size_t)pixels.width * pixels.height * 3), 0);
         g_free(pixels.rgba);
     }
-    pool_free(pool);
 }
 
 static void an_opaque_png_is_exact_and_has_no_alpha(void **state) {
-    (void)state;
+    Pool *pool = *state;
     Pixels pixels = noise(301, 77);
-    g_autoptr(GBytes) file = encode_png(WHOLE(pixels), false, &CARRY_ON, &(Error){0});
+    g_autoptr(GBytes) file =
+        encode_png(WHOLE(pixels), false, pool, LANE_FRAME, &CARRY_ON, &(Error){0});
     g_autofree uint8_t *rgb = read_png(file, &pixels, PNG_FORMAT_RGB);
     for (size_t i = 0; i < (size_t)pixels.width * pixels.height; i++) {
         assert_memory_equal(rgb + i * 3, pixels.rgba + i * 4, 3);
@@ -86,21 +85,21 @@ static void an_opaque_png_is_exact_and_has_no_alpha(void **state) {
 }
 
 static void a_transparent_png_is_divided_by_its_alpha(void **state) {
-    (void)state;
+    Pool *pool = *state;
     uint8_t multiplied[][4] = {{0, 0, 0, 0}, {9, 99, 199, 255}, {10, 20, 51, 51}, {3, 1, 0, 2}};
     const uint8_t straight[][4] = {
         {0, 0, 0, 0}, {9, 99, 199, 255}, {50, 100, 255, 51}, {255, 128, 0, 2}};
     const Pixels pixels = {2, 2, (uint8_t *)multiplied};
-    g_autoptr(GBytes) file = encode_png(WHOLE(pixels), true, &CARRY_ON, &(Error){0});
+    g_autoptr(GBytes) file =
+        encode_png(WHOLE(pixels), true, pool, LANE_FRAME, &CARRY_ON, &(Error){0});
     g_autofree uint8_t *rgba = read_png(file, &pixels, PNG_FORMAT_RGBA);
     assert_memory_equal(rgba, straight, sizeof straight);
 }
 
 static void an_inset_is_encoded_as_the_whole_picture_is(void **state) {
-    (void)state;
+    Pool *pool = *state;
     enum { WIDTH = 700, HEIGHT = 400 };
     const int places[][4] = {{33, 90, 500, 201}, {0, 130, WIDTH, 200}, {699, 0, 1, HEIGHT}};
-    Pool *pool = pool_new();
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         const int *at = places[i];
         const Inset inset = {WIDTH, HEIGHT, noise(at[2], at[3]), at[0], at[1], {9, 99, 199, 255}};
@@ -115,8 +114,9 @@ static void an_inset_is_encoded_as_the_whole_picture_is(void **state) {
             GBytes *files[2];
             for (int k = 0; k < 2; k++) {
                 const Inset *picture = k ? &inset : WHOLE(whole);
-                files[k] = jpeg ? encode_jpeg(picture, pool, LANE_FRAME, &(Error){0})
-                                : encode_png(picture, false, &CARRY_ON, &(Error){0});
+                files[k] =
+                    jpeg ? encode_jpeg(picture, 80, pool, LANE_FRAME, &(Error){0})
+                         : encode_png(picture, false, pool, LANE_FRAME, &CARRY_ON, &(Error){0});
             }
             assert_true(g_bytes_equal(files[0], files[1]));
             g_bytes_unref(files[0]);
@@ -125,14 +125,23 @@ static void an_inset_is_encoded_as_the_whole_picture_is(void **state) {
         g_free(whole.rgba);
         g_free(inset.part.rgba);
     }
-    pool_free(pool);
 }
 
 static void a_cancelled_png_says_so(void **state) {
-    (void)state;
+    Pool *pool = *state;
     Error error = {0};
-    assert_null(encode_png(&(Inset){1, 1}, true, &CANCELLED, &error));
+    assert_null(encode_png(&(Inset){1, 1}, true, pool, LANE_FRAME, &CANCELLED, &error));
     assert_non_null(strstr(error.message, "cancelled"));
+}
+
+static int start_pool(void **state) {
+    *state = pool_new();
+    return 0;
+}
+
+static int stop_pool(void **state) {
+    pool_free(*state);
+    return 0;
 }
 
 int main(void) {
@@ -143,5 +152,5 @@ int main(void) {
         cmocka_unit_test(an_inset_is_encoded_as_the_whole_picture_is),
         cmocka_unit_test(a_cancelled_png_says_so),
     };
-    return cmocka_run_group_tests_name("encode", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("encode", tests, start_pool, stop_pool);
 }
