@@ -4,12 +4,12 @@ import { cpus } from "node:os";
 import { percentile } from "./measure.js";
 
 const median = (values) => percentile(values, 50);
-const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-const spread = (times) => [median(times), percentile(times, 95)].map(figure).join(" / ");
+export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const spread = (times) => [median(times), percentile(times, 95)].map(figure).join(" / ");
 const label = ({ name }) => `\`${name}\``;
 
 // Each column is a heading and a function of a row.
-function table(rows, columns) {
+export function table(rows, columns) {
   const line = (cells) => `| ${cells.join(" | ")} |`;
   const headings = Object.keys(columns);
   const body = rows.map((row) => Object.values(columns).map((cell) => cell(row)));

@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
+import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
 import { reportEntries, reportNodes, reportPicks, reportSets, reportWorkloads } from "./report.js";
 import { reportLatency, reportRates, reportReopening, reportStream, reportSubscribers } from "./report.js";
@@ -24,6 +25,7 @@ const COSTS = {
   entries: [measureEntries, reportEntries],
   nodes: [measureNodes, reportNodes],
   picks: [measurePicks, reportPicks],
+  link: [measureLink, reportLink],
   ...SHARING,
 };
 const NAMES = [...Object.keys(WORKLOADS), ...Object.keys(COSTS)];
