@@ -40,7 +40,7 @@ LIBRARY_SOURCES := $(filter-out server/cli/% $(READER_SOURCES),$(call sources,se
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 C_SOURCES := $(call sources,server tests,*.c)
-FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,tests,*.cpp)
+FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,tests,*.[ch]pp)
 
 .PHONY: all run test test-unit test-protocol test-browser lint format generate pictures bench clean
 all: $(OUT)/diorama $(OUT)/diorama-import
@@ -138,7 +138,7 @@ test-browser: all build/setup/test
 # Checks
 
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(call sources,tests,*.cpp))
-build/tidy/%.ok: % .clang-tidy $(filter %.h,$(FORMATTED)) | build/setup/build build/setup/lint
+build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
 	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE),-std=c++17) >$@ 2>&1 || { cat $@; false; }
@@ -161,7 +161,7 @@ pictures: all
 
 # The benchmark
 
-build/osg-peer: tests/bench/osg_peer.cpp | build/setup/build build/setup/bench
+build/osg-peer: tests/bench/osg_peer.cpp tests/bench/peer.hpp | build/setup/build build/setup/bench
 	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $< -o $@ \
 		$(call libraries,openscenegraph-osgUtil egl gl libturbojpeg libcjson)
 

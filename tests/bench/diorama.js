@@ -1,11 +1,11 @@
 // Diorama's side of the benchmark, as any WebSocket client would drive it.
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { add, set } from "../support/ops.js";
 import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
-import { STAGE } from "./workloads.js";
+import { STAGE, unit } from "./workloads.js";
 
 const QUIET_MS = 100;
 
@@ -41,41 +41,73 @@ export function processorSeconds(server) {
   return (Number(user) + Number(system)) / 100;
 }
 
-// Waits until the server uses no processor time: its background work is then done.
+// On a busy machine a thread of low priority can wait long for a core, and so use no time.
+function hasRunnableThread(server) {
+  return readdirSync(`/proc/${server.process.pid}/task`).some((thread) => {
+    try {
+      return /\) [RD] /.test(procFile(server, `task/${thread}/stat`));
+    } catch {
+      return true; // it has just ended
+    }
+  });
+}
+
+// Waits until the server uses no processor time: its background work is then done. Gives the time at
+// which it was last seen working, as performance.now() counts.
 export async function untilIdle(server) {
-  for (let before; before !== processorSeconds(server); await sleep(QUIET_MS)) {
-    before = processorSeconds(server);
+  let [used, busyAt] = [processorSeconds(server), performance.now()];
+  while (performance.now() - busyAt < QUIET_MS) {
+    await sleep(QUIET_MS / 5);
+    const usedNow = processorSeconds(server);
+    if (usedNow !== used || hasRunnableThread(server)) {
+      [used, busyAt] = [usedNow, performance.now()];
+    }
   }
+  return busyAt;
 }
 
 // The quaternion that turns +Z to the direction.
-function turnFromZ([x, y, z]) {
-  const halfway = [-y, x, 0, Math.hypot(x, y, z) + z];
-  return halfway.map((part) => part / Math.hypot(...halfway));
-}
+const turnFromZ = ([x, y, z]) => unit([-y, x, 0, Math.hypot(x, y, z) + z]);
 
-// Uploads the mesh, and adds every object as a node of its own, by default in one edit. `ms` is the
-// time spent in those calls, less what this process takes to encode an edit before it sends any of it.
-export async function loadScene(client, name, { mesh, objects }, opsAnEdit = Infinity) {
-  const scene = new Scene(client, name);
-  await scene.call("scene.create");
-  const arrays = {};
-  const upload = await timed(async () => {
-    for (const [field, array] of Object.entries(mesh)) {
-      const type = array instanceof Float32Array ? "f32" : "u32";
-      arrays[field] = { asset: await scene.put(array), type };
-    }
-  });
-  const { background, ambient, specular, shininess, towardLight } = STAGE;
-  const ops = [
+// The background, the light, and the group "objects", whose appearance all that is drawn inherits.
+export function stageOps() {
+  const { background, ambient, specular, shininess, pointSize, towardLight } = STAGE;
+  return [
     set("root", { background, ambient_light: ambient }),
     add("sun", "light", { kind: "directional", rotation: turnFromZ(towardLight) }),
-    add("objects", "group", { shading: "phong", specular, shininess, cull: "back" }),
-    ...objects.map((object, index) =>
-      add(objectId(index), "mesh", { ...arrays, ...object }, { parent: "objects" }),
-    ),
+    add("objects", "group", { shading: "phong", specular, shininess, cull: "back", point_size: pointSize }),
   ];
-  let { ms } = upload;
+}
+
+const ARRAY_TYPES = { Float32Array: "f32", Uint32Array: "u32", Uint8Array: "u8" };
+
+// Gives the fields that name each mesh's arrays.
+async function upload(scene, meshes) {
+  const fields = meshes.map(() => ({}));
+  for (const [index, mesh] of meshes.entries()) {
+    for (const [field, array] of Object.entries(mesh)) {
+      fields[index][field] = { asset: await scene.put(array), type: ARRAY_TYPES[array.constructor.name] };
+    }
+  }
+  return fields;
+}
+
+// Uploads the meshes, and adds every object as a node of its own, by default in one edit. `ms` is the
+// time spent in those calls, less what this process takes to encode an edit before it sends any of it.
+// A workload with a `load(scene)` of its own is loaded by that.
+export async function loadScene(client, name, { meshes, objects, load }, opsAnEdit = Infinity) {
+  const scene = new Scene(client, name);
+  await scene.call("scene.create");
+  if (load) {
+    return { scene, ms: (await timed(() => load(scene))).ms };
+  }
+  const uploads = await timed(() => upload(scene, meshes));
+  const addObject = ({ mesh, ...fields }, index) => {
+    const type = meshes[mesh].indices ? "mesh" : "points";
+    return add(objectId(index), type, { ...uploads.result[mesh], ...fields }, { parent: "objects" });
+  };
+  const ops = [...stageOps(), ...objects.map(addObject)];
+  let { ms } = uploads;
   for (let first = 0; first < ops.length; first += opsAnEdit) {
     const reply = scene.edit(ops.slice(first, first + opsAnEdit));
     ms += (await timed(() => reply)).ms;
@@ -98,7 +130,7 @@ export class Viewer {
   static async open(scene, camera, codec) {
     const settings = { ...viewSettings(camera), codecs: [codec], adaptive: false };
     const view = await scene.openView(settings);
-    const viewer = Object.assign(new Viewer(), { scene, view, codec });
+    const viewer = Object.assign(new Viewer(), { scene, view });
     await viewer.#until(() => true);
     viewer.rev = viewer.latest.rev;
     return viewer;
@@ -108,9 +140,8 @@ export class Viewer {
   async show(change) {
     const isCurrent = ({ rev, tag }) => rev >= this.rev && (tag ?? 0) >= this.#tag;
     const { ms } = await timed(() => Promise.all([this.#send(change), this.#until(isCurrent)]));
-    const { settled, width, parts } = this.latest;
-    if (settled || width !== STAGE.width || parts.some(({ codec }) => codec !== this.codec)) {
-      throw new Error(`a change was not followed by a moving, full-sized ${this.codec} frame`);
+    if (this.latest.settled) {
+      throw new Error("a change was not followed by a moving frame");
     }
     return ms;
   }

@@ -1,11 +1,11 @@
-// The two kinds of measurement: a workload's frames beside the peer's, and the cost of a large scene.
+// The two kinds of measurement: a workload's frames beside the peers', and the cost of a large scene.
 import { join } from "node:path";
 
 import { Viewer, loadScene, megabytes, moveOp } from "./diorama.js";
 import { timed, untilIdle, withServer } from "./diorama.js";
-import { Peer } from "./peer.js";
+import { withPeers } from "./peer.js";
 import { checkPictures } from "./pictures.js";
-import { WORKLOADS, city, seededRandom } from "./workloads.js";
+import { city, seededRandom } from "./workloads.js";
 
 const FRAMES_PER_TURN = 10;
 const SETS_TIMED = 1000;
@@ -15,66 +15,81 @@ export function percentile(values, percent) {
   return [...values].sort((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1];
 }
 
-// The sides take turns, and Diorama's ends only when it has settled and gone idle.
-async function alternate(server, viewer, peer, changes) {
-  const times = { diorama: [], peer: [], stages: [] };
-  for (let start = 0; start < changes.length; start += FRAMES_PER_TURN) {
-    const turn = changes.slice(start, start + FRAMES_PER_TURN);
-    for (const change of turn) {
-      times.diorama.push(await viewer.show(change));
-      times.stages.push(viewer.latest.timing);
-    }
-    await viewer.untilSettled();
+// A workload on a server of its own. Like a Peer, it has `show(change)` and `rest()`.
+export class Contender {
+  stages = [];
+  settling = [];
+
+  // Resolves once the view has settled and the server has no more to do.
+  static async load(server, client, workload, opsAnEdit) {
     await untilIdle(server);
-    for (const change of turn) {
-      times.peer.push(await peer.show(change));
+    const { scene, ms: loadMs } = await loadScene(client, "bench", workload, opsAnEdit);
+    const loadedAt = performance.now();
+    const viewer = await Viewer.open(scene, workload.camera, "jpeg");
+    const firstFrameMs = loadMs + performance.now() - loadedAt;
+    await viewer.untilSettled();
+    const backgroundMs = (await untilIdle(server)) - loadedAt;
+    return Object.assign(new Contender(), { server, scene, viewer, loadMs, firstFrameMs, backgroundMs });
+  }
+
+  async show(change) {
+    const ms = await this.viewer.show(change);
+    this.stages.push(this.viewer.latest.timing);
+    return ms;
+  }
+
+  async rest() {
+    this.settling.push((await timed(() => this.viewer.untilSettled())).ms);
+    await untilIdle(this.server);
+  }
+
+  // Closes the view, and gives the figures.
+  async finish() {
+    const { server, stages, settling, loadMs, firstFrameMs, backgroundMs } = this;
+    const [resident, peak] = ["VmRSS", "VmHWM"].map((measure) => megabytes(server, measure));
+    await this.viewer.view.close();
+    return { stages, settling, loadMs, firstFrameMs, backgroundMs, resident, peak };
+  }
+}
+
+// The sides take turns, and each comes to rest before the next starts. Gives each side's times.
+export async function alternate(sides, changes) {
+  const times = sides.map(() => []);
+  for (let start = 0; start < changes.length; start += FRAMES_PER_TURN) {
+    for (const [index, side] of sides.entries()) {
+      for (const change of changes.slice(start, start + FRAMES_PER_TURN)) {
+        times[index].push(await side.show(change));
+      }
+      await side.rest();
     }
   }
   return times;
 }
 
-async function race(server, client, peer, workload, changes) {
-  const { renderer } = await client.call("server.info");
-  if (renderer !== peer.renderer) {
-    throw new Error(`Diorama draws on ${renderer}, but the peer on ${peer.renderer}`);
-  }
-  await untilIdle(server);
-  const { scene, ms: loadMs } = await loadScene(client, "bench", workload);
-  const { result: viewer, ms: openMs } = await timed(() =>
-    Viewer.open(scene, workload.camera, "jpeg"),
-  );
-  await viewer.untilSettled();
-  await untilIdle(server);
+export const changesOf = (workload, count) => Array.from({ length: count }, (_, step) => workload.change(step + 1));
 
-  const times = await alternate(server, viewer, peer, changes);
-  await viewer.view.close();
-  return {
-    scene,
-    renderer,
-    stages: times.stages,
-    diorama: { times: times.diorama, firstFrameMs: loadMs + openMs },
-    peer: { times: times.peer, firstFrameMs: peer.firstFrameMs, renderer: peer.renderer },
-    loadMs,
-    peakMegabytes: megabytes(server, "VmHWM"),
-  };
+async function race(server, client, peers, workload, options) {
+  const { renderer } = await client.call("server.info");
+  const stranger = peers.find((peer) => peer.renderer !== renderer);
+  if (stranger) {
+    throw new Error(`Diorama draws on ${renderer}, but ${stranger.name} on ${stranger.renderer}`);
+  }
+  const changes = changesOf(workload, options.frames);
+  const diorama = await Contender.load(server, client, workload);
+  const [times, ...peerTimes] = await alternate([diorama, ...peers], changes);
+  const figures = await diorama.finish();
+  const prefix = join(options.pictures, workload.name);
+  const pictures = await checkPictures(diorama.scene, workload.camera, changes, options.checked, peers, prefix);
+  const peerFigures = peers.map(({ name, firstFrameMs }, index) => [name, { firstFrameMs, times: peerTimes[index] }]);
+  return { name: workload.name, renderer, times, ...figures, pictures, peers: Object.fromEntries(peerFigures) };
 }
 
-export async function measureWorkload(name, options) {
-  const workload = WORKLOADS[name](seededRandom(options.seed));
-  const changes = Array.from({ length: options.frames }, (_, step) => workload.change(step + 1));
-  const peer = new Peer();
-  try {
-    await peer.load(options.peer, workload);
-    return await withServer(options.diorama, async (server, client) => {
-      const { scene, ...result } = await race(server, client, peer, workload, changes);
-      const checked = changes.slice(0, options.checked);
-      const prefix = join(options.pictures, name);
-      const pictures = await checkPictures(scene, peer, workload.camera, checked, prefix);
-      return { name, ...result, pictures };
-    });
-  } finally {
-    await peer.close();
-  }
+// The workload has a `name`. One without `meshes` is for Diorama alone.
+export function measureWorkload(workload, options) {
+  const programs = workload.meshes ? { OpenSceneGraph: options.peer, ...(options.vtk && { VTK: options.vtk }) } : {};
+  return withPeers(programs, workload, (peers) =>
+    withServer(options.diorama, (server, client) => race(server, client, peers, workload, options)),
+  );
 }
 
 // Moves a box, and perhaps casts a ray at it, which no lazy bookkeeping can put off.

@@ -1,81 +1,36 @@
-// The benchmark's peer: draws a workload with OpenSceneGraph, reads it back and encodes it.
-//
-//     osg-peer FOLDER
-//
-// The folder holds scene.json, and the mesh as the raw arrays positions, normals and indices. Each
-// line of input is a change, as in workloads.js, and is answered by a line {"ms"}. With "keep" in
-// it, the frame's pixels are left in the folder as picture.rgb. The first line of output is
-// {"renderer", "ms"}, for building the graph and its first frame.
+// The benchmark's peer on OpenSceneGraph. peer.hpp has its input and output.
+
+#include "peer.hpp"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <cjson/cJSON.h>
-#include <turbojpeg.h>
 
 #include <osg/CullFace>
 #include <osg/Geometry>
 #include <osg/LightModel>
 #include <osg/Material>
 #include <osg/MatrixTransform>
-#include <osg/Timer>
+#include <osg/Point>
 #include <osgUtil/Optimizer>
 #include <osgUtil/SceneView>
 
 #include <array>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
-#include <memory>
-#include <stdexcept>
 
 namespace {
 
-using Path = std::filesystem::path;
-using Json = std::unique_ptr<cJSON, decltype(&cJSON_Delete)>;
-using Objects = std::vector<osg::ref_ptr<osg::MatrixTransform>>;
+using namespace peer;
 
-constexpr int JPEG_QUALITY = 80;
-// These hold every workload, and spare the peer from working out its own.
-constexpr double NEAR_PLANE = 1, FAR_PLANE = 5000;
-
-void require(bool condition, const std::string &problem) {
-    if (!condition) {
-        throw std::runtime_error(problem);
-    }
-}
-
-// Input
-
-Json parse(const std::string &text) {
-    Json json(cJSON_Parse(text.c_str()), cJSON_Delete);
-    require(json != nullptr, "the input is not JSON");
-    return json;
-}
-
-const cJSON *member(const cJSON *object, const char *name) {
-    return cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
-double number(const cJSON *object, const char *name) {
-    return cJSON_GetNumberValue(member(object, name));
+osg::Vec3d to_vector(const Triple &triple) {
+    return {triple[0], triple[1], triple[2]};
 }
 
 osg::Vec3d vector(const cJSON *object, const char *name) {
-    auto at = [&](int i) {
-        return cJSON_GetNumberValue(cJSON_GetArrayItem(member(object, name), i));
-    };
-    return {at(0), at(1), at(2)};
+    return to_vector(numbers<3>(object, name));
 }
 
 osg::Vec4 color(const cJSON *object, const char *name) {
     return {vector(object, name), 1};
-}
-
-template <typename Container> void read_file(const Path &path, Container &into) {
-    size_t size = std::filesystem::file_size(path);
-    into.resize(size / sizeof into.front());
-    std::ifstream(path, std::ios::binary).read(reinterpret_cast<char *>(&into.front()), size);
 }
 
 // The device
@@ -131,40 +86,84 @@ void open_device(int width, int height) {
 
 // The scene
 
-osg::ref_ptr<osg::Geometry> read_mesh(const Path &folder) {
-    osg::ref_ptr<osg::Vec3Array> positions = new osg::Vec3Array, normals = new osg::Vec3Array;
-    osg::ref_ptr<osg::DrawElementsUInt> indices = new osg::DrawElementsUInt(GL_TRIANGLES);
-    read_file(folder / "positions", *positions);
-    read_file(folder / "normals", *normals);
-    read_file(folder / "indices", *indices);
+using Objects = std::vector<osg::ref_ptr<osg::MatrixTransform>>;
 
-    osg::ref_ptr<osg::Geometry> mesh = new osg::Geometry;
-    mesh->setUseDisplayList(false);
-    mesh->setUseVertexBufferObjects(true);
-    mesh->setVertexArray(positions);
-    mesh->setNormalArray(normals, osg::Array::BIND_PER_VERTEX);
-    mesh->addPrimitiveSet(indices);
-    return mesh;
+template <typename Array, typename Number> Array *to_array(const std::vector<Number> &triples) {
+    using Element = typename Array::ElementDataType;
+    return new Array(triples.size() / 3, reinterpret_cast<const Element *>(triples.data()));
 }
 
-// The objects share the mesh's buffers and all state. Only a matrix and a colour are their own.
+osg::ref_ptr<osg::Geometry> make_geometry(const Mesh &mesh, const cJSON *scene) {
+    osg::ref_ptr<osg::Geometry> geometry = new osg::Geometry;
+    geometry->setUseDisplayList(false);
+    geometry->setUseVertexBufferObjects(true);
+    geometry->setVertexArray(to_array<osg::Vec3Array>(mesh.positions));
+    if (!mesh.colors.empty()) {
+        geometry->setColorArray(to_array<osg::Vec3ubArray>(mesh.colors),
+                                osg::Array::BIND_PER_VERTEX);
+        geometry->getColorArray()->setNormalize(true);
+    }
+    if (mesh.indices.empty()) {
+        geometry->addPrimitiveSet(new osg::DrawArrays(GL_POINTS, 0, mesh.positions.size() / 3));
+        osg::StateSet *state = geometry->getOrCreateStateSet();
+        state->setMode(GL_LIGHTING, osg::StateAttribute::OFF);
+        state->setAttribute(new osg::Point(number(scene, "pointSize")));
+    } else {
+        geometry->setNormalArray(to_array<osg::Vec3Array>(mesh.normals),
+                                 osg::Array::BIND_PER_VERTEX);
+        geometry->addPrimitiveSet(
+            new osg::DrawElementsUInt(GL_TRIANGLES, mesh.indices.size(), mesh.indices.data()));
+    }
+    return geometry;
+}
+
+osg::Matrix matrix_of(const cJSON *object) {
+    if (member(object, "matrix")) {
+        return osg::Matrix(numbers<16>(object, "matrix").data());
+    }
+    auto [x, y, z, w] = rotation_of(object);
+    return osg::Matrix::scale(vector(object, "scale")) *
+           osg::Matrix::rotate(osg::Quat(x, y, z, w)) *
+           osg::Matrix::translate(vector(object, "translation"));
+}
+
+// The objects share their mesh's buffers and all state. Only a matrix and a colour are their own.
 osg::ref_ptr<osg::MatrixTransform> make_object(const cJSON *object, const osg::Geometry &mesh) {
     osg::ref_ptr<osg::Geometry> shape = new osg::Geometry(mesh, osg::CopyOp::SHALLOW_COPY);
-    osg::Vec4 paint = color(object, "color");
-    shape->setColorArray(new osg::Vec4Array(1, &paint), osg::Array::BIND_OVERALL);
-    osg::ref_ptr<osg::MatrixTransform> node =
-        new osg::MatrixTransform(osg::Matrix::scale(vector(object, "scale")) *
-                                 osg::Matrix::translate(vector(object, "translation")));
+    if (!mesh.getColorArray()) {
+        osg::Vec4 paint = color(object, "color");
+        shape->setColorArray(new osg::Vec4Array(1, &paint), osg::Array::BIND_OVERALL);
+    }
+    osg::ref_ptr<osg::MatrixTransform> node = new osg::MatrixTransform(matrix_of(object));
     node->addChild(shape);
     return node;
 }
 
-osg::ref_ptr<osg::Group> make_graph(const cJSON *scene, const osg::Geometry &mesh,
+osg::ref_ptr<osg::LightModel> make_light_model(const cJSON *scene, bool two_sided) {
+    osg::ref_ptr<osg::LightModel> model = new osg::LightModel;
+    model->setAmbientIntensity(color(scene, "ambient"));
+    model->setTwoSided(two_sided);
+    return model;
+}
+
+osg::ref_ptr<osg::Group> make_graph(const cJSON *scene, const std::vector<Mesh> &meshes,
                                     Objects &objects) {
+    std::vector<osg::ref_ptr<osg::Geometry>> geometries;
+    geometries.reserve(meshes.size());
+    for (const Mesh &mesh : meshes) {
+        geometries.push_back(make_geometry(mesh, scene));
+    }
+    osg::ref_ptr<osg::StateSet> both_sides = new osg::StateSet;
+    both_sides->setMode(GL_CULL_FACE, osg::StateAttribute::OFF);
+    both_sides->setAttribute(make_light_model(scene, true));
+
     osg::ref_ptr<osg::Group> root = new osg::Group;
     const cJSON *object = nullptr;
     cJSON_ArrayForEach (object, member(scene, "objects")) {
-        objects.push_back(make_object(object, mesh));
+        objects.push_back(make_object(object, *geometries.at(size_t(number(object, "mesh")))));
+        if (is_two_sided(object)) {
+            objects.back()->setStateSet(both_sides);
+        }
         root->addChild(objects.back());
     }
     osgUtil::Optimizer().optimize(root, osgUtil::Optimizer::SPATIALIZE_GROUPS);
@@ -194,105 +193,51 @@ osg::ref_ptr<osgUtil::SceneView> make_view(const cJSON *scene, int width, int he
     light->setPosition({vector(scene, "towardLight"), 0});
     light->setAmbient({0, 0, 0, 1});
     light->setDiffuse({1, 1, 1, 1});
-    osg::ref_ptr<osg::LightModel> model = new osg::LightModel;
-    model->setAmbientIntensity(color(scene, "ambient"));
-    view->getGlobalStateSet()->setAttribute(model);
+    view->getGlobalStateSet()->setAttribute(make_light_model(scene, false));
     view->getState()->initializeExtensionProcs();
     view->getState()->setCheckForGLErrors(osg::State::NEVER_CHECK_GL_ERRORS);
     return view;
 }
 
-void apply_change(const cJSON *change, osgUtil::SceneView &view, const Objects &objects) {
-    if (const cJSON *camera = member(change, "camera")) {
-        view.setViewMatrixAsLookAt(vector(camera, "position"), vector(camera, "target"), {0, 1, 0});
-    } else {
-        osg::MatrixTransform &object = *objects.at(size_t(number(change, "object")));
-        osg::Matrix matrix = object.getMatrix();
-        matrix.setTrans(vector(change, "translation"));
-        object.setMatrix(matrix);
-    }
-}
-
-// Frames
-
-class Capture {
+class OsgRenderer : public Renderer {
   public:
-    Capture(int width, int height)
-        : width(width), height(height), pixels(size_t(width) * height * 4),
-          jpeg(tjBufSize(width, height, TJSAMP_420)) {
+    std::string open(int wanted_width, int wanted_height) override {
+        width = wanted_width;
+        height = wanted_height;
+        open_device(width, height);
+        return reinterpret_cast<const char *>(glGetString(GL_RENDERER));
     }
 
-    void read_and_encode() {
-        glReadPixels(0, 0, width, height, GL_BGRA, GL_UNSIGNED_BYTE, pixels.data());
-        unsigned char *output = jpeg.data();
-        unsigned long size = jpeg.size();
-        int flags = TJFLAG_BOTTOMUP | TJFLAG_FASTDCT | TJFLAG_NOREALLOC;
-        require(tjCompress2(encoder.get(), pixels.data(), width, 0, height, TJPF_BGRX, &output,
-                            &size, TJSAMP_420, JPEG_QUALITY, flags) == 0,
-                "TurboJPEG failed");
+    void build(const cJSON *scene, const std::vector<Mesh> &meshes) override {
+        view = make_view(scene, width, height);
+        view->setSceneData(make_graph(scene, meshes, objects));
     }
 
-    // Rows run top down.
-    void save_rgb(const Path &path) const {
-        std::ofstream file(path, std::ios::binary);
-        for (int y = height - 1; y >= 0; y--) {
-            for (int x = 0; x < width; x++) {
-                const unsigned char *bgra = &pixels[(size_t(y) * width + x) * 4];
-                file << bgra[2] << bgra[1] << bgra[0];
-            }
-        }
+    void look(const Triple &position, const Triple &target, const Triple &up) override {
+        view->setViewMatrixAsLookAt(to_vector(position), to_vector(target), to_vector(up));
+    }
+
+    void move(size_t object, const Triple &translation) override {
+        osg::Matrix matrix = objects.at(object)->getMatrix();
+        matrix.setTrans(to_vector(translation));
+        objects[object]->setMatrix(matrix);
+    }
+
+    TJPF draw(unsigned char *pixels) override {
+        view->cull();
+        view->draw();
+        glReadPixels(0, 0, width, height, GL_BGRA, GL_UNSIGNED_BYTE, pixels);
+        return TJPF_BGRX;
     }
 
   private:
-    int width, height;
-    std::vector<unsigned char> pixels, jpeg;
-    std::unique_ptr<void, decltype(&tjDestroy)> encoder{tjInitCompress(), tjDestroy};
-};
-
-void serve(const Path &folder) {
-    std::string text;
-    read_file(folder / "scene.json", text);
-    Json scene = parse(text);
-    osg::ref_ptr<osg::Geometry> mesh = read_mesh(folder);
-    int width = int(number(scene.get(), "width")), height = int(number(scene.get(), "height"));
-    open_device(width, height);
-    Capture capture(width, height);
-
-    osg::ElapsedTime clock;
+    int width = 0, height = 0;
+    osg::ref_ptr<osgUtil::SceneView> view;
     Objects objects;
-    osg::ref_ptr<osgUtil::SceneView> view = make_view(scene.get(), width, height);
-    view->setSceneData(make_graph(scene.get(), *mesh, objects));
-    auto show = [&](const cJSON *change) {
-        apply_change(change, *view, objects);
-        view->cull();
-        view->draw();
-        capture.read_and_encode();
-        return clock.elapsedTime_m();
-    };
-    double first_ms = show(scene.get());
-    std::cout << R"({"renderer":")" << glGetString(GL_RENDERER) << R"(","ms":)" << first_ms << "}"
-              << std::endl;
-
-    for (std::string line; std::getline(std::cin, line);) {
-        Json change = parse(line);
-        clock.reset();
-        double ms = show(change.get());
-        if (member(change.get(), "keep")) {
-            capture.save_rgb(folder / "picture.rgb");
-        }
-        std::cout << R"({"ms":)" << ms << "}" << std::endl;
-    }
-}
+};
 
 } // namespace
 
 int main(int argc, char **argv) {
-    try {
-        require(argc == 2, "usage: osg-peer FOLDER; `make bench` runs it");
-        serve(argv[1]);
-        return 0;
-    } catch (const std::exception &error) {
-        std::cerr << "osg-peer: " << error.what() << "\n";
-        return 1;
-    }
+    return peer::run<OsgRenderer>(argc, argv);
 }

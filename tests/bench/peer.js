@@ -1,4 +1,4 @@
-// Drives osg_peer.cpp, which times itself.
+// Drives the peers, which time themselves. peer.hpp has their input and output.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
@@ -6,21 +6,22 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
+import { Picture } from "../support/picture.js";
 import { STAGE } from "./workloads.js";
 
-export class Peer {
+class Peer {
   #folder;
   #process;
   #replies;
 
-  // Sets `renderer` and `firstFrameMs`. Call close() whether or not this succeeds.
-  async load(binary, { mesh, objects, camera }) {
-    this.#folder = await mkdtemp(join(tmpdir(), "diorama-bench-"));
-    const files = { ...mesh, "scene.json": JSON.stringify({ ...STAGE, objects, camera }) };
-    for (const [name, data] of Object.entries(files)) {
-      await writeFile(join(this.#folder, name), data);
-    }
-    this.#process = spawn(binary, [this.#folder], { stdio: ["pipe", "pipe", "inherit"] });
+  constructor(name, folder) {
+    this.name = name;
+    this.#folder = folder;
+  }
+
+  // Sets `renderer` and `firstFrameMs`.
+  async start(program) {
+    this.#process = spawn(program, [this.#folder], { stdio: ["pipe", "pipe", "inherit"] });
     await once(this.#process, "spawn");
     this.#replies = createInterface({ input: this.#process.stdout })[Symbol.asyncIterator]();
     ({ renderer: this.renderer, ms: this.firstFrameMs } = await this.#reply());
@@ -29,7 +30,7 @@ export class Peer {
   async #reply() {
     const { value, done } = await this.#replies.next();
     if (done) {
-      throw new Error("the peer ended early");
+      throw new Error(`the ${this.name} peer ended early`);
     }
     return JSON.parse(value);
   }
@@ -40,14 +41,40 @@ export class Peer {
     return (await this.#reply()).ms;
   }
 
-  // Gives the frame for the change as RGB bytes.
-  async pixels(change) {
+  // A peer does nothing between frames.
+  rest() {}
+
+  async picture(change) {
     await this.show({ ...change, keep: true });
-    return readFile(join(this.#folder, "picture.rgb"));
+    return new Picture(STAGE.width, STAGE.height, await readFile(join(this.#folder, "picture.rgba")));
   }
 
-  async close() {
+  stop() {
     this.#process?.kill();
-    await rm(this.#folder, { recursive: true });
+  }
+}
+
+async function writeWorkload(folder, { meshes = [], objects, camera }) {
+  await writeFile(join(folder, "scene.json"), JSON.stringify({ ...STAGE, meshes: meshes.length, objects, camera }));
+  for (const [index, mesh] of meshes.entries()) {
+    for (const [field, array] of Object.entries(mesh)) {
+      await writeFile(join(folder, `${index}.${field}`), array);
+    }
+  }
+}
+
+// `programs` has a path for each peer's name. Gives `use` the peers, each with the workload loaded.
+export async function withPeers(programs, workload, use) {
+  const folder = await mkdtemp(join(tmpdir(), "diorama-bench-"));
+  const peers = Object.keys(programs).map((name) => new Peer(name, folder));
+  try {
+    await writeWorkload(folder, workload);
+    for (const peer of peers) {
+      await peer.start(programs[peer.name]);
+    }
+    return await use(peers);
+  } finally {
+    peers.forEach((peer) => peer.stop());
+    await rm(folder, { recursive: true });
   }
 }

@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 
 import { percentile } from "./measure.js";
+import { REQUIRED_RATIOS } from "./workloads.js";
 
 const median = (values) => percentile(values, 50);
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -16,40 +17,71 @@ export function table(rows, columns) {
   return [headings, headings.map(() => "---"), ...body].map(line).join("\n");
 }
 
-export function reportWorkloads(results) {
-  const [{ renderer, peer, diorama }] = results;
+const decibels = ({ pictures: { worstPsnr } }) => (worstPsnr === Infinity ? "identical" : figure(worstPsnr));
+
+// The columns that give the results of the picture checks.
+const QUALITY = {
+  "Worst PSNR, dB": decibels,
+  "Frames that lack an object": ({ pictures }) => pictures.wrongFrames,
+  "Settled frame": ({ pictures }) => (pictures.settledIsExact ? "exact" : "differs"),
+};
+
+export function reportWorkloads(results, { checked }) {
+  const [{ renderer, times }] = results;
+  const peers = [...new Set(results.flatMap((row) => Object.keys(row.peers)))];
+  const ofPeer = (name, cell) => (row) => (name in row.peers ? cell(row.peers[name], row) : "");
+  const race = (name) => ({
+    [name]: ofPeer(name, (peer) => spread(peer.times)),
+    [`Times ${name}'s speed`]: ofPeer(name, (peer, row) => (median(peer.times) / median(row.times)).toFixed(2)),
+    ...(name === "OpenSceneGraph" && { Required: (row) => REQUIRED_RATIOS[row.name] ?? "" }),
+  });
   const stage = (key) => (row) => figure(median(row.stages.map((timing) => timing[key])));
+  const listed = (values) => values.join(" / ");
   return [
-    `Diorama on ${renderer}; OpenSceneGraph on ${peer.renderer}.`,
-    `${cpus().length} cores of ${cpus()[0].model}. Milliseconds for a frame, as median / 95th ` +
-      `percentile of ${diorama.times.length}.`,
+    `On ${renderer}, with ${cpus().length} cores of ${cpus()[0].model}. Milliseconds for a frame, as median / ` +
+      `95th percentile of ${times.length}, of which ${Math.min(checked, times.length)} had their pictures checked.`,
     table(results, {
       Workload: label,
-      Diorama: (row) => spread(row.diorama.times),
-      OpenSceneGraph: (row) => spread(row.peer.times),
-      "Times its speed": (row) => (median(row.peer.times) / median(row.diorama.times)).toFixed(2),
-      "First frame, Diorama": (row) => figure(row.diorama.firstFrameMs),
-      "First frame, OpenSceneGraph": (row) => figure(row.peer.firstFrameMs),
+      Diorama: (row) => spread(row.times),
+      ...Object.assign({}, ...peers.map(race)),
+      ...QUALITY,
     }),
     table(results, {
       Workload: label,
       "Load, ms": (row) => figure(row.loadMs),
-      "Peak memory, MB": (row) => figure(row.peakMegabytes),
+      [`First frame, ms: ${listed(["Diorama", ...peers])}`]: (row) =>
+        listed([row, ...Object.values(row.peers)].map(({ firstFrameMs }) => figure(firstFrameMs))),
+      "From loaded to idle, s": (row) => figure(row.backgroundMs / 1000),
+      "From still to settled, ms": (row) => figure(median(row.settling)),
+      "Peak memory, MB": (row) => figure(row.peak),
+    }),
+    table(results, {
+      Workload: label,
       "Cull, ms": stage("cull_ms"),
       "Draw, ms": stage("draw_ms"),
       "Encode, ms": stage("encode_ms"),
       Triangles: stage("triangles"),
       "Draw calls": stage("draw_calls"),
-    }),
-    table(results, {
-      Workload: label,
-      "Worst PSNR, dB": ({ pictures: { worstPsnr } }) =>
-        worstPsnr === Infinity ? "identical" : figure(worstPsnr),
-      "Frames that lack an object": ({ pictures }) => pictures.wrongFrames,
-      "Settled frame": ({ pictures }) => (pictures.settledIsExact ? "exact" : "differs"),
-      "Agreement with the peer": ({ pictures }) => `${figure(100 * pictures.agreement)}%`,
+      [`Agreement with ${listed(peers)}`]: ({ pictures }) =>
+        listed(Object.values(pictures.agreements).map((share) => `${figure(100 * share)}%`)),
     }),
   ].join("\n\n");
+}
+
+// A large size's figures are followed by their ratios to the ordinary size's.
+export function reportTenfold(rows) {
+  const grown = (valueOf, text = (row) => figure(valueOf(row))) => (row) =>
+    text(row) + (row.ordinary ? ` (x ${(valueOf(row) / valueOf(row.ordinary)).toFixed(2)})` : "");
+  return table(rows, {
+    Workload: (row) => `${label(row)}, ${row.size}`,
+    "A frame, ms": grown((row) => median(row.times), (row) => spread(row.times)),
+    "Load, s": grown((row) => row.loadMs / 1000),
+    "From loaded to idle, s": grown((row) => row.backgroundMs / 1000),
+    "From still to settled, ms": grown((row) => median(row.settling)),
+    "Resident, MB": grown((row) => row.resident),
+    "Peak, MB": grown((row) => row.peak),
+    ...QUALITY,
+  });
 }
 
 export function reportSets([few, many]) {

@@ -1,16 +1,32 @@
-// Measures Diorama beside OpenSceneGraph; docs/performance.md has the method.
+// Measures Diorama beside its peers; docs/performance.md has the method.
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
-import { reportEntries, reportNodes, reportPicks, reportSets, reportWorkloads } from "./report.js";
+import { MODELS_FOLDER, modelWorkload } from "./models.js";
+import { reportEntries, reportNodes, reportPicks, reportSets, reportTenfold, reportWorkloads } from "./report.js";
 import { reportLatency, reportRates, reportReopening, reportStream, reportSubscribers } from "./report.js";
 import { measureEntries, measureNodes, measurePicks } from "./scale.js";
 import { measureLatency, measureRates, measureReopening, measureStream, measureSubscribers } from "./sharing.js";
-import { WORKLOADS } from "./workloads.js";
+import { measureTenfold } from "./tenfold.js";
+import { CORE, VARIANTS, WORKLOADS, seededRandom } from "./workloads.js";
 
-// The name "sharing" stands for all of these.
+const generated = (name) => (options) => ({ name, ...WORKLOADS[name](seededRandom(options.seed)) });
+
+const MODELS = {
+  "model-1": (options) => modelWorkload(0, false, options),
+  "model-2": (options) => modelWorkload(1, false, options),
+  "materials-1": (options) => modelWorkload(0, true, options),
+  "materials-2": (options) => modelWorkload(1, true, options),
+};
+
+// What makes each row of the main table.
+const RACES = { ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, generated(name)])), ...MODELS };
+
+// The workload that each of these enlarges.
+const TENFOLD = { "city-tenfold": "city", "scan-tenfold": "scan" };
+
 const SHARING = {
   rates: [measureRates, reportRates],
   latency: [measureLatency, reportLatency],
@@ -28,22 +44,28 @@ const COSTS = {
   link: [measureLink, reportLink],
   ...SHARING,
 };
-const NAMES = [...Object.keys(WORKLOADS), ...Object.keys(COSTS)];
+const NAMES = Object.keys({ ...RACES, ...TENFOLD, ...COSTS });
+
+// Each of these names stands for several.
+const GROUPS = { core: CORE, variants: VARIANTS, models: MODELS, races: RACES, tenfold: TENFOLD, sharing: SHARING };
+const membersOf = (name) => (Object.hasOwn(GROUPS, name) ? Object.keys(GROUPS[name]) : [name]);
 
 const FLAGS = {
   frames: ["60", "frames timed on each side"],
-  checked: ["60", "how many of those frames have their pictures checked"],
+  checked: ["60", "how many of those frames, evenly spread, have their pictures checked"],
   seed: ["20240", "gives other scenes of the same kinds"],
   seconds: ["60", "how long the stream runs"],
   data: ["build/bench-data", "where scenes are stored meanwhile, on the disk to be measured"],
   diorama: ["build/diorama", "the server"],
-  peer: ["build/osg-peer", "the peer"],
+  peer: ["build/osg-peer", "the OpenSceneGraph peer"],
   pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
 };
 const COUNTS = ["frames", "checked", "seed", "seconds"];
 
 const USAGE = [
-  `usage: node tests/bench/run.js [--FLAG VALUE]... [${NAMES.join("] [")}] [sharing]`,
+  "usage: node tests/bench/run.js [--FLAG VALUE]... [NAME]...",
+  `  names: ${NAMES.join(" ")}`,
+  ...Object.keys(GROUPS).map((group) => `  ${group} stands for: ${membersOf(group).join(" ")}`),
   ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value})`),
 ].join("\n");
 
@@ -57,7 +79,7 @@ function readArguments() {
     }
     values[name] = Number(values[name]);
   }
-  const names = positionals.flatMap((name) => (name === "sharing" ? Object.keys(SHARING) : name));
+  const names = [...new Set(positionals.flatMap(membersOf))];
   const unknown = names.find((name) => !NAMES.includes(name));
   if (unknown) {
     throw new Error(`there is no workload '${unknown}'`);
@@ -65,26 +87,38 @@ function readArguments() {
   return { ...values, names: names.length > 0 ? names : NAMES };
 }
 
-async function run(options) {
-  mkdirSync(options.pictures, { recursive: true });
-  const results = [];
-  for (const name of options.names.filter((name) => name in WORKLOADS)) {
+// Prints one table of the rows that `measure` gives for each name, and fails the run for a wrong picture.
+async function runChecked(names, measure, report) {
+  const rows = [];
+  for (const name of names) {
     console.error(`measuring ${name}`);
-    results.push(await measureWorkload(name, options));
+    rows.push(...[await measure(name)].flat());
   }
-  if (results.length > 0) {
-    console.log(`${reportWorkloads(results)}\n`);
+  if (rows.length > 0) {
+    console.log(`${report(rows)}\n`);
   }
-  for (const name of options.names.filter((name) => name in COSTS)) {
-    console.error(`measuring ${name}`);
-    const [measure, report] = COSTS[name];
-    console.log(`${report(await measure(options))}\n`);
-  }
-  for (const { name, pictures } of results) {
+  for (const { name, pictures } of rows) {
     for (const fault of pictures.faults) {
       console.error(`${name}: ${fault}`);
       process.exitCode = 1;
     }
+  }
+}
+
+async function run(options) {
+  mkdirSync(options.pictures, { recursive: true });
+  const skipped = MODELS_FOLDER ? [] : options.names.filter((name) => name in MODELS);
+  if (skipped.length > 0) {
+    console.error(`skipping ${skipped.join(", ")}: DIORAMA_MODELS is not set`);
+  }
+  const chosen = (table) => options.names.filter((name) => name in table && !skipped.includes(name));
+  const race = async (name) => measureWorkload(await RACES[name](options), options);
+  await runChecked(chosen(RACES), race, (rows) => reportWorkloads(rows, options));
+  await runChecked(chosen(TENFOLD), (name) => measureTenfold(TENFOLD[name], options), reportTenfold);
+  for (const name of chosen(COSTS)) {
+    console.error(`measuring ${name}`);
+    const [measure, report] = COSTS[name];
+    console.log(`${report(await measure(options))}\n`);
   }
 }
 
