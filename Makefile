@@ -2,7 +2,7 @@
 # make run        build and serve; ARGS="--port 8000" passes flags
 # make test       unit, protocol and browser tests
 # make lint       formatting, static analysis, types and the direction of includes
-# make bench      the benchmark beside OpenSceneGraph; ARGS passes flags
+# make bench      the benchmark beside OpenSceneGraph; ARGS passes flags, VTK=PREFIX adds that VTK
 # make format     reformat the C sources
 # make generate   rewrite the files that come from the server's tables
 # make pictures   render the pictures of docs/one-rule.md
@@ -137,11 +137,13 @@ test-browser: all build/setup/test
 
 # Checks
 
-TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(call sources,tests,*.cpp))
+# The VTK peer can be analysed only where VTK names its headers.
+PEER_SOURCES := tests/bench/osg_peer.cpp $(if $(VTK),tests/bench/vtk_peer.cpp)
+TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(PEER_SOURCES))
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
-	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE),-std=c++17) >$@ 2>&1 || { cat $@; false; }
+	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE),$(PEER_LANGUAGE)) >$@ 2>&1 || { cat $@; false; }
 
 lint: $(TIDY_STAMPS) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(FORMATTED)
@@ -161,9 +163,23 @@ pictures: all
 
 # The benchmark
 
-build/osg-peer: tests/bench/osg_peer.cpp tests/bench/peer.hpp | build/setup/build build/setup/bench
-	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $< -o $@ \
-		$(call libraries,openscenegraph-osgUtil egl gl libturbojpeg libcjson)
+# VTK is the prefix of an installed VTK 9 that has EGL. Its libraries' names end in its version.
+VTK_HEADERS := $(if $(VTK),$(or $(lastword $(wildcard $(VTK)/include/vtk-9*)), \
+	$(error There is no $(VTK)/include/vtk-9*; set VTK to the prefix of VTK 9)))
+VTK_LIBRARIES := $(foreach module,RenderingOpenGL2 RenderingLabel RenderingUI RenderingCore \
+	FiltersCore CommonExecutionModel CommonDataModel CommonTransforms CommonMath CommonCore sys, \
+	$(VTK)/lib/libvtk$(module)$(patsubst vtk%,%,$(notdir $(VTK_HEADERS))).so)
+PEER_LANGUAGE := -std=c++17 $(addprefix -isystem ,$(VTK_HEADERS))
+COMPILE_PEER = $(CXX) $(PEER_LANGUAGE) -O2 -DNDEBUG -Wall -Wextra $< -o $@
 
-bench: all build/osg-peer
-	node tests/bench/run.js $(ARGS)
+build/osg-peer: tests/bench/osg_peer.cpp tests/bench/peer.hpp | build/setup/build build/setup/bench
+	$(COMPILE_PEER) $(call libraries,openscenegraph-osgUtil egl gl libturbojpeg libcjson)
+
+# VTK may bring a newer C++ library than the compiler's, which is found only at run time.
+build/vtk-peer: tests/bench/vtk_peer.cpp tests/bench/peer.hpp $(VTK_LIBRARIES) \
+	| build/setup/build build/setup/bench
+	$(COMPILE_PEER) $(VTK_LIBRARIES) -Wl,-rpath,$(abspath $(VTK))/lib,--allow-shlib-undefined \
+		$(call libraries,libturbojpeg libcjson)
+
+bench: all build/osg-peer $(if $(VTK),build/vtk-peer)
+	node tests/bench/run.js $(if $(VTK),--vtk build/vtk-peer) $(ARGS)

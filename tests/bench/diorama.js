@@ -146,6 +146,16 @@ export class Viewer {
     return ms;
   }
 
+  // Takes in the frames that have come, without waiting.
+  hasSettled() {
+    for (const frame of this.view.take()) {
+      this.view.ack(frame);
+      this.frames.push(frame);
+      this.latest = frame;
+    }
+    return this.latest.settled;
+  }
+
   async untilSettled() {
     if (!this.latest.settled) {
       await this.#until((frame) => frame.settled);

@@ -128,7 +128,7 @@ export function reportPicks(rows) {
 }
 
 const percent = (share) => `${Math.round(100 * share)}%`;
-const spreadAndWorst = (times) => (times.length > 0 ? `${spread(times)} / ${figure(percentile(times, 100))}` : "none");
+export const spreadAndWorst = (times) => (times.length > 0 ? `${spread(times)} / ${figure(percentile(times, 100))}` : "none");
 
 export function reportRates(rows) {
   return table(rows, {

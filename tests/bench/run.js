@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
+import { measureFairness, reportFairness } from "./fairness.js";
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
 import { MODELS_FOLDER, modelWorkload } from "./models.js";
@@ -10,6 +11,7 @@ import { reportLatency, reportRates, reportReopening, reportStream, reportSubscr
 import { measureEntries, measureNodes, measurePicks } from "./scale.js";
 import { measureLatency, measureRates, measureReopening, measureStream, measureSubscribers } from "./sharing.js";
 import { measureTenfold } from "./tenfold.js";
+import { measureViewers, reportViewers } from "./viewers.js";
 import { CORE, VARIANTS, WORKLOADS, seededRandom } from "./workloads.js";
 
 const generated = (name) => (options) => ({ name, ...WORKLOADS[name](seededRandom(options.seed)) });
@@ -41,6 +43,8 @@ const COSTS = {
   entries: [measureEntries, reportEntries],
   nodes: [measureNodes, reportNodes],
   picks: [measurePicks, reportPicks],
+  viewers: [measureViewers, reportViewers],
+  fairness: [measureFairness, reportFairness],
   link: [measureLink, reportLink],
   ...SHARING,
 };
@@ -58,6 +62,7 @@ const FLAGS = {
   data: ["build/bench-data", "where scenes are stored meanwhile, on the disk to be measured"],
   diorama: ["build/diorama", "the server"],
   peer: ["build/osg-peer", "the OpenSceneGraph peer"],
+  vtk: ["", "the VTK peer, if there is to be one"],
   pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
 };
 const COUNTS = ["frames", "checked", "seed", "seconds"];
@@ -66,7 +71,7 @@ const USAGE = [
   "usage: node tests/bench/run.js [--FLAG VALUE]... [NAME]...",
   `  names: ${NAMES.join(" ")}`,
   ...Object.keys(GROUPS).map((group) => `  ${group} stands for: ${membersOf(group).join(" ")}`),
-  ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value})`),
+  ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value || "none"})`),
 ].join("\n");
 
 function readArguments() {
