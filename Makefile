@@ -24,7 +24,7 @@ CFLAGS ?= -O2 -g
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu sqlite3 libzstd openh264 libisal zlib
+	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp
 # Expanded only when a recipe runs, which is after the packages are installed.
 INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng freetype2))

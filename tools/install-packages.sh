@@ -8,7 +8,7 @@ build)
         libpng-dev libturbojpeg0-dev libcglm-dev libepoxy-dev libegl1 libegl-mesa0 libgl1-mesa-dri
         libopengl0 libgl1 libssl-dev libxxhash-dev libmeshoptimizer-dev libassimp-dev
         libseccomp-dev libfreetype-dev libglu1-mesa-dev fonts-dejavu-core libsqlite3-dev libzstd-dev
-        libopenh264-dev libyuv-dev libisal-dev zlib1g-dev"
+        libopenh264-dev libyuv-dev libisal-dev zlib1g-dev libjpeg-dev"
     # Node.js is often installed by other means, and Debian's would conflict with it.
     command -v npm >/dev/null || packages="$packages nodejs npm"
     ;;

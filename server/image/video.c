@@ -1,9 +1,9 @@
 #include "image/video.h"
 
 #include <assert.h>
-#include <libyuv/convert.h>
-#include <string.h>
 #include <wels/codec_api.h>
+
+#include "image/planes.h"
 
 enum {
     BLOCK_SIDE = 16,
@@ -12,15 +12,15 @@ enum {
     LONGEST_SIDE = 4096,
     // With no rate control, this only picks the level that the stream declares.
     FRAMES_A_SECOND = 30,
-    ROWS_A_BAND = 16,
+    // OpenH264 refuses a frame of over two thirds of its planes' bytes. With this, none is.
+    QUANTIZER_FOR_NOISE = 30,
+    ROWS_A_BAND = 128,
 };
 
 struct Video {
-    ISVCEncoder *encoder;
+    ISVCEncoder *encoder; // NULL after a failure
     SEncParamExt settings;
-    SSourcePicture source; // owns its planes, which are one block
-    int width, height;     // before padding
-    bool owes_key;
+    Planes planes;
 };
 
 static int divide_up(int amount, int divisor) {
@@ -40,11 +40,12 @@ static void choose_settings(SEncParamExt *settings, int width, int height) {
     settings->iRCMode = RC_OFF_MODE;
     settings->bEnableFrameSkip = false;
     settings->uiIntraPeriod = 0;
+    // Each of these three would overrule the caller's key frames or quantizer.
     settings->bEnableSceneChangeDetect = false;
     settings->bEnableBackgroundDetection = false;
     settings->bEnableAdaptiveQuant = false;
     settings->eSpsPpsIdStrategy = CONSTANT_ID;
-    settings->iEntropyCodingModeFlag = 1;
+    settings->iEntropyCodingModeFlag = 1; // CABAC: a tenth to a fifth fewer bytes
     settings->iMultipleThreadIdc = 1;
     settings->iNumRefFrame = 1;
     settings->sSpatialLayers[0] = (SSpatialLayerConfig){
@@ -52,8 +53,11 @@ static void choose_settings(SEncParamExt *settings, int width, int height) {
         .iVideoHeight = height,
         .fFrameRate = FRAMES_A_SECOND,
         .uiProfileIdc = PRO_MAIN,
+        // sRGB in BT.601's matrix. Untagged, a browser assumes BT.709's, and another curve.
+        // The limited range would put flat colours out by up to 5 levels in Chromium, not 3.
         .bVideoSignalTypePresent = true,
         .uiVideoFormat = VF_UNDEF,
+        .bFullRange = true,
         .bColorDescriptionPresent = true,
         .uiColorPrimaries = CP_BT709,
         .uiTransferCharacteristics = TRC_IEC61966_2_1,
@@ -61,14 +65,19 @@ static void choose_settings(SEncParamExt *settings, int width, int height) {
     };
 }
 
-static SSourcePicture source_new(int width, int height) {
-    size_t area = (size_t)width * height;
-    uint8_t *planes = g_malloc(area * 3 / 2);
-    return (SSourcePicture){.iColorFormat = videoFormatI420,
-                            .iStride = {width, width / 2, width / 2},
-                            .pData = {planes, planes + area, planes + area * 5 / 4},
-                            .iPicWidth = width,
-                            .iPicHeight = height};
+static void stop_encoder(Video *video) {
+    g_clear_pointer(&video->encoder, WelsDestroySVCEncoder);
+}
+
+static bool start_encoder(Video *video) {
+    if (WelsCreateSVCEncoder(&video->encoder) != 0) {
+        return false;
+    }
+    ISVCEncoder *encoder = video->encoder;
+    (*encoder)->SetOption(encoder, ENCODER_OPTION_TRACE_LEVEL, &(int){WELS_LOG_QUIET});
+    (*encoder)->GetDefaultParams(encoder, &video->settings);
+    choose_settings(&video->settings, video->planes.width, video->planes.height);
+    return (*encoder)->InitializeExt(encoder, &video->settings) == cmResultSuccess;
 }
 
 Video *video_new(int width, int height, Error *error) {
@@ -76,52 +85,34 @@ Video *video_new(int width, int height, Error *error) {
         error_set(error, ERROR_LIMIT, "H.264 cannot hold a %d x %d picture", width, height);
         return NULL;
     }
-    g_autoptr(Video) video = g_new(Video, 1);
-    *video = (Video){.source = source_new(width + width % 2, height + height % 2), width, height};
-    if (WelsCreateSVCEncoder(&video->encoder) == 0) {
-        ISVCEncoder *encoder = video->encoder;
-        (*encoder)->SetOption(encoder, ENCODER_OPTION_TRACE_LEVEL, &(int){WELS_LOG_QUIET});
-        (*encoder)->GetDefaultParams(encoder, &video->settings);
-        choose_settings(&video->settings, video->source.iPicWidth, video->source.iPicHeight);
-        if ((*encoder)->InitializeExt(encoder, &video->settings) == cmResultSuccess) {
-            return g_steal_pointer(&video);
-        }
+    g_autoptr(Video) video = g_new0(Video, 1);
+    video->planes = planes_new(width + width % 2, height + height % 2);
+    if (!start_encoder(video)) {
+        error_set(error, ERROR_LIMIT, "no memory for a %d x %d H.264 encoder", width, height);
+        return NULL;
     }
-    error_set(error, ERROR_LIMIT, "no memory for a %d x %d H.264 encoder", width, height);
-    return NULL;
+    return g_steal_pointer(&video);
 }
 
 void video_free(Video *video) {
     if (video) {
-        WelsDestroySVCEncoder(video->encoder);
-        g_free(video->source.pData[0]);
+        stop_encoder(video);
+        planes_clear(&video->planes);
         g_free(video);
     }
 }
 
 typedef struct {
     const Inset *picture;
-    const SSourcePicture *source;
+    const Planes *planes;
 } Conversion;
 
 static void convert_band(void *data, size_t index) {
-    const Inset *picture = ((const Conversion *)data)->picture;
-    const SSourcePicture *source = ((const Conversion *)data)->source;
-    int top = (int)index * ROWS_A_BAND, rows = MIN(ROWS_A_BAND, picture->height - top);
-    int stride = source->iPicWidth;
-    uint8_t *luma = source->pData[0] + (size_t)top * stride;
-    size_t chroma = (size_t)top * stride / 4;
-    g_autofree uint8_t *buffer = NULL;
-    // libyuv names a format by its bytes from last to first.
-    ABGRToI420(inset_rows(picture, top, rows, &buffer), picture->width * 4, luma, stride,
-               source->pData[1] + chroma, stride / 2, source->pData[2] + chroma, stride / 2,
-               picture->width, rows);
-    for (int y = 0; y < rows; y++, luma += stride) {
-        luma[stride - 1] = luma[picture->width - 1];
-    }
-    if (rows % 2) {
-        memcpy(luma, luma - stride, (size_t)stride);
-    }
+    const Conversion *conversion = data;
+    int top = (int)index * ROWS_A_BAND;
+    Planes band =
+        planes_rows(conversion->planes, top, MIN(ROWS_A_BAND, conversion->planes->height - top));
+    planes_fill(&band, conversion->picture, top);
 }
 
 static bool set_quantizer(Video *video, int quantizer) {
@@ -148,25 +139,41 @@ static GBytes *join_layers(const SFrameBSInfo *frame) {
     return g_byte_array_free_to_bytes(unit);
 }
 
+// OpenH264 is of no more use once it has failed, so the next frame starts another.
+static GBytes *encode_planes(Video *video, int quantizer, bool key) {
+    const Planes *planes = &video->planes;
+    SSourcePicture source = {.iColorFormat = videoFormatI420,
+                             .iStride = {planes->width, planes->width / 2, planes->width / 2},
+                             .pData = {planes->y, planes->u, planes->v},
+                             .iPicWidth = planes->width,
+                             .iPicHeight = planes->height};
+    SFrameBSInfo frame = {0};
+    if ((video->encoder || start_encoder(video)) && set_quantizer(video, quantizer)) {
+        ISVCEncoder *encoder = video->encoder;
+        if (key) {
+            (*encoder)->ForceIntraFrame(encoder, true);
+        }
+        if ((*encoder)->EncodeFrame(encoder, &source, &frame) == cmResultSuccess &&
+            frame.eFrameType != videoFrameTypeSkip) {
+            return join_layers(&frame);
+        }
+    }
+    stop_encoder(video);
+    return NULL;
+}
+
 GBytes *video_encode(Video *video, const Inset *picture, int quantizer, bool key, Pool *pool,
                      Lane lane, Error *error) {
-    assert(picture->width == video->width && picture->height == video->height);
+    assert(picture->width + picture->width % 2 == video->planes.width);
+    assert(picture->height + picture->height % 2 == video->planes.height);
     pool_for_each(pool, lane, (size_t)divide_up(picture->height, ROWS_A_BAND), convert_band,
-                  &(Conversion){picture, &video->source});
-    ISVCEncoder *encoder = video->encoder;
-    if (key || video->owes_key) {
-        (*encoder)->ForceIntraFrame(encoder, true);
+                  &(Conversion){picture, &video->planes});
+    quantizer = CLAMP(quantizer, VIDEO_FINEST_QUANTIZER, VIDEO_COARSEST_QUANTIZER);
+    GBytes *unit = encode_planes(video, quantizer, key);
+    unit = unit ? unit : encode_planes(video, MAX(quantizer, QUANTIZER_FOR_NOISE), true);
+    if (!unit) {
+        error_set(error, ERROR_LIMIT, "no memory to encode a %d x %d frame as H.264",
+                  picture->width, picture->height);
     }
-    SFrameBSInfo frame = {0};
-    video->source.uiTimeStamp += 1000 / FRAMES_A_SECOND;
-    video->owes_key =
-        !set_quantizer(video, CLAMP(quantizer, VIDEO_FINEST_QUANTIZER, VIDEO_COARSEST_QUANTIZER)) ||
-        (*encoder)->EncodeFrame(encoder, &video->source, &frame) != cmResultSuccess ||
-        frame.eFrameType == videoFrameTypeSkip;
-    if (video->owes_key) {
-        error_set(error, ERROR_INTERNAL, "cannot encode a %d x %d frame as H.264", video->width,
-                  video->height);
-        return NULL;
-    }
-    return join_layers(&frame);
+    return unit;
 }

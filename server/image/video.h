@@ -6,7 +6,7 @@
 #include "image/inset.h"
 
 // A step of 6 doubles the coarseness. A quantizer outside these is taken as the nearer one.
-enum { VIDEO_FINEST_QUANTIZER = 12, VIDEO_COARSEST_QUANTIZER = 51 };
+enum { VIDEO_FINEST_QUANTIZER = 20, VIDEO_COARSEST_QUANTIZER = 51 };
 
 typedef struct Video Video;
 
@@ -18,7 +18,8 @@ Video *video_new(int width, int height, Error *error);
 void video_free(Video *video);
 
 // Exactly one access unit, of a picture of the stream's size. Alpha is ignored. The first is a key
-// frame, as is one asked for, and the one after a failure; those carry the SPS and PPS.
+// frame, as is one asked for; those carry the SPS and PPS. A picture too noisy for its quantizer
+// gets a coarser key frame, which a decoder takes in its stride as it would any other.
 GBytes *video_encode(Video *video, const Inset *picture, int quantizer, bool key, Pool *pool,
                      Lane lane, Error *error);
 
