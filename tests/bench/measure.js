@@ -19,6 +19,7 @@ export function percentile(values, percent) {
 export class Contender {
   stages = [];
   settling = [];
+  settledWork = [];
 
   // Resolves once the view has settled and the server has no more to do.
   static async load(server, client, workload, opsAnEdit) {
@@ -40,15 +41,17 @@ export class Contender {
 
   async rest() {
     this.settling.push((await timed(() => this.viewer.untilSettled())).ms);
+    const { timing } = this.viewer.latest;
+    this.settledWork.push(timing.cull_ms + timing.draw_ms + timing.encode_ms);
     await untilIdle(this.server);
   }
 
   // Closes the view, and gives the figures.
   async finish() {
-    const { server, stages, settling, loadMs, firstFrameMs, backgroundMs } = this;
+    const { server, stages, settling, settledWork, loadMs, firstFrameMs, backgroundMs } = this;
     const [resident, peak] = ["VmRSS", "VmHWM"].map((measure) => megabytes(server, measure));
     await this.viewer.view.close();
-    return { stages, settling, loadMs, firstFrameMs, backgroundMs, resident, peak };
+    return { stages, settling, settledWork, loadMs, firstFrameMs, backgroundMs, resident, peak };
   }
 }
 

@@ -18,8 +18,8 @@ export const MODELS_FOLDER = process.env.DIORAMA_MODELS;
 // Models are scaled to this diagonal, which suits the peers' fixed near and far planes.
 const DIAGONAL = 100;
 const ELEVATION = 0.34;
-// Sixty steps pass the model's front halfway.
-const FIRST_ANGLE = -0.6;
+// Thirty steps pass the model's front halfway.
+const FIRST_ANGLE = -0.3;
 
 // What a stripped shape keeps of its own fields.
 const KEPT = ["name", "meta", "positions", "indices", "normals", "color", "cull"];

@@ -53,6 +53,7 @@ export function reportWorkloads(results, { checked }) {
         listed([row, ...Object.values(row.peers)].map(({ firstFrameMs }) => figure(firstFrameMs))),
       "From loaded to idle, s": (row) => figure(row.backgroundMs / 1000),
       "From still to settled, ms": (row) => figure(median(row.settling)),
+      "Of that, drawing and encoding": (row) => figure(median(row.settledWork)),
       "Peak memory, MB": (row) => figure(row.peak),
     }),
     table(results, {

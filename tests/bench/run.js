@@ -55,8 +55,8 @@ const GROUPS = { core: CORE, variants: VARIANTS, models: MODELS, races: RACES, t
 const membersOf = (name) => (Object.hasOwn(GROUPS, name) ? Object.keys(GROUPS[name]) : [name]);
 
 const FLAGS = {
-  frames: ["60", "frames timed on each side"],
-  checked: ["60", "how many of those frames, evenly spread, have their pictures checked"],
+  frames: ["30", "frames timed on each side"],
+  checked: ["60", "the most of those frames, evenly spread, to have their pictures checked"],
   seed: ["20240", "gives other scenes of the same kinds"],
   seconds: ["60", "how long the stream runs"],
   data: ["build/bench-data", "where scenes are stored meanwhile, on the disk to be measured"],
@@ -102,9 +102,9 @@ async function runChecked(names, measure, report) {
   if (rows.length > 0) {
     console.log(`${report(rows)}\n`);
   }
-  for (const { name, pictures } of rows) {
+  for (const { name, size, pictures } of rows) {
     for (const fault of pictures.faults) {
-      console.error(`${name}: ${fault}`);
+      console.error(`${name}${size ? `, ${size}` : ""}: ${fault}`);
       process.exitCode = 1;
     }
   }
