@@ -436,7 +436,9 @@ export type OpenedView = {
 };
 
 export type FramePart = {
-  codec: "jpeg" | "png";
+  codec: "h264" | "jpeg" | "png";
+  /** For h264: it starts a new stream. */
+  key?: boolean;
   x: Count;
   y: Count;
   width: Count;

@@ -2,8 +2,9 @@
 import type { Frame, Hit, NodeRef, Path, PickOptions, PickRectOptions, Rectangle, Scene, View, ViewSettings } from "../sdk/index.js";
 import { limitSize, type Size, watchDeviceSize } from "./device-size.js";
 import { Gestures } from "./gestures.js";
-import { CODECS, Painter } from "./painter.js";
+import { Painter } from "./painter.js";
 import { Steering } from "./steering.js";
+import { canDecodeVideo } from "./video-stream.js";
 
 /** Each is a CustomEvent with this `detail`. */
 export interface ViewEvents {
@@ -19,6 +20,13 @@ export interface ViewEvents {
 
 /** The view's settings, less the size and the camera, which the element keeps. */
 export type ShowSettings = Pick<ViewSettings, "root" | "only" | "overrides" | "background">;
+
+interface Live {
+  view: View;
+  steering: Steering;
+  painter: Painter;
+  accepted: ShowSettings;
+}
 
 const NO_SETTINGS: Required<ShowSettings> = { root: null, only: null, overrides: null, background: null };
 /** The most that `view.pick` takes. */
@@ -38,12 +46,12 @@ const DESCRIPTION =
 
 export class DioramaView extends HTMLElement {
   readonly canvas = document.createElement("canvas");
-  readonly #painter = new Painter(this.canvas);
+  #withVideo: boolean | undefined;
   #source: Scene | undefined;
   #settings: ShowSettings = {};
   #size: Size | undefined;
   #attached: AbortController | undefined;
-  #live: { view: View; steering: Steering; accepted: ShowSettings } | undefined;
+  #live: Live | undefined;
   #clicks = 0;
 
   constructor() {
@@ -58,8 +66,15 @@ export class DioramaView extends HTMLElement {
     this.canvas.setAttribute("role", "application");
     this.canvas.setAttribute("aria-label", DESCRIPTION);
     new Gestures(this.canvas, {
-      move: (move) => this.#live?.steering.move(move),
+      move: (move) => {
+        this.#live?.painter.retryVideo();
+        this.#live?.steering.move(move);
+      },
       click: (x, y, radius) => void this.#click(x, y, radius),
+    });
+    void canDecodeVideo().then((withVideo) => {
+      this.#withVideo = withVideo;
+      this.#openOrResize();
     });
   }
 
@@ -187,7 +202,7 @@ export class DioramaView extends HTMLElement {
   }
 
   #openOrResize(): void {
-    if (!this.#source || !this.#size) return;
+    if (!this.#source || !this.#size || this.#withVideo === undefined) return;
     const { client } = this.#source;
     if (!client.info) {
       // The longest side allowed is not known yet.
@@ -201,12 +216,19 @@ export class DioramaView extends HTMLElement {
       this.#live.steering.change(size);
       return;
     }
-    const view = this.#source.view({ ...this.#settings, ...size, camera: null, codecs: CODECS });
-    const steering = new Steering(view, (error) => {
+    const problem = (error: Error) => {
       this.#tell("problem", error);
+    };
+    const painter = new Painter(this.canvas, this.#withVideo, {
+      offer: (codecs) => {
+        if (!view.closed) steering.changeApart({ codecs }).catch(problem);
+      },
+      problem,
     });
-    this.#live = { view, steering, accepted: this.#settings };
-    view.on("frame", (frame) => void this.#show(view, steering, frame));
+    const view: View = this.#source.view({ ...this.#settings, ...size, camera: null, codecs: painter.codecs });
+    const steering = new Steering(view, problem);
+    const live = (this.#live = { view, steering, painter, accepted: this.#settings });
+    view.on("frame", (frame) => void this.#show(live, frame));
     view.on("close", (reason) => {
       if (reason) this.#tell("close", reason);
     });
@@ -228,18 +250,14 @@ export class DioramaView extends HTMLElement {
 
   #stop(): void {
     this.#live?.view.close();
+    this.#live?.painter.close();
     this.#live = undefined;
-    this.#painter.clear();
   }
 
-  async #show(view: View, steering: Steering, frame: Frame): Promise<void> {
-    try {
-      await this.#painter.paint(frame, () => !view.closed);
-      if (view.closed) return;
+  async #show({ view, steering, painter }: Live, frame: Frame): Promise<void> {
+    if ((await painter.paint(frame)) && !view.closed) {
       steering.show(frame);
       this.#tell("frame", frame);
-    } catch (error) {
-      this.#tell("problem", error as Error);
     }
     // A hidden tab gets no animation frames, so the server soon stops rendering for it.
     requestAnimationFrame(() => {
