@@ -181,5 +181,8 @@ build/vtk-peer: tests/bench/vtk_peer.cpp tests/bench/peer.hpp $(VTK_LIBRARIES) \
 	$(COMPILE_PEER) $(VTK_LIBRARIES) -Wl,-rpath,$(abspath $(VTK))/lib,--allow-shlib-undefined \
 		$(call libraries,libturbojpeg libcjson)
 
-bench: all build/osg-peer $(if $(VTK),build/vtk-peer)
+build/video-encoder: $(call objects,tests/bench/video_encoder.c) $(OUT)/libdiorama.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
+
+bench: all build/osg-peer build/video-encoder $(if $(VTK),build/vtk-peer)
 	node tests/bench/run.js $(if $(VTK),--vtk build/vtk-peer) $(ARGS)

@@ -14,7 +14,7 @@ build)
     ;;
 test) packages="libcmocka-dev chromium fonts-cantarell" ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
-bench) packages="g++ libopenscenegraph-dev" ;;
+bench) packages="chromium g++ libopenscenegraph-dev" ;;
 *)
     echo "usage: $0 build|test|lint|bench" >&2
     exit 2

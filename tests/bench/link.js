@@ -5,11 +5,13 @@ import { loadScene, untilIdle, viewSettings, withServer } from "./diorama.js";
 import { withSlowLink } from "./link-proxy.js";
 import { percentile } from "./measure.js";
 import { figure, table } from "./report.js";
+import { exactPng, psnrOf, withScreen } from "./video-screen.js";
 import { WORKLOADS, seededRandom } from "./workloads.js";
 
 const LINK = { roundTripMs: 80, bitsASecond: 5e6, bufferMs: 100 };
 const HERTZ = 60;
 const QUARTERS = 4;
+const CHECKED_A_QUARTER = 8;
 const OFFERS = { "H.264": ["h264", "jpeg"], "JPEG alone": ["jpeg"] };
 
 // At each tick of the display it acknowledges the frames that have come, and moves the camera, as
@@ -52,7 +54,21 @@ function summarise({ inputs, frames }, from, to) {
   const shown = frames.filter(within);
   const parts = shown.flatMap((frame) => frame.parts);
   const bytes = parts.reduce((sum, { size }) => sum + size, 0);
-  return { from, to, lags, frames: shown.length, bytes, codecs: [...new Set(parts.map(({ codec }) => codec))] };
+  const [errors, codecs] = [shown.flatMap(({ error }) => error ?? []), new Set(parts.map(({ codec }) => codec))];
+  return { from, to, lags, frames: shown.length, bytes, psnr: psnrOf(errors), codecs: [...codecs] };
+}
+
+// Plays all the frames afterwards, and notes the mean squared `error` of some moving ones, evenly spread.
+async function checkQuality(server, scene, workload, frames) {
+  const step = Math.ceil(frames.length / QUARTERS / CHECKED_A_QUARTER);
+  const checked = frames.filter((frame, index) => index % step === 0 && frame.tag && !frame.settled);
+  for (const frame of checked) frame.exact = await exactPng(scene, workload.change(frame.tag).camera);
+  const withBytes = (frame) => ({
+    ...frame,
+    parts: frame.parts.map((part) => ({ ...part, bytes: frame.attachment.subarray(part.offset, part.offset + part.size) })),
+  });
+  const errors = await withScreen(server, (play) => play(frames.map(withBytes)));
+  checked.forEach((frame, index) => (frame.error = errors[index]));
 }
 
 export function measureLink(options) {
@@ -66,6 +82,7 @@ export function measureLink(options) {
         const distant = await server.connect({ url: `ws://127.0.0.1:${port}/ws` });
         return orbit(scene.through(distant), workload, codecs, options.seconds);
       });
+      await checkQuality(server, scene, workload, run.frames);
       const length = options.seconds / QUARTERS;
       for (let i = 0; i < QUARTERS; i++) {
         rows.push({ offer, ...summarise(run, i * length, (i + 1) * length) });
@@ -83,6 +100,7 @@ export function reportLink(rows) {
     "Frames a second": ({ frames, from, to }) => figure(frames / (to - from)),
     "Lag, ms: median / 95th / worst": ({ lags }) => [50, 95, 100].map((rank) => figure(percentile(lags, rank))).join(" / "),
     "KB a frame": ({ bytes, frames }) => figure(bytes / frames / 1000),
+    "PSNR, dB": ({ psnr }) => figure(psnr),
     "Mbit/s": ({ bytes, from, to }) => figure((8 * bytes) / (to - from) / 1e6),
   });
 }

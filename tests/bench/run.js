@@ -6,12 +6,14 @@ import { measureFairness, reportFairness } from "./fairness.js";
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
 import { MODELS_FOLDER, modelWorkload } from "./models.js";
+import { measurePhoton, reportPhoton } from "./photon.js";
 import { reportEntries, reportNodes, reportPicks, reportSets, reportTenfold, reportWorkloads } from "./report.js";
 import { reportLatency, reportRates, reportReopening, reportStream, reportSubscribers } from "./report.js";
 import { measureEntries, measureNodes, measurePicks } from "./scale.js";
 import { measureLatency, measureRates, measureReopening, measureStream, measureSubscribers } from "./sharing.js";
 import { measureTenfold } from "./tenfold.js";
 import { measureViewers, reportViewers } from "./viewers.js";
+import { measureVideo, reportVideo } from "./video.js";
 import { CORE, VARIANTS, WORKLOADS, seededRandom } from "./workloads.js";
 
 const generated = (name) => (options) => ({ name, ...WORKLOADS[name](seededRandom(options.seed)) });
@@ -45,6 +47,8 @@ const COSTS = {
   picks: [measurePicks, reportPicks],
   viewers: [measureViewers, reportViewers],
   fairness: [measureFairness, reportFairness],
+  video: [measureVideo, reportVideo],
+  photon: [measurePhoton, reportPhoton],
   link: [measureLink, reportLink],
   ...SHARING,
 };
@@ -63,6 +67,7 @@ const FLAGS = {
   diorama: ["build/diorama", "the server"],
   peer: ["build/osg-peer", "the OpenSceneGraph peer"],
   vtk: ["", "the VTK peer, if there is to be one"],
+  encoder: ["build/video-encoder", "the server's encoders, as a program"],
   pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
 };
 const COUNTS = ["frames", "checked", "seed", "seconds"];

@@ -1,42 +1,19 @@
 // The editor in real Chromium, driven as a user would.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { after, describe } from "node:test";
 
-import { chromium } from "playwright-core";
-
 import { defer, Picture, sharedServer } from "../support/harness.js";
+import { launchChromium } from "./chromium.js";
+
+export { OTHER_HOST } from "./chromium.js";
 
 // Only turns a hang into a failure; nothing that passes waits for it.
 const DEADLINE_MS = 60_000;
 
-/** Chromium takes this name for another host, where plain http is not a secure context. */
-export const OTHER_HOST = "diorama.test";
-
-/**
- * Each window would else start processes for its address bar, which cost more than the page does.
- * The list replaces Playwright's own, so the second line repeats what matters of that.
- */
-const UNWANTED_FEATURES = [
-  ...["InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"],
-  ...["HttpsUpgrades", "MediaRouter", "PaintHolding", "RenderDocument", "Translate"],
-  "SpareRendererForSitePerProcess",
-];
-
 let launched;
 
 function browser() {
-  launched ??= chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: [
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-gpu",
-      `--disable-features=${UNWANTED_FEATURES}`,
-      "--no-proxy-server",
-      `--host-resolver-rules=MAP ${OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
-    ],
-  });
+  launched ??= launchChromium();
   return launched;
 }
 
@@ -136,12 +113,14 @@ export class Window {
 }
 
 /**
- * A window of its own, on a scene or at an address. `options` go to Playwright's `newContext`. The
- * test fails if the page throws, or breaks its Content-Security-Policy.
+ * A window of its own, on a scene or at an address. `options` go to Playwright's `newContext`, but
+ * for `scripts`, which run before the page's own. The test fails if the page throws, or breaks its
+ * Content-Security-Policy.
  */
-export async function openWindow(t, where, options = {}) {
+export async function openWindow(t, where, { scripts = [], ...options } = {}) {
   const context = await (await browser()).newContext({ viewport: { width: 940, height: 560 }, ...options });
   context.setDefaultTimeout(DEADLINE_MS);
+  for (const script of scripts) await context.addInitScript(script);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
