@@ -15,7 +15,7 @@ export const psnrOf = (errors) => 10 * Math.log10((255 ** 2 * errors.length) / e
 
 // This runs in the page.
 async function play(frames) {
-  const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const bytesOf = Uint8Array.fromBase64;
   const pixelsOf = (image) => {
     const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
     context.drawImage(image, 0, 0);
