@@ -4,11 +4,12 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/list.h"
 
-enum { MOST_THREADS_A_LANE = 16 };
+enum { MOST_THREADS_A_LANE = 16, DETAIL_NICENESS = 6 };
 
 typedef struct Job {
     TaskFunction run;
@@ -48,6 +49,12 @@ static void *serve_lane(void *queue) {
     return NULL;
 }
 
+// On Linux each thread has a priority of its own.
+static void *serve_lane_meekly(void *queue) {
+    G_GNUC_UNUSED int niceness = nice(DETAIL_NICENESS);
+    return serve_lane(queue);
+}
+
 static size_t threads_for(const Pool *pool, Lane lane) {
     return lane == LANE_IMPORT ? LIMIT_IMPORTS_AT_ONCE : lane == LANE_COMMIT ? 1 : pool->width;
 }
@@ -61,7 +68,8 @@ Pool *pool_new(void) {
         pthread_cond_init(&queue->has_work, NULL);
         while (queue->threads.count < threads_for(pool, lane)) {
             pthread_t thread;
-            if (pthread_create(&thread, NULL, serve_lane, queue) != 0) {
+            if (pthread_create(&thread, NULL, lane == LANE_DETAIL ? serve_lane_meekly : serve_lane,
+                               queue) != 0) {
                 g_error("cannot start a worker thread");
             }
             list_push(&queue->threads, thread);

@@ -9,6 +9,7 @@ typedef enum {
     LANE_FRAME,      // culling and encoding
     LANE_QUERY,      // picks, which may first have to build a mesh's tree
     LANE_BACKGROUND, // hashing, statistics, stills
+    LANE_DETAIL,     // simplifying for views, at a low priority
     LANE_IMPORT,     // waiting for a reader process, and simplifying
     LANE_READ,       // reading the store
     LANE_COMMIT,     // writing it

@@ -1,28 +1,20 @@
 #include "draw/coverage.h"
 
 #include "draw/cull.h"
+#include "draw/footprint.h"
 
-enum { LEVELS = 3, SIZE_STEP = 64 };
+enum { LEVELS = 3 };
 
 // In pixels, with z = 0. It is infinite if the volume reaches behind the eye.
 static Box project(const Volume *volume, const Camera *camera) {
-    const Box *bounds = &volume->bounds;
-    double pixel = camera_pixel_size(camera),
-           reach = stroke_reach(volume->is_item ? (const Item *)volume : NULL);
-    Box seen = BOX_EMPTY;
-    for (int i = 0; i < 8; i++) {
-        Vec3 corner = camera_point(camera, VEC3(i & 1 ? bounds->max.x : bounds->min.x,
-                                                i & 2 ? bounds->max.y : bounds->min.y,
-                                                i & 4 ? bounds->max.z : bounds->min.z));
-        double depth = camera->orthographic ? 1 : -corner.z;
-        if (!(depth > 0)) {
-            return (Box){VEC3(-INFINITY, -INFINITY, 0), VEC3(INFINITY, INFINITY, 0)};
-        }
-        box_add_point(&seen, VEC3((corner.x / depth + camera->half_width) / pixel,
-                                  (camera->half_height - corner.y / depth) / pixel, 0));
+    Footprint footprint = footprint_of_box(camera, &volume->bounds, NULL);
+    bool has_strokes = volume->traits & (TRAIT_STROKES | TRAIT_ON_TOP_STROKES);
+    double reach = has_strokes ? stroke_reach(volume->is_item ? (const Item *)volume : NULL) : 1;
+    if (!camera->orthographic && !(footprint.depth > 0)) {
+        return (Box){VEC3(-INFINITY, -INFINITY, 0), VEC3(INFINITY, INFINITY, 0)};
     }
-    return (Box){vec3_sub(seen.min, VEC3(reach, reach, 0)),
-                 vec3_add(seen.max, VEC3(reach, reach, 0))};
+    return (Box){VEC3(footprint.low[ALONG_X] - reach, footprint.low[ALONG_Y] - reach, 0),
+                 VEC3(footprint.high[ALONG_X] + reach + 1, footprint.high[ALONG_Y] + reach + 1, 0)};
 }
 
 static void cover(const Volume *volume, const Camera *camera, int levels, Box *covered) {
@@ -40,10 +32,8 @@ static void cover(const Volume *volume, const Camera *camera, int levels, Box *c
 }
 
 static void fit_span(double low, double high, int whole, int *start, int *size) {
-    int first = (int)floor(CLAMP(low, 0, whole)), end = (int)ceil(CLAMP(high, 0, whole));
-    int steps = (MAX(end - first, 1) + SIZE_STEP - 1) / SIZE_STEP;
-    *size = MIN(steps * SIZE_STEP, whole);
-    *start = MIN(first, whole - *size);
+    *start = (int)floor(CLAMP(low, 0, whole));
+    *size = MAX((int)ceil(CLAMP(high, 0, whole)) - *start, 0);
 }
 
 Region coverage_region(const Snapshot *snapshot, const Camera *camera) {

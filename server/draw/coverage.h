@@ -4,6 +4,6 @@
 #include "draw/camera.h"
 #include "flat/snapshot.h"
 
-// Errs towards more, at a cost that does not grow with the scene. It lies within the picture and is
-// never empty. Its size changes only in steps, so that framebuffers serve for many frames.
+// Errs towards more, at a cost that does not grow with the scene. It lies within the picture, and
+// may have no area.
 Region coverage_region(const Snapshot *snapshot, const Camera *camera);

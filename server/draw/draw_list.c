@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "draw/cull.h"
 #include "draw/lighting.h"
 
 // Items with equal keys share a DrawState. It has no padding, since it is compared as bytes.
@@ -28,20 +27,20 @@ typedef struct {
     float depth; // of its centre
     const State *state;
     Geometry *geometry;
+    Piece piece;
+    float pixels;
 } Entry;
 
-typedef struct {
+struct ListBuilder {
     const Snapshot *snapshot;
-    DrawList *list;
-    Frustum frustum;
+    DrawList list;
     Identities *identities; // NULL unless it is a list of ids
-    bool pickable_only;
-    GHashTable *states;    // a set that owns them
-    GHashTable *lightings; // a set of the first State that had each
+    GHashTable *states;     // a set that owns them
+    GHashTable *lightings;  // a set of the first State that had each
     const State *latest;
     LIST(Entry) entries;
     LIST(SortEntry) order;
-} Builder;
+};
 
 static guint hash_lighting(const void *state) {
     const StateKey *key = state;
@@ -61,14 +60,14 @@ static gboolean same_state(const void *a, const void *b) {
     return memcmp(a, b, sizeof(StateKey)) == 0;
 }
 
-static void find_lighting(Builder *builder, State *state, const Affine *frames) {
+static void find_lighting(ListBuilder *builder, State *state, const Affine *frames) {
     const State *earlier = g_hash_table_lookup(builder->lightings, state);
     if (earlier) {
         state->state.lighting = earlier->state.lighting;
         state->lighting_order = earlier->lighting_order;
         return;
     }
-    DrawList *list = builder->list;
+    DrawList *list = &builder->list;
     state->state.lighting = (uint32_t)list->lightings.count;
     list_push(&list->lightings, lighting_new(builder->snapshot, state->key.lights, frames,
                                              &list->camera, &state->lighting_order));
@@ -76,7 +75,7 @@ static void find_lighting(Builder *builder, State *state, const Affine *frames) 
     g_hash_table_add(builder->lightings, state);
 }
 
-static const State *add_state(Builder *builder, const StateKey *key, const Affine *frames) {
+static const State *add_state(ListBuilder *builder, const StateKey *key, const Affine *frames) {
     State *state = g_new0(State, 1);
     state->key = *key;
     state->state = (DrawState){
@@ -105,7 +104,7 @@ static uint64_t placement_of(const Placed *placed) {
     return placement;
 }
 
-static const State *find_state(Builder *builder, const Placed *placed) {
+static const State *find_state(ListBuilder *builder, const Placed *placed) {
     const Item *item = placed->item;
     const Mesh *mesh = &item->geometry->mesh;
     bool faces = mesh->topology == TOPOLOGY_TRIANGLES;
@@ -180,22 +179,29 @@ static uint64_t major_key(const Entry *entry) {
     }
     // A quarter of an octave of depth: coarse enough for the instances of a mesh to stay together.
     uint64_t band = ordered_bits(entry->depth) >> 21;
-    return layer | entry->state->rank << 40 | band << 29 | entry->geometry->order >> 35;
+    uint64_t piece = entry->piece.of_detail ? entry->piece.first_index % (1 << 28) + 1 : 0;
+    return layer | entry->state->rank << 40 | band << 29 | (entry->geometry->order >> 35 ^ piece);
 }
 
-static Verdict cull(void *data, const Box *box, const Item *item, unsigned *inside) {
-    const Builder *builder = data;
-    bool wanted = !item || item->pickable || !builder->pickable_only;
-    return wanted && frustum_reaches(&builder->frustum, box, stroke_reach(item), inside)
-               ? VISIT_CONTINUE
-               : VISIT_PRUNE;
+static float covered_pixels(const DrawList *list, const Box *bounds, float depth) {
+    Vec3 size = box_size(bounds);
+    double pixel = camera_pixel_size(&list->camera) * (list->camera.orthographic ? 1 : depth);
+    double mean_side = (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
+    return (float)lesser((double)region_area(list->region), mean_side / (pixel * pixel));
 }
 
-static Verdict add_instance(void *data, const Placed *placed) {
-    Builder *builder = data;
-    const Camera *camera = &builder->list->camera;
+void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster) {
+    const Camera *camera = &builder->list.camera;
+    Geometry *geometry = placed->item->geometry;
     const State *state = find_state(builder, placed);
-    float depth = to_float(-camera_point(camera, box_center(&placed->bounds)).z);
+    bool of_detail = cluster && cluster->first_index != DETAIL_NONE;
+    Piece piece = of_detail ? (Piece){cluster->first_index, cluster->index_count, true}
+                            : (Piece){0, (uint32_t)(geometry->elements * geometry->mesh.topology)};
+    // A blended shape keeps its place in the order whatever its detail.
+    Box bounds = of_detail && state->key.alpha_mode != ALPHA_BLEND
+                     ? box_transform(&cluster->bounds, &placed->world)
+                     : placed->bounds;
+    float depth = to_float(-camera_point(camera, box_center(&bounds)).z);
     Instance instance = instance_of(placed, camera, state->state.mirrored);
     if (builder->identities) {
         list_push(builder->identities, (Identity){placed->item, placed->trail});
@@ -204,8 +210,8 @@ static Verdict add_instance(void *data, const Placed *placed) {
     }
     list_push(&builder->order,
               (SortEntry){minor_key(placed, state, depth), builder->entries.count});
-    list_push(&builder->entries, (Entry){instance, depth, state, placed->item->geometry});
-    return VISIT_CONTINUE;
+    list_push(&builder->entries, (Entry){instance, depth, state, geometry, piece,
+                                         covered_pixels(&builder->list, &bounds, depth)});
 }
 
 // Masks and strokes follow the solid faces, which then hide some of their costlier pixels.
@@ -228,7 +234,7 @@ static int compare_states(const void *first, const void *second) {
     return 0;
 }
 
-static void rank_states(Builder *builder) {
+static void rank_states(ListBuilder *builder) {
     guint count = 0;
     g_autofree State **states = (State **)g_hash_table_get_keys_as_array(builder->states, &count);
     qsort(states, count, sizeof *states, compare_states);
@@ -238,60 +244,75 @@ static void rank_states(Builder *builder) {
     }
 }
 
+static bool draws_the_same(const DrawCommand *command, const Entry *entry) {
+    return command->geometry == entry->geometry &&
+           command->piece.of_detail == entry->piece.of_detail &&
+           command->piece.first_index == entry->piece.first_index;
+}
+
 static void emit(DrawList *list, const Entry *entry, bool new_batch) {
     const DrawState *state = &entry->state->state;
     if (new_batch) {
-        list_push(&list->batches, (Batch){*state, list->commands.count, 0});
+        bool was_on_top = list->batches.count > 0 && list_last(&list->batches)->state.on_top;
+        list_push(&list->batches,
+                  (Batch){*state, list->commands.count, 0, state->on_top && !was_on_top});
     }
-    if (new_batch || list_last(&list->commands)->geometry != entry->geometry) {
+    if (new_batch || !draws_the_same(list_last(&list->commands), entry)) {
         list_push(&list->commands,
-                  (DrawCommand){entry->geometry, (uint32_t)list->instances.count, 0});
+                  (DrawCommand){entry->geometry, entry->piece, (uint32_t)list->instances.count});
         list_last(&list->batches)->command_count++;
     }
     for (int side = state->two_layers ? -1 : 1; side <= 1; side += 2) {
         list_push(&list->instances, entry->instance);
         list_last(&list->instances)->side = (float)side;
         list_last(&list->commands)->instance_count++;
-        list->triangles += state->topology == TOPOLOGY_TRIANGLES ? entry->geometry->elements : 0;
+        list_last(&list->commands)->pixels += entry->pixels;
+        list->triangles += state->topology == TOPOLOGY_TRIANGLES ? entry->piece.index_count / 3 : 0;
+        list->points += state->topology == TOPOLOGY_POINTS ? entry->piece.index_count : 0;
     }
 }
 
-DrawList draw_list_new(const Snapshot *snapshot, const Camera *camera, Region region,
-                       bool pickable_only, Identities *identities) {
-    DrawList list = {
-        .camera = *camera,
-        .region = region,
-        .studio = snapshot->studio,
-        .ids = identities != NULL,
-        .up = camera_direction(camera, snapshot->up),
-        .exposure = snapshot->exposure,
+ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Region tile,
+                              Region region, Identities *identities) {
+    ListBuilder builder = {
+        snapshot,
+        {
+            .camera = *camera,
+            .tile = tile,
+            .region = region,
+            .studio = snapshot->studio,
+            .ids = identities != NULL,
+            .up = camera_direction(camera, snapshot->up),
+            .exposure = snapshot->exposure,
+        },
+        identities,
+        g_hash_table_new_full(hash_state, same_state, g_free, NULL),
+        g_hash_table_new(hash_lighting, same_lighting),
     };
-    g_autoptr(GHashTable) states = g_hash_table_new_full(hash_state, same_state, g_free, NULL);
-    g_autoptr(GHashTable) lightings = g_hash_table_new(hash_lighting, same_lighting);
-    Builder builder = {
-        snapshot,   &list,         frustum_new(camera, camera_window(camera, region, 0)),
-        identities, pickable_only, states,
-        lightings};
-    visit_drawn(snapshot->root,
-                &(Visitor){&builder, .bounds = cull, .shape = add_instance, .eye = &camera->pose});
+    return g_memdup2(&builder, sizeof builder);
+}
 
-    rank_states(&builder);
-    sort_by_key(builder.order.items, builder.order.count);
-    LIST_EACH (place, &builder.order) {
-        place->key = major_key(&builder.entries.items[place->index]);
+DrawList list_builder_finish(ListBuilder *builder) {
+    DrawList list = builder->list;
+    rank_states(builder);
+    sort_by_key(builder->order.items, builder->order.count);
+    LIST_EACH (place, &builder->order) {
+        place->key = major_key(&builder->entries.items[place->index]);
     }
-    sort_by_key(builder.order.items, builder.order.count);
+    sort_by_key(builder->order.items, builder->order.count);
 
-    list.items = builder.entries.count;
-    list_reserve(&list.instances, list.items);
+    list_reserve(&list.instances, builder->entries.count);
     const State *previous = NULL;
-    LIST_EACH (place, &builder.order) {
-        const Entry *entry = &builder.entries.items[place->index];
+    LIST_EACH (place, &builder->order) {
+        const Entry *entry = &builder->entries.items[place->index];
         emit(&list, entry, !previous || entry->state->rank != previous->rank);
         previous = entry->state;
     }
-    list_free(&builder.entries);
-    list_free(&builder.order);
+    list_free(&builder->entries);
+    list_free(&builder->order);
+    g_hash_table_unref(builder->lightings);
+    g_hash_table_unref(builder->states);
+    g_free(builder);
     return list;
 }
 

@@ -15,9 +15,17 @@ typedef struct {
     float side; // in a two_layers batch: -1 shows back faces only, and 1 front faces
 } Instance;
 
+// A run of a mesh's indices, or of its detail's.
+typedef struct {
+    uint32_t first_index, index_count;
+    bool of_detail;
+} Piece;
+
 typedef struct {
     Geometry *geometry;
+    Piece piece;
     uint32_t first_instance, instance_count;
+    float pixels; // roughly how many its instances cover between them
 } DrawCommand;
 
 // This is the shaders' Light, in the std140 layout.
@@ -53,13 +61,15 @@ typedef struct {
 typedef struct {
     DrawState state;
     size_t first_command, command_count;
+    bool clears_depth; // first
 } Batch;
 
 typedef struct {
     Camera camera;
-    Region region;
-    bool studio; // surfaces also reflect the built-in environment
-    bool ids;    // each pixel is to be a number, in place of a colour
+    Region tile;   // what the framebuffer stands for; the projection depends on it
+    Region region; // the part of that which is drawn
+    bool studio;   // surfaces also reflect the built-in environment
+    bool ids;      // each pixel is to be a number, in place of a colour
     Vec3 up;
     double exposure;
 
@@ -67,16 +77,22 @@ typedef struct {
     LIST(DrawCommand) commands;
     LIST(Instance) instances;
     LIST(Lighting) lightings;
-    size_t items, triangles;
+    size_t triangles, points;
 } DrawList;
+
+typedef struct ListBuilder ListBuilder;
+
+// With `identities`, nothing is blended, and each instance is drawn as its number, counting from 1,
+// among those, which it adds to.
+ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Region tile,
+                              Region region, Identities *identities);
+
+// Adds the whole of an instance, or one cluster of its detail.
+void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster);
 
 // Opaque items come first, by state and roughly front to back, and then blended ones back to front.
 // Which of two items comes first depends on those two and the camera alone, so surfaces at equal
-// depth look the same in any region and after any history.
-//
-// With `identities`, nothing is blended, and each instance is drawn as its number, counting from 1,
-// among those, which it adds to.
-DrawList draw_list_new(const Snapshot *snapshot, const Camera *camera, Region region,
-                       bool pickable_only, Identities *identities);
+// depth look the same in any region and after any history. This frees the builder.
+DrawList list_builder_finish(ListBuilder *builder);
 
 void draw_list_clear(DrawList *list);

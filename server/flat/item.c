@@ -48,6 +48,9 @@ static Item *bound(Item *item) {
     bool faces = item->geometry->mesh.topology == TOPOLOGY_TRIANGLES;
     item->volume.traits = item->on_top ? (faces ? TRAIT_ON_TOP_FACES : TRAIT_ON_TOP_STROKES)
                                        : (faces ? TRAIT_FACES : TRAIT_STROKES);
+    if (!item->on_top && item->alpha_mode == ALPHA_BLEND) {
+        item->volume.traits |= faces ? TRAIT_BLENDED_FACES : TRAIT_BLENDED_STROKES;
+    }
     if (!is_drawable(item)) {
         volume_release(&item->volume);
         return NULL;

@@ -23,6 +23,9 @@ typedef enum {
     TRAIT_STROKES = 2, // lines and points
     TRAIT_ON_TOP_FACES = 4,
     TRAIT_ON_TOP_STROKES = 8,
+    // These two come beside TRAIT_FACES and TRAIT_STROKES.
+    TRAIT_BLENDED_FACES = 16,
+    TRAIT_BLENDED_STROKES = 32,
 } Traits;
 
 // The start of both an Item and a Branch.

@@ -54,11 +54,11 @@ static bool faces_alike(const void *dresser, size_t triangle) {
 // if the chart does not reach the point.
 static uint32_t likest_corner(const Dresser *dresser, uint32_t point, bool in_chart) {
     const Welded *welded = dresser->welded;
-    uint32_t start = welded->fan_starts[point], end = welded->fan_starts[point + 1];
+    uint32_t start = welded->fans.starts[point], end = welded->fans.starts[point + 1];
     uint32_t likest = NUMBER_NONE;
     double best = -INFINITY;
     for (uint32_t i = start; i < end; i += 1 + (end - start) / MOST_CANDIDATES) {
-        uint32_t corner = welded->fans[i];
+        uint32_t corner = welded->fans.places[i];
         double score = !in_chart || is_in_chart(dresser, corner / 3)
                            ? agreement(dresser, corner / 3)
                            : -INFINITY;
@@ -99,7 +99,7 @@ static size_t choose_looks(Dresser *dresser, size_t triangle, uint32_t corners[3
 }
 
 static Vec3 position_of(const Welded *welded, uint32_t point) {
-    size_t vertex = welded_vertex(welded, welded->fans[welded->fan_starts[point]]);
+    size_t vertex = welded_vertex(welded, welded->fans.places[welded->fans.starts[point]]);
     return vec3_from_floats(welded->source->positions + vertex * 3);
 }
 

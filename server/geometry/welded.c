@@ -67,22 +67,6 @@ static void place_points(Welded *welded, const Box *bounds, Vec3 stretch) {
     }
 }
 
-static void gather_fans(Welded *welded) {
-    const Mesh *mesh = &welded->mesh;
-    size_t corners = mesh->element_count * 3;
-    uint32_t *starts = welded->fan_starts = g_new0(uint32_t, mesh->vertex_count + 1);
-    welded->fans = g_new(uint32_t, corners);
-    for (size_t corner = 0; corner < corners; corner++) {
-        starts[mesh->indices[corner]]++;
-    }
-    for (size_t point = 0; point < mesh->vertex_count; point++) {
-        starts[point + 1] += starts[point];
-    }
-    for (size_t corner = corners; corner-- > 0;) {
-        welded->fans[--starts[mesh->indices[corner]]] = (uint32_t)corner;
-    }
-}
-
 static void number_looks(Welded *welded) {
     const Mesh *source = welded->source, *mesh = &welded->mesh;
     g_auto(Numbering) uvs = {0};
@@ -126,7 +110,8 @@ Welded *welded_new(const Mesh *source, const uint32_t *groups, Vec3 stretch) {
     Box bounds = mesh_bounds(source, NULL, NULL);
     join_triangles(welded, &bounds);
     place_points(welded, &bounds, stretch);
-    gather_fans(welded);
+    welded->fans =
+        fans_new(welded->mesh.indices, welded->mesh.element_count * 3, welded->mesh.vertex_count);
     number_looks(welded);
     number_wedges(welded, groups);
     welded->tree = mesh_tree_new(&welded->mesh, &(Box){VEC3(0, 0, 0), VEC3(1, 1, 1)});
@@ -141,8 +126,7 @@ void welded_free(Welded *welded) {
     g_free((void *)welded->mesh.positions);
     g_free((void *)welded->mesh.indices);
     g_free((void *)welded->mesh.faces);
-    g_free(welded->fans);
-    g_free(welded->fan_starts);
+    fans_clear(&welded->fans);
     g_free(welded->looks);
     g_free(welded->wedges);
     list_free(&welded->wedge_corners);

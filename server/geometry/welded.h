@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "geometry/fans.h"
 #include "geometry/mesh_tree.h"
 
 typedef struct {
@@ -13,8 +14,7 @@ typedef struct {
     double unit; // the side of that cube, before fitting
     MeshTree *tree;
 
-    // The corners at point p are fans[fan_starts[p]] up to fans[fan_starts[p + 1]].
-    uint32_t *fans, *fan_starts;
+    Fans fans; // the corners at each point
     // For each corner a number, which it shares with those that have the same:
     uint32_t *looks;  // point, UV and vertex colour
     uint32_t *wedges; // look, face colour and group

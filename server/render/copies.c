@@ -4,8 +4,8 @@
 
 // Of a mesh or an image.
 typedef struct {
-    DeviceMesh mesh;
-    GLuint textures[2]; // as data, and as sRGB
+    DeviceMesh meshes[2]; // its own, and its detail's
+    GLuint textures[2];   // as data, and as sRGB
 } Copy;
 
 Copies copies_new(void) {
@@ -13,8 +13,10 @@ Copies copies_new(void) {
 }
 
 static void release(Copies *copies, const Copy *copy) {
-    if (copy->mesh.place.slab) {
-        slabs_release(&copies->slabs, copy->mesh.place);
+    for (size_t i = 0; i < G_N_ELEMENTS(copy->meshes); i++) {
+        if (copy->meshes[i].place.slab) {
+            slabs_release(&copies->slabs, copy->meshes[i].place);
+        }
     }
     glDeleteTextures(2, copy->textures);
 }
@@ -64,21 +66,24 @@ static bool upload_mesh(Copies *copies, const PackedMesh *packed, size_t stride,
         slabs_release(&copies->slabs, place);
         return false;
     }
-    *mesh = (DeviceMesh){place, (uint32_t)(indices / sizeof(uint32_t)),
-                         (uint32_t)packed->index_count, (uint32_t)base_vertex};
+    *mesh = (DeviceMesh){place, (uint32_t)(indices / sizeof(uint32_t)), (uint32_t)base_vertex};
     copies->uploaded_bytes += vertex_bytes + index_bytes;
     return true;
 }
 
-const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, Error *error) {
-    DeviceMesh *mesh = &copy_of(copies, &geometry->resource)->mesh;
+const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, bool of_detail, Error *error) {
+    DeviceMesh *mesh = &copy_of(copies, &geometry->resource)->meshes[of_detail];
     if (mesh->place.slab) {
         return mesh;
     }
-    PackedMesh *packed = geometry_take_packed(geometry);
+    PackedMesh *packed = of_detail ? geometry->detail->mesh : geometry_take_packed(geometry);
     size_t stride = vertex_size(vertex_format_of(&geometry->mesh));
     bool ok = upload_mesh(copies, packed, stride, mesh, error);
-    packed_mesh_free(packed);
+    if (!of_detail) {
+        packed_mesh_free(packed);
+    } else if (ok) {
+        g_clear_pointer(&geometry->detail->mesh, packed_mesh_free);
+    }
     return ok ? mesh : NULL;
 }
 

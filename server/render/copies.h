@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     SlabPlace place;
-    uint32_t first_index, index_count, base_vertex;
+    uint32_t first_index, base_vertex;
 } DeviceMesh;
 
 Copies copies_new(void);
@@ -24,7 +24,7 @@ void copies_clear(Copies *copies);
 // Frees those whose resources have gone.
 void copies_collect(Copies *copies, Resources *resources);
 
-const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, Error *error);
+const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, bool of_detail, Error *error);
 // A texture with mipmaps, or 0. An image that is used both as colour and as data is held twice,
 // since the two are averaged differently.
 GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error);

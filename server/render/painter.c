@@ -144,13 +144,15 @@ static void gather_view(const Painter *painter, Job *job) {
 static bool gather_meshes(Painter *painter, Job *job, Error *error) {
     for (size_t i = 0; i < job->list->commands.count; i++) {
         const DrawCommand *command = &job->list->commands.items[i];
-        const DeviceMesh *mesh = copies_mesh(painter->copies, command->geometry, error);
+        const DeviceMesh *mesh =
+            copies_mesh(painter->copies, command->geometry, command->piece.of_detail, error);
         if (!mesh) {
             return false;
         }
         list_push(&job->slabs, mesh->place.slab);
         list_push(&job->commands,
-                  (IndirectCommand){mesh->index_count, command->instance_count, mesh->first_index,
+                  (IndirectCommand){command->piece.index_count, command->instance_count,
+                                    mesh->first_index + command->piece.first_index,
                                     mesh->base_vertex, command->first_instance});
     }
     return true;
@@ -253,14 +255,14 @@ static size_t draw_batch(const Painter *painter, const Job *job, const Batch *ba
 
 static size_t draw_batches(Painter *painter, const Job *job) {
     const DrawList *list = job->list;
-    glViewport(-VIEWPORT_MARGIN, -VIEWPORT_MARGIN, list->region.width + 2 * VIEWPORT_MARGIN,
-               list->region.height + 2 * VIEWPORT_MARGIN);
+    glViewport(-VIEWPORT_MARGIN, -VIEWPORT_MARGIN, list->tile.width + 2 * VIEWPORT_MARGIN,
+               list->tile.height + 2 * VIEWPORT_MARGIN);
     glBindBuffer(GL_DRAW_INDIRECT_BUFFER, painter->commands.buffer);
     bind_block(painter, GL_UNIFORM_BUFFER, VIEW_BINDING, 0, sizeof(ViewBlock));
     size_t calls = 0;
     for (size_t i = 0; i < list->batches.count; i++) {
         const Batch *batch = &list->batches.items[i];
-        if (batch->state.on_top && (i == 0 || !batch[-1].state.on_top)) {
+        if (batch->clears_depth) {
             glDepthMask(GL_TRUE);
             glClear(GL_DEPTH_BUFFER_BIT);
         }

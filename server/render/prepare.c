@@ -4,14 +4,11 @@
 
 enum { MANY_ELEMENTS = 20000 };
 
-static bool is_newly_missed(GHashTable *seen, Resource *resource) {
-    return !resource->on_device && g_hash_table_add(seen, resource);
-}
-
 static void add_missing(Shortfall *shortfall, const DrawList *list, GHashTable *seen) {
     for (size_t i = 0; i < list->commands.count; i++) {
         Geometry *geometry = list->commands.items[i].geometry;
-        if (is_newly_missed(seen, &geometry->resource)) {
+        if (!list->commands.items[i].piece.of_detail && !geometry->packed_was_taken &&
+            g_hash_table_add(seen, geometry)) {
             list_push(&shortfall->meshes, geometry);
             shortfall->elements += geometry->elements;
         }
@@ -19,19 +16,18 @@ static void add_missing(Shortfall *shortfall, const DrawList *list, GHashTable *
     for (size_t i = 0; i < list->batches.count; i++) {
         for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
             const Texture *texture = texture_in_use(&list->batches.items[i].state, slot);
-            if (texture && is_newly_missed(seen, &texture->image->resource)) {
+            if (texture && !texture->image->resource.on_device &&
+                g_hash_table_add(seen, texture->image)) {
                 list_push(&shortfall->images, texture->image);
             }
         }
     }
 }
 
-Shortfall shortfall_find(const DrawList *lists, size_t count) {
+Shortfall shortfall_find(const DrawList *list) {
     Shortfall shortfall = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < count; i++) {
-        add_missing(&shortfall, &lists[i], seen);
-    }
+    add_missing(&shortfall, list, seen);
     return shortfall;
 }
 
@@ -40,16 +36,6 @@ bool shortfall_is_large(const Shortfall *shortfall) {
 }
 
 // Another picture may get it to the device meanwhile, and then nobody would take what was prepared.
-static void prepare_mesh(Geometry *geometry) {
-    if (geometry->resource.on_device) {
-        return;
-    }
-    geometry_prepare_packed(geometry);
-    if (geometry->resource.on_device) {
-        packed_mesh_free(geometry_take_packed(geometry));
-    }
-}
-
 static void prepare_image(Asset *image) {
     if (image->resource.on_device) {
         return;
@@ -65,7 +51,7 @@ static void prepare_one(void *data, size_t index) {
     if (index < shortfall->images.count) {
         prepare_image(shortfall->images.items[index]);
     } else {
-        prepare_mesh(shortfall->meshes.items[index - shortfall->images.count]);
+        geometry_prepare_packed(shortfall->meshes.items[index - shortfall->images.count]);
     }
 }
 

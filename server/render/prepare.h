@@ -4,14 +4,14 @@
 #include "base/pool.h"
 #include "draw/draw_list.h"
 
-// What some draw lists need and the device lacks. Zeroed is empty.
+// What a draw list needs and the device lacks. Zeroed is empty.
 typedef struct {
     LIST(Geometry *) meshes;
     LIST(Asset *) images;
     size_t elements; // of those meshes
 } Shortfall;
 
-Shortfall shortfall_find(const DrawList *lists, size_t count);
+Shortfall shortfall_find(const DrawList *list);
 
 // Whether preparing it could hold up a frame for long.
 bool shortfall_is_large(const Shortfall *shortfall);

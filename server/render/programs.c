@@ -42,7 +42,7 @@ struct Programs {
 // Carried constants (see common.glsl) cost a little for each triangle, and save for each pixel.
 static bool carrying_pays(const DrawList *list) {
     enum { PIXELS_A_TRIANGLE = 8 };
-    return list->triangles * PIXELS_A_TRIANGLE < (size_t)list->region.width * list->region.height;
+    return list->triangles * PIXELS_A_TRIANGLE < region_area(list->region);
 }
 
 static Shading shading_of(const DrawState *state) {

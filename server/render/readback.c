@@ -4,13 +4,12 @@
 
 #include "render/device.h"
 
-enum { MOST_SPARE = 4 };
+enum { MOST_SPARE = 8 };
 
 struct Readback {
     GLuint buffer;
     size_t capacity;
-    Pixels pixels;
-    GLsync fence;
+    uint8_t *bytes;
     atomic_bool in_use;
 };
 
@@ -37,17 +36,20 @@ void readbacks_trim(Readbacks *readbacks) {
 static Readback *find_or_make(Readbacks *readbacks, size_t size, Error *error) {
     for (GList *link = readbacks->all; link; link = link->next) {
         Readback *readback = link->data;
-        if (!readback->in_use && readback->capacity >= size) {
+        // Depths may be kept for long, so a small reading must not hold a large buffer.
+        if (!readback->in_use && readback->capacity >= size && readback->capacity / 4 <= size) {
             return readback;
         }
     }
     keep_spare(readbacks, MOST_SPARE);
+    // So that a region which grows a little from frame to frame fits the same buffer.
+    size += size / 4;
     Readback *readback = g_new0(Readback, 1);
     readback->capacity = size;
     const GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     glCreateBuffers(1, &readback->buffer);
     glNamedBufferStorage(readback->buffer, (GLsizeiptr)size, NULL, access | GL_CLIENT_STORAGE_BIT);
-    readback->pixels.rgba = glMapNamedBufferRange(readback->buffer, 0, (GLsizeiptr)size, access);
+    readback->bytes = glMapNamedBufferRange(readback->buffer, 0, (GLsizeiptr)size, access);
     if (!device_check("read a picture back", error)) {
         readback_free(readback);
         return NULL;
@@ -56,36 +58,23 @@ static Readback *find_or_make(Readbacks *readbacks, size_t size, Error *error) {
     return readback;
 }
 
-Readback *readback_start(Readbacks *readbacks, int width, int height, Error *error) {
-    Readback *readback = find_or_make(readbacks, (size_t)width * (size_t)height * 4, error);
+Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, bool depths,
+                         Error *error) {
+    Readback *readback = find_or_make(readbacks, region_area(area) * 4, error);
     if (!readback) {
         return NULL;
     }
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer);
-    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glReadPixels(area.x, area.y, area.width, area.height, depths ? GL_DEPTH_COMPONENT : GL_RGBA,
+                 depths ? GL_FLOAT : GL_UNSIGNED_BYTE, NULL);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-    if (!device_check("read a picture back", error)) {
-        return NULL;
-    }
-    readback->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    glFlush();
-    readback->pixels.width = width;
-    readback->pixels.height = height;
-    readback->in_use = true;
-    return readback;
+    readback->in_use = device_check("read a picture back", error);
+    return readback->in_use ? readback : NULL;
 }
 
-bool readback_has_arrived(const Readback *readback) {
-    return glClientWaitSync(readback->fence, 0, 0) != GL_TIMEOUT_EXPIRED;
-}
-
-bool readback_wait(Readback *readback, Pixels *pixels, Error *error) {
-    const GLuint64 second = 1000000000;
-    while (glClientWaitSync(readback->fence, 0, second) == GL_TIMEOUT_EXPIRED) {
-    }
-    glDeleteSync(readback->fence);
-    *pixels = readback->pixels;
-    return device_check("finish a picture", error);
+uint8_t *readback_bytes(const Readback *readback) {
+    return readback->bytes;
 }
 
 void readback_release(Readback *readback) {

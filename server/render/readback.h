@@ -1,10 +1,11 @@
 // Pixels on their way from the device. They arrive in a buffer that stays mapped, so that encoders
-// on other threads read them where they land. All but readback_release is for the render thread.
+// on other threads read them where they land. The rest is for the render thread.
 #pragma once
 
-#include <glib.h>
+#include <epoxy/gl.h>
 
-#include "image/image.h"
+#include "base/error.h"
+#include "draw/region.h"
 
 typedef struct Readback Readback;
 
@@ -13,14 +14,14 @@ typedef struct {
     GList *all;
 } Readbacks;
 
-// Starts to read the framebuffer that is bound for reading.
-Readback *readback_start(Readbacks *readbacks, int width, int height, Error *error);
+// Starts to read part of a framebuffer: its colours, or its depths as floats.
+Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, bool depths,
+                         Error *error);
 
-bool readback_has_arrived(const Readback *readback);
-// The pixels last until readback_release.
-bool readback_wait(Readback *readback, Pixels *pixels, Error *error);
+// Once the device has passed a fence that was set after the start. They last until the release.
+uint8_t *readback_bytes(const Readback *readback);
 
-// Call from any thread, after readback_wait.
+// Call from any thread.
 void readback_release(Readback *readback);
 
 // Frees the buffers that are not in use.

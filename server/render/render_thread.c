@@ -2,9 +2,25 @@
 
 #include <malloc.h>
 
-// So that a view that never rests does not starve the stills.
-#define LONGEST_WAIT_US (G_USEC_PER_SEC / 2)
 #define TRIM_AFTER_IDLE_US (5 * G_USEC_PER_SEC)
+
+// While the device works on one step, the next is made ready. Any more would keep a newcomer
+// waiting.
+enum { MOST_STEPS_AHEAD = 2 };
+// Of tiles that hold a framebuffer. Patient ones are often large.
+enum { MOST_URGENT_BEGUN = 16, MOST_PATIENT_BEGUN = 3 };
+// How many times the share of a patient tile an urgent one gets.
+#define URGENT_SHARE 4.0
+
+typedef enum { STEP_SLICE, STEP_LAST_SLICE, STEP_READ, STEP_FAILURE } StepKind;
+
+// Something that the device has been told to do.
+typedef struct {
+    StepKind kind;
+    Tile *tile;
+    GLsync fence;
+    int64_t start;
+} Step;
 
 struct RenderThread {
     Resources *resources;
@@ -12,58 +28,133 @@ struct RenderThread {
     Renderer *renderer;
     Error problem; // why there is no renderer
 
+    GQueue steps;       // oldest first
+    GQueue ready;       // the tiles that have slices left
+    size_t begun[2];    // patient and urgent
+    double turn;        // what a tile would have reached, had it had its share all along
+    int64_t free_since; // when the device finished the last step
+
     GMutex lock;
     GCond changed;
-    GQueue urgent, patient;
-    int64_t patient_since; // when the first of `patient` began to be passed over
+    GQueue submitted;
     bool started, stopping, collecting;
 };
 
-static Tile *take_tile(RenderThread *self) {
+static double share_of(const Tile *tile) {
+    return tile->urgent ? URGENT_SHARE : 1;
+}
+
+static double milliseconds_between(int64_t start, int64_t end) {
+    return (double)(end - start) / 1000;
+}
+
+static void admit_submitted(RenderThread *self) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
-    int64_t now = g_get_monotonic_time();
-    bool overdue = self->patient.length > 0 && now - self->patient_since > LONGEST_WAIT_US;
-    if (self->urgent.length > 0 && !overdue) {
-        return g_queue_pop_head(&self->urgent);
+    for (Tile *tile; (tile = g_queue_pop_head(&self->submitted));) {
+        tile->turn = greater(tile->turn, self->turn);
+        tile->easel.bookmark = (Bookmark){0};
+        g_queue_push_tail(&self->ready, tile);
     }
-    self->patient_since = now;
-    return g_queue_pop_head(&self->patient);
 }
 
-static void finish(RenderThread *self, Tile *tile) {
-    if (tile->readback && !readback_wait(tile->readback, &tile->pixels, &tile->error)) {
-        g_clear_pointer(&tile->readback, readback_release);
+static GList *whose_turn(const RenderThread *self) {
+    GList *best = NULL;
+    for (GList *link = self->ready.head; link; link = link->next) {
+        const Tile *tile = link->data;
+        if (*tile->cancelled) {
+            return link;
+        }
+        bool has_room =
+            tile->easel.target ||
+            self->begun[tile->urgent] < (tile->urgent ? MOST_URGENT_BEGUN : MOST_PATIENT_BEGUN);
+        best = has_room && (!best || tile->turn < ((Tile *)best->data)->turn) ? link : best;
     }
-    int64_t now = g_get_monotonic_time();
-    tile->milliseconds += (double)(now - tile->since) / 1000;
-    if (!tile->urgent) {
-        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
-        self->patient_since = now;
-    }
-    tile->finished(tile);
+    return best;
 }
 
-static void start(RenderThread *self, Tile *tile) {
-    tile->since = g_get_monotonic_time();
+static void add_step(RenderThread *self, StepKind kind, Tile *tile, int64_t start) {
+    Step step = {kind, tile, glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), start};
+    glFlush();
+    g_queue_push_tail(&self->steps, g_memdup2(&step, sizeof step));
+}
+
+static void draw_slice(RenderThread *self, GList *link) {
+    Tile *tile = link->data;
+    int64_t start = g_get_monotonic_time();
+    self->begun[tile->urgent] -= tile->easel.target != NULL;
+    bool ok = fail_if_cancelled(tile->cancelled, &tile->error) &&
+              renderer_draw(self->renderer, &tile->easel, tile->list, &tile->canvas, &tile->cost,
+                            &tile->error);
+    self->begun[tile->urgent] += tile->easel.target != NULL;
+    StepKind kind = !ok                                                  ? STEP_FAILURE
+                    : slices_are_done(tile->list, &tile->easel.bookmark) ? STEP_LAST_SLICE
+                                                                         : STEP_SLICE;
+    if (kind == STEP_LAST_SLICE && tile->is_last) {
+        renderer_resolve(&tile->easel, tile->list);
+    }
+    if (kind != STEP_SLICE) {
+        g_queue_delete_link(&self->ready, link);
+    }
+    tile->slices++;
+    add_step(self, kind, tile, start);
+}
+
+static void start_reading(RenderThread *self, Tile *tile) {
+    int64_t start = g_get_monotonic_time();
     tile->readback =
-        fail_if_cancelled(tile->cancelled, &tile->error)
-            ? renderer_draw(self->renderer, tile->list, &tile->canvas, &tile->cost, &tile->error)
-            : NULL;
+        renderer_read(self->renderer, &tile->easel, tile->list, !tile->is_last, &tile->error);
+    tile->stall_ms += milliseconds_between(start, g_get_monotonic_time());
+    add_step(self, tile->readback ? STEP_READ : STEP_FAILURE, tile, start);
+}
+
+static void charge(RenderThread *self, const Step *step) {
+    int64_t now = g_get_monotonic_time();
+    double spent = milliseconds_between(MAX(step->start, self->free_since), now);
+    self->free_since = now;
+    double shares = share_of(step->tile);
+    for (GList *link = self->ready.head; link; link = link->next) {
+        shares += link->data == step->tile ? 0 : share_of(link->data);
+    }
+    step->tile->milliseconds += spent;
+    step->tile->turn += spent / share_of(step->tile);
+    self->turn += spent / shares;
+}
+
+static void end_oldest_step(RenderThread *self) {
+    g_autofree Step *step = g_queue_pop_head(&self->steps);
+    Tile *tile = step->tile;
+    glDeleteSync(step->fence);
+    charge(self, step);
+    if (step->kind == STEP_LAST_SLICE) {
+        start_reading(self, tile);
+    } else if (step->kind != STEP_SLICE) {
+        if (step->kind == STEP_FAILURE || tile->is_last) {
+            self->begun[tile->urgent] -= tile->easel.target != NULL;
+            renderer_put_away(self->renderer, &tile->easel);
+        }
+        tile->finished(tile);
+    }
+}
+
+static bool is_over(const Step *step, GLuint64 nanoseconds) {
+    return step && glClientWaitSync(step->fence, 0, nanoseconds) != GL_TIMEOUT_EXPIRED;
 }
 
 // Returns once there is nothing to draw or to wait for.
 static void draw_all(RenderThread *self) {
-    Tile *arriving = NULL;
-    for (Tile *next; (next = take_tile(self)) || arriving;) {
+    const GLuint64 second = 1000000000;
+    for (;;) {
+        while (is_over(g_queue_peek_head(&self->steps), 0)) {
+            end_oldest_step(self);
+        }
+        admit_submitted(self);
+        GList *next = self->steps.length < MOST_STEPS_AHEAD ? whose_turn(self) : NULL;
         if (next) {
-            start(self, next);
-        }
-        if (arriving) {
-            finish(self, arriving);
-        }
-        arriving = next;
-        if (arriving && (!arriving->readback || readback_has_arrived(arriving->readback))) {
-            finish(self, g_steal_pointer(&arriving));
+            draw_slice(self, next);
+        } else if (self->steps.length > 0) {
+            is_over(g_queue_peek_head(&self->steps), second);
+        } else {
+            return;
         }
     }
 }
@@ -73,7 +164,7 @@ typedef enum { WAKE_WORK, WAKE_IDLE, WAKE_STOP } Wake;
 static Wake sleep_until_needed(RenderThread *self, bool trimmed) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     int64_t deadline = g_get_monotonic_time() + TRIM_AFTER_IDLE_US;
-    while (self->urgent.length + self->patient.length == 0 && !self->collecting) {
+    while (self->submitted.length == 0 && !self->collecting) {
         if (self->stopping) {
             return WAKE_STOP;
         }
@@ -147,10 +238,7 @@ const Renderer *render_thread_renderer(const RenderThread *thread) {
 
 void render_thread_submit(RenderThread *thread, Tile *tile) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&thread->lock);
-    if (thread->patient.length == 0) {
-        thread->patient_since = g_get_monotonic_time();
-    }
-    g_queue_push_tail(tile->urgent ? &thread->urgent : &thread->patient, tile);
+    g_queue_push_tail(&thread->submitted, tile);
     g_cond_signal(&thread->changed);
 }
 

@@ -1,27 +1,34 @@
-// The render thread. It draws one tile at a time, urgent ones first, and starts on the next while
-// the last is being read back.
+// The render thread. It draws tiles a slice at a time, and shares the device's time between them.
+// It reads a tile back only once the device has drawn it, and serves others meanwhile.
 #pragma once
 
 #include "render/renderer.h"
 
 typedef struct RenderThread RenderThread;
 
+// It is submitted once for each of its lists, and holds a framebuffer until the last.
 typedef struct Tile {
     const DrawList *list;
+    bool is_last; // then its colours are read back, and otherwise its depths
     Canvas canvas;
-    bool urgent;
-    const atomic_bool *cancelled;
+    bool urgent;                  // it gets a larger share
+    const atomic_bool *cancelled; // one that is not to go on is submitted again, with this set
     // Called on the render thread, once for each submission.
     void (*finished)(struct Tile *tile);
 
-    // What came of it. The owner releases `readback`, which is NULL if `error` says why.
+    // What came of it. The owner releases `readback`, which is NULL if `error` says why; the tile
+    // is then over.
     Readback *readback;
-    Pixels pixels;
     Error error;
-    RenderCost cost; // these two add up over submissions
-    double milliseconds;
+    // These add up over submissions.
+    RenderCost cost;
+    size_t slices;
+    double milliseconds; // of the device's time
+    double stall_ms;     // of the thread's, within calls that start to read back
 
-    int64_t since; // for the thread
+    // For the thread.
+    Easel easel;
+    double turn; // the lowest goes first
 } Tile;
 
 RenderThread *render_thread_new(Resources *resources, Error *error);

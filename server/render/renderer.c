@@ -2,7 +2,16 @@
 
 #include "render/device.h"
 #include "render/painter.h"
-#include "render/targets.h"
+
+// Rough figures for the two kinds of device. A slice should take some milliseconds.
+typedef struct {
+    size_t pass_work;
+    double slice_work, pixel_work;
+} Pace;
+
+static const Pace SOFTWARE_PACE = {30e3, 120e3, 1.0 / 6};
+static const Pace HARDWARE_PACE = {500e3, 10e6, 1.0 / 10};
+#define ANTIALIASING_WORK 2
 
 struct Renderer {
     Device device;
@@ -51,27 +60,65 @@ void canvas_background(const Canvas *canvas, uint8_t rgba[4]) {
     }
 }
 
-Readback *renderer_draw(Renderer *renderer, const DrawList *list, const Canvas *canvas,
-                        RenderCost *cost, Error *error) {
-    renderer_collect(renderer);
-    int width = list->region.width, height = list->region.height;
-    const Target *target =
-        targets_get(&renderer->targets, width, height, canvas->antialiased, error);
-    if (!target) {
-        return NULL;
-    }
-    uint8_t background[4];
-    canvas_background(canvas, background);
-    target_begin(target, background);
+static const Pace *pace_of(const Renderer *renderer) {
+    return renderer->device.software ? &SOFTWARE_PACE : &HARDWARE_PACE;
+}
 
-    size_t uploaded_before = renderer->copies.uploaded_bytes;
-    if (!painter_draw(renderer->painter, list, &cost->draw_calls, error)) {
-        return NULL;
+size_t renderer_pass_work(const Renderer *renderer) {
+    return pace_of(renderer)->pass_work;
+}
+
+// The list's region, in its framebuffer.
+static Region area_of(const DrawList *list) {
+    Region region = list->region;
+    return (Region){region.x - list->tile.x, region.y - list->tile.y, region.width, region.height};
+}
+
+static bool begin(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
+                  Error *error) {
+    renderer_collect(renderer);
+    easel->target = targets_take(&renderer->targets, list->tile.width, list->tile.height,
+                                 canvas->antialiased, error);
+    if (easel->target) {
+        uint8_t background[4];
+        canvas_background(canvas, background);
+        target_bind(easel->target, area_of(list));
+        target_clear(easel->target, area_of(list), background);
     }
+    return easel->target != NULL;
+}
+
+bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
+                   RenderCost *cost, Error *error) {
+    if (!easel->target && !begin(renderer, easel, list, canvas, error)) {
+        return false;
+    }
+    target_bind(easel->target, area_of(list));
+    const Pace *pace = pace_of(renderer);
+    DrawList slice = slice_next(list, &easel->bookmark, pace->slice_work,
+                                pace->pixel_work * (canvas->antialiased ? ANTIALIASING_WORK : 1));
+    size_t uploaded_before = renderer->copies.uploaded_bytes;
+    bool ok = painter_draw(renderer->painter, &slice, &cost->draw_calls, error);
     cost->uploaded_bytes += renderer->copies.uploaded_bytes - uploaded_before;
-    target_end(target);
-    return device_check("draw", error) ? readback_start(&renderer->readbacks, width, height, error)
-                                       : NULL;
+    slice_clear(&slice);
+    return ok && device_check("draw", error);
+}
+
+void renderer_resolve(const Easel *easel, const DrawList *list) {
+    target_resolve(easel->target, area_of(list));
+}
+
+Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, bool depths,
+                        Error *error) {
+    return readback_start(&renderer->readbacks, easel->target->resolved, area_of(list), depths,
+                          error);
+}
+
+void renderer_put_away(Renderer *renderer, Easel *easel) {
+    if (easel->target) {
+        targets_give_back(&renderer->targets, easel->target);
+    }
+    *easel = (Easel){0};
 }
 
 void renderer_collect(Renderer *renderer) {

@@ -1,8 +1,9 @@
 // Draw lists to pixels. Call everything on one thread.
 #pragma once
 
-#include "draw/draw_list.h"
+#include "draw/slices.h"
 #include "render/readback.h"
+#include "render/targets.h"
 
 typedef struct Renderer Renderer;
 
@@ -27,10 +28,26 @@ typedef struct {
     size_t draw_calls, uploaded_bytes;
 } RenderCost;
 
-// Draws the list's region and starts to read it back, with colours multiplied by alpha. Adds to
+// Where a tile is drawn, from its first list until its colours are read. Zeroed is not begun.
+typedef struct {
+    Target *target;
+    Bookmark bookmark; // in the list being drawn
+} Easel;
+
+// Draws the next slice of the list, after clearing its region if the easel was not begun. Adds to
 // `cost`.
-Readback *renderer_draw(Renderer *renderer, const DrawList *list, const Canvas *canvas,
-                        RenderCost *cost, Error *error);
+bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
+                   RenderCost *cost, Error *error);
+// Call after the last slice of the last list.
+void renderer_resolve(const Easel *easel, const DrawList *list);
+// Starts to read the list's region: its depths, or its colours multiplied by alpha.
+Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, bool depths,
+                        Error *error);
+// Leaves the easel not begun.
+void renderer_put_away(Renderer *renderer, Easel *easel);
+
+// The device's pace, in the work of draw/selection.h: how much takes as long as one more pass.
+size_t renderer_pass_work(const Renderer *renderer);
 
 // Frees the copies of resources that have gone.
 void renderer_collect(Renderer *renderer);

@@ -65,41 +65,51 @@ static void make_room(Targets *targets, size_t bytes) {
     }
 }
 
-const Target *targets_get(Targets *targets, int width, int height, bool antialiased, Error *error) {
+Target *targets_take(Targets *targets, int width, int height, bool antialiased, Error *error) {
     for (GList *link = targets->head; link; link = link->next) {
         Target *kept = link->data;
         if (kept->width == width && kept->height == height && kept->antialiased == antialiased) {
-            g_queue_unlink(targets, link);
-            g_queue_push_head_link(targets, link);
+            g_queue_delete_link(targets, link);
             return kept;
         }
     }
     const Target wanted = {width, height, antialiased};
     make_room(targets, bytes_of(&wanted));
-    Target *target = target_new(&wanted, error);
-    if (target) {
-        g_queue_push_head(targets, target);
-    }
-    return target;
+    return target_new(&wanted, error);
+}
+
+void targets_give_back(Targets *targets, Target *target) {
+    make_room(targets, bytes_of(target));
+    g_queue_push_head(targets, target);
 }
 
 void targets_clear(Targets *targets) {
     g_queue_clear_full(targets, target_free);
 }
 
-void target_begin(const Target *target, const uint8_t background[4]) {
+void target_bind(const Target *target, Region area) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target->drawn);
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(area.x, area.y, area.width, area.height);
+}
+
+void target_clear(const Target *target, Region area, const uint8_t background[4]) {
+    // Devices have a far quicker way to clear the whole than a part.
+    enum { WHOLE_IS_QUICKER_BY = 8 };
+    if (region_area(area) * WHOLE_IS_QUICKER_BY > (size_t)target->width * target->height) {
+        glDisable(GL_SCISSOR_TEST);
+    }
     glClearColor(background[0] / 255.0F, background[1] / 255.0F, background[2] / 255.0F,
                  background[3] / 255.0F);
     glClearDepth(0);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_SCISSOR_TEST);
 }
 
-void target_end(const Target *target) {
+void target_resolve(const Target *target, Region area) {
     if (target->antialiased) {
-        int width = target->width, height = target->height;
-        glBlitNamedFramebuffer(target->drawn, target->resolved, 0, 0, width, height, 0, 0, width,
-                               height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        int right = area.x + area.width, bottom = area.y + area.height;
+        glBlitNamedFramebuffer(target->drawn, target->resolved, area.x, area.y, right, bottom,
+                               area.x, area.y, right, bottom, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     }
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, target->resolved);
 }

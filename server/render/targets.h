@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "base/error.h"
+#include "draw/region.h"
 
 typedef struct {
     int width, height;
@@ -13,14 +14,15 @@ typedef struct {
     GLuint renderbuffers[3];
 } Target;
 
-// Latest first. Zeroed is empty.
+// Those that are not in use, latest first. Zeroed is empty.
 typedef GQueue Targets;
 
-// It lasts until the next call.
-const Target *targets_get(Targets *targets, int width, int height, bool antialiased, Error *error);
+Target *targets_take(Targets *targets, int width, int height, bool antialiased, Error *error);
+void targets_give_back(Targets *targets, Target *target);
 void targets_clear(Targets *targets);
 
-// Binds it for drawing and clears it.
-void target_begin(const Target *target, const uint8_t background[4]);
-// Binds the finished picture for reading.
-void target_end(const Target *target);
+// Binds it for drawing within `area`, which the rest keep to.
+void target_bind(const Target *target, Region area);
+void target_clear(const Target *target, Region area, const uint8_t background[4]);
+// Puts the finished picture in `resolved`.
+void target_resolve(const Target *target, Region area);

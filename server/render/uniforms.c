@@ -23,18 +23,18 @@ static void project(const Camera *camera, Window window, mat4 projection) {
 
 ViewBlock view_block(const DrawList *list) {
     const Camera *camera = &list->camera;
-    Window window = camera_window(camera, list->region, 0);
+    Window window = camera_window(camera, list->tile, 0);
     ViewBlock block = {
         .up = {(float)list->up.x, (float)list->up.y, (float)list->up.z},
         .exposure = (float)list->exposure,
         .top_left = {(float)window.left, (float)window.top},
-        .half_viewport = {(float)list->region.width / 2 + VIEWPORT_MARGIN,
-                          (float)list->region.height / 2 + VIEWPORT_MARGIN},
+        .half_viewport = {(float)list->tile.width / 2 + VIEWPORT_MARGIN,
+                          (float)list->tile.height / 2 + VIEWPORT_MARGIN},
         .pixel_size = (float)camera_pixel_size(camera),
         .near = (float)camera->near,
         .far = (float)camera->far,
     };
-    project(camera, camera_window(camera, list->region, VIEWPORT_MARGIN), block.projection);
+    project(camera, camera_window(camera, list->tile, VIEWPORT_MARGIN), block.projection);
     return block;
 }
 

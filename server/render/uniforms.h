@@ -9,7 +9,7 @@
 enum { VIEW_BINDING, SURFACE_BINDING, LIGHTING_BINDING };
 enum { MORE_LIGHTS_BINDING }; // a storage buffer
 
-// The viewport overhangs the region by this much, since a driver may drop a point whose centre lies
+// The viewport overhangs the tile by this much, since a driver may drop a point whose centre lies
 // outside it.
 enum { VIEWPORT_MARGIN = STROKE_REACH };
 

@@ -15,6 +15,7 @@ void geometry_clear(void *self) {
     shaded_mesh_clear(&geometry->shading);
     mesh_tree_free(geometry->tree);
     packed_mesh_free(geometry->packed);
+    detail_free(geometry->detail);
     pthread_mutex_destroy(&geometry->tree_lock);
     pthread_mutex_destroy(&geometry->packed_lock);
     resource_release(geometry->made_from);
@@ -105,7 +106,7 @@ static const ShadedMesh *shading_of(Geometry *whole) {
     return &whole->shading;
 }
 
-static PackedMesh *pack(const Geometry *geometry) {
+PackedMesh *geometry_pack(const Geometry *geometry) {
     const Mesh *mesh = &geometry->mesh;
     if (geometry->whole == geometry) {
         return mesh_pack(mesh, geometry->crease_degrees);
@@ -117,19 +118,22 @@ static PackedMesh *pack(const Geometry *geometry) {
 
 static void pack_once(Geometry *geometry) {
     if (!geometry->packed) {
-        geometry->packed = pack(geometry);
+        geometry->packed = geometry_pack(geometry);
     }
 }
 
 void geometry_prepare_packed(Geometry *geometry) {
     pthread_mutex_lock(&geometry->packed_lock);
-    pack_once(geometry);
+    if (!geometry->packed_was_taken) {
+        pack_once(geometry);
+    }
     pthread_mutex_unlock(&geometry->packed_lock);
 }
 
 PackedMesh *geometry_take_packed(Geometry *geometry) {
     pthread_mutex_lock(&geometry->packed_lock);
     pack_once(geometry);
+    geometry->packed_was_taken = true;
     PackedMesh *packed = g_steal_pointer(&geometry->packed);
     pthread_mutex_unlock(&geometry->packed_lock);
     return packed;

@@ -1,6 +1,7 @@
 // A mesh that any number of shapes share, with what is derived from it on first use.
 #pragma once
 
+#include "geometry/detail.h"
 #include "geometry/measure.h"
 #include "geometry/mesh_tree.h"
 #include "geometry/packed_mesh.h"
@@ -55,10 +56,13 @@ typedef struct Geometry {
     pthread_mutex_t tree_lock, packed_lock;
     MeshTree *tree;
     PackedMesh *packed; // between geometry_prepare_packed and geometry_take_packed
+    atomic_bool packed_was_taken;
     gsize edges_once, measures_once, shading_once;
     uint8_t *edges;
     Measures measures;
     ShadedMesh shading; // kept for its parts to share
+    atomic_bool detail_is_ordered;
+    Detail *_Atomic detail; // NULL until it is built
 } Geometry;
 
 // These return a new reference.
@@ -92,6 +96,10 @@ const uint8_t *geometry_edges(Geometry *geometry);
 // In the mesh's own space.
 Measures geometry_measures(Geometry *geometry);
 
-// A worker packs a mesh ahead of the render thread, which takes the result and frees it.
+// Has its `detail` built in the background, if that would pay and has not been asked for yet.
+void geometry_order_detail(Geometry *geometry, Pool *pool);
+
+// A worker packs a mesh ahead of the render thread, which takes the result and frees it. Once
+// one has been taken, no other is prepared.
 void geometry_prepare_packed(Geometry *geometry);
 PackedMesh *geometry_take_packed(Geometry *geometry);

@@ -7,6 +7,8 @@
 // The `clear` of each of those kinds.
 void geometry_clear(void *self);
 
+PackedMesh *geometry_pack(const Geometry *geometry);
+
 // Completes a geometry whose mesh is set, and returns it.
 Geometry *geometry_finish(Geometry *geometry);
 // The same, taking over a mesh from a MeshBuilder.

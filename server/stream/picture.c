@@ -1,15 +1,15 @@
 #include "stream/picture.h"
 
-#include <string.h>
-
 #include "draw/coverage.h"
+#include "draw/passes.h"
 #include "image/encode.h"
 #include "render/prepare.h"
 #include "render/render_thread.h"
 #include "stream/ids.h"
+#include "stream/mosaic.h"
 
-// Tiles bound the device's memory, and how long an urgent picture waits behind a large one. A
-// still's depend on nothing but its size and antialiasing, so neither do its pixels.
+// Tiles bound the device's memory. They depend on nothing but a picture's size and antialiasing, so
+// neither do its pixels.
 enum { TILE_SIDE = 4096, ANTIALIASED_TILE_SIDE = 2048 };
 
 // Drawing is quicker than encoding, so without these the pixels of queued stills would pile up.
@@ -34,11 +34,13 @@ struct Picture {
     bool counted; // among the pipeline's stills
     uint64_t turn;
 
-    Region area;          // all else is background
-    LIST(DrawList) lists; // one for each of the area's tiles
-    size_t tiles_drawn;
+    Mosaic mosaic;
+    size_t tesserae_drawn;
+    Passes passes;  // of the tessera being drawn
+    DrawList list;  // of the pass being drawn
+    Depths *depths; // that its passes have drawn so far
     Shortfall shortfall;
-    uint8_t *mosaic; // where several tiles are put together
+    Hindsight learnt;
     PictureResult result;
 };
 
@@ -60,7 +62,7 @@ static double milliseconds_since(int64_t start) {
 
 static void report_drawn(void *data) {
     const PictureRequest *request = &((Picture *)data)->request;
-    request->drawn(request->data, &(Hindsight){0});
+    request->drawn(request->data, &((Picture *)data)->learnt);
 }
 
 static void report_done(void *data) {
@@ -78,10 +80,8 @@ static void report_done(void *data) {
     picture->request.done(picture->request.data, &picture->result);
 
     g_clear_pointer(&picture->result.image, g_bytes_unref);
-    LIST_EACH (list, &picture->lists) {
-        draw_list_clear(list);
-    }
-    list_free(&picture->lists);
+    depths_release(picture->request.hindsight.depths);
+    depths_release(picture->learnt.depths);
     list_free(&picture->result.identities);
     snapshot_release(picture->request.snapshot);
     g_free(picture);
@@ -91,14 +91,27 @@ static void report_done(void *data) {
 // On any thread
 
 static void conclude(Picture *picture) {
-    g_clear_pointer(&picture->tile.readback, readback_release);
-    g_clear_pointer(&picture->mosaic, g_free);
+    mosaic_clear(&picture->mosaic);
+    passes_clear(&picture->passes);
+    draw_list_clear(&picture->list);
+    depths_release(picture->depths);
     loop_post(picture->pipeline->loop, report_done, picture);
 }
 
-static void draw_next_tile(Picture *picture) {
-    picture->tile.list = &picture->lists.items[picture->tiles_drawn];
-    render_thread_submit(picture->pipeline->thread, &picture->tile);
+static void encode(void *data);
+
+static void finish_drawing(Picture *picture) {
+    PictureCost *cost = &picture->result.cost;
+    const Tile *tile = &picture->tile;
+    cost->draw_ms = tile->milliseconds;
+    cost->stall_ms = tile->stall_ms;
+    cost->slices = tile->slices;
+    cost->draw_calls = tile->cost.draw_calls;
+    cost->uploaded_bytes = tile->cost.uploaded_bytes;
+    if (picture->request.drawn) {
+        loop_post(picture->pipeline->loop, report_drawn, picture);
+    }
+    pool_submit(picture->pipeline->pool, lane_of(picture), encode, picture);
 }
 
 // On the pool
@@ -107,20 +120,11 @@ static void encode(void *data) {
     Picture *picture = data;
     const PictureRequest *request = &picture->request;
     PictureResult *result = &picture->result;
-    Region area = picture->area;
-    Regions regions = request->regions.count ? request->regions : (Regions){1, {area}};
-    Drawing drawing = {regions.count, .pool = picture->pipeline->pool, lane_of(picture),
-                       &picture->cancelled};
-    const uint8_t *all = picture->mosaic ? picture->mosaic : picture->tile.pixels.rgba;
-    for (size_t i = 0; i < regions.count; i++) {
-        Region r = regions.items[i];
-        drawing.parts[i] =
-            (Inset){r.width, r.height, {r.width, r.height, g_malloc(region_area(r) * 4)}};
-        for (int y = 0; y < r.height; y++) {
-            memcpy(drawing.parts[i].part.rgba + (size_t)y * r.width * 4,
-                   all + ((size_t)(r.y - area.y + y) * area.width + r.x - area.x) * 4,
-                   (size_t)r.width * 4);
-        }
+    Drawing drawing = {picture->mosaic.regions.count, .pool = picture->pipeline->pool,
+                       lane_of(picture), &picture->cancelled};
+    for (size_t i = 0; i < drawing.count; i++) {
+        drawing.parts[i] = picture->mosaic.parts[i];
+        canvas_background(&picture->tile.canvas, drawing.parts[i].around);
     }
     int64_t start = g_get_monotonic_time();
     if (request->encode) {
@@ -132,9 +136,6 @@ static void encode(void *data) {
                                          drawing.lane, &picture->cancelled, &result->error);
         result->ok = result->image != NULL;
     }
-    for (size_t i = 0; i < regions.count; i++) {
-        g_free(drawing.parts[i].part.rgba);
-    }
     result->cost.encode_ms = milliseconds_since(start);
     conclude(picture);
 }
@@ -142,75 +143,110 @@ static void encode(void *data) {
 static void prepare_in_background(void *data) {
     Picture *picture = data;
     shortfall_prepare(&picture->shortfall, picture->pipeline->pool, LANE_BACKGROUND);
-    draw_next_tile(picture);
+    render_thread_submit(picture->pipeline->thread, &picture->tile);
 }
 
-// The size of the fewest equal parts that are no larger than `most`.
-static int part_size(int whole, int most) {
-    int parts = (whole + most - 1) / most;
-    return (whole + parts - 1) / parts;
+static Region whole_of(const Camera *camera) {
+    return (Region){0, 0, camera->width, camera->height};
 }
 
-static void make_lists(Picture *picture) {
-    const Camera *camera = &picture->request.camera;
-    PictureCost *cost = &picture->result.cost;
-    int64_t start = g_get_monotonic_time();
-    int most = picture->request.antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE;
-    // An exact picture's pixels must not depend on how its scene is bounded.
+static bool is_whole(const Picture *picture) {
+    return region_area(picture->mosaic.regions.items[0]) ==
+           region_area(whole_of(&picture->request.camera));
+}
+
+static void begin_tessera(Picture *picture) {
     const PictureRequest *request = &picture->request;
-    Identities *identities = request->ids ? &picture->result.identities : NULL;
-    Region area = picture->area =
-        identities ? request->regions.items[0] : (Region){0, 0, camera->width, camera->height};
-    int width = part_size(area.width, most), height = part_size(area.height, most);
-    // The last ones may overhang, so that all can use one framebuffer.
-    for (int y = area.y; y < area.y + area.height; y += height) {
-        for (int x = area.x; x < area.x + area.width && !picture->cancelled; x += width) {
-            list_push(&picture->lists,
-                      draw_list_new(request->snapshot, camera, (Region){x, y, width, height},
-                                    request->pickable_only, identities));
-            cost->items += list_last(&picture->lists)->items;
-            cost->triangles += list_last(&picture->lists)->triangles;
-        }
-    }
-    cost->cull_ms = milliseconds_since(start);
+    const Tessera *tessera = &picture->mosaic.tesserae.items[picture->tesserae_drawn];
+    passes_clear(&picture->passes);
+    picture->passes = (Passes){
+        request->snapshot,
+        &request->camera,
+        tessera->tile,
+        tessera->region,
+        request->pickable_only,
+        request->ids ? &picture->result.identities : NULL,
+        .pool = request->moving ? picture->pipeline->pool : NULL,
+        .pass_work = renderer_pass_work(render_thread_renderer(picture->pipeline->thread)),
+        // A patch must match what is around it.
+        .simplifies = picture->learnt.simplifies,
+        .earlier = request->hindsight.depths,
+    };
 }
 
-static bool make_mosaic(Picture *picture, Error *error) {
-    picture->mosaic = g_try_malloc(bytes_of(picture));
-    return picture->mosaic ||
-           fail(error, ERROR_LIMIT, "no memory for a %d x %d picture; ask for a smaller one",
-                picture->request.camera.width, picture->request.camera.height);
+static void take_depths(Picture *picture) {
+    Readback *readback = g_steal_pointer(&picture->tile.readback);
+    Region region = picture->list.region;
+    depths_release(picture->depths);
+    picture->depths =
+        depths_new(&picture->request.camera, region,
+                   g_bytes_new_with_free_func(readback_bytes(readback), region_area(region) * 4,
+                                              (GDestroyNotify)readback_release, readback));
 }
 
 static void cull(void *data) {
     Picture *picture = data;
-    make_lists(picture);
-    if (picture->cancelled ||
-        (picture->lists.count > 1 && !make_mosaic(picture, &picture->result.error))) {
-        conclude(picture);
-        return;
+    PictureCost *cost = &picture->result.cost;
+    int64_t start = g_get_monotonic_time();
+    if (picture->tile.readback) {
+        take_depths(picture);
+    } else {
+        begin_tessera(picture);
     }
+    draw_list_clear(&picture->list);
+    // A cancelled one still goes to the render thread, to give its framebuffer back.
+    if (!picture->cancelled) {
+        picture->list = passes_next(&picture->passes, picture->depths);
+    }
+    picture->tile.is_last = picture->passes.is_finished;
+    cost->passes++;
+    cost->triangles += picture->list.triangles;
+    cost->points += picture->list.points;
+    cost->cull_ms += milliseconds_since(start);
+
     Pool *pool = picture->pipeline->pool;
-    picture->shortfall = shortfall_find(picture->lists.items, picture->lists.count);
+    picture->shortfall = shortfall_find(&picture->list);
     if (shortfall_is_large(&picture->shortfall)) {
         pool_submit(pool, LANE_BACKGROUND, prepare_in_background, picture);
         return;
     }
     shortfall_prepare(&picture->shortfall, pool, lane_of(picture));
-    draw_next_tile(picture);
+    render_thread_submit(picture->pipeline->thread, &picture->tile);
+}
+
+static void plan(void *data) {
+    Picture *picture = data;
+    const PictureRequest *request = &picture->request;
+    Region whole = whole_of(&request->camera);
+    if (!mosaic_plan(&picture->mosaic, whole, &request->regions,
+                     request->ids ? whole : coverage_region(request->snapshot, &request->camera),
+                     request->antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE,
+                     &picture->result.error)) {
+        conclude(picture);
+        return;
+    }
+    if (request->moving && !is_whole(picture)) {
+        picture->learnt = request->hindsight;
+        depths_retain(picture->learnt.depths);
+    }
+    if (picture->mosaic.tesserae.count > 0) {
+        cull(picture);
+    } else {
+        finish_drawing(picture);
+    }
 }
 
 // On the render thread
 
-static void paste_tile(Picture *picture) {
-    Region area = picture->area, region = picture->tile.list->region;
-    int left = region.x - area.x, top = region.y - area.y;
-    size_t row_bytes = (size_t)MIN(region.width, area.width - left) * 4;
-    for (int y = 0; y < MIN(region.height, area.height - top); y++) {
-        memcpy(picture->mosaic + ((size_t)(top + y) * area.width + left) * 4,
-               picture->tile.pixels.rgba + (size_t)y * region.width * 4, row_bytes);
+static void end_tessera(Picture *picture) {
+    mosaic_place(&picture->mosaic, &picture->mosaic.tesserae.items[picture->tesserae_drawn++],
+                 g_steal_pointer(&picture->tile.readback));
+    picture->result.cost.items += picture->passes.items;
+    picture->learnt.simplifies = picture->passes.simplifies;
+    if (is_whole(picture) && !picture->learnt.depths) {
+        picture->learnt.depths = g_steal_pointer(&picture->depths);
     }
-    g_clear_pointer(&picture->tile.readback, readback_release);
+    g_clear_pointer(&picture->depths, depths_release);
 }
 
 static void take_tile(Tile *tile) {
@@ -220,21 +256,14 @@ static void take_tile(Tile *tile) {
         conclude(picture);
         return;
     }
-    if (picture->mosaic) {
-        paste_tile(picture);
+    if (tile->is_last) {
+        end_tessera(picture);
     }
-    if (++picture->tiles_drawn < picture->lists.count) {
-        draw_next_tile(picture);
-        return;
+    if (picture->tesserae_drawn < picture->mosaic.tesserae.count) {
+        pool_submit(picture->pipeline->pool, lane_of(picture), cull, picture);
+    } else {
+        finish_drawing(picture);
     }
-    PictureCost *cost = &picture->result.cost;
-    cost->draw_ms = tile->milliseconds;
-    cost->draw_calls = tile->cost.draw_calls;
-    cost->uploaded_bytes = tile->cost.uploaded_bytes;
-    if (picture->request.drawn) {
-        loop_post(picture->pipeline->loop, report_drawn, picture);
-    }
-    pool_submit(picture->pipeline->pool, lane_of(picture), encode, picture);
 }
 
 // The interface
@@ -252,7 +281,7 @@ static void admit_stills(Pipeline *pipeline) {
             pipeline->turn = MAX(pipeline->turn, picture->turn);
             pipeline->stills++;
             pipeline->still_bytes += bytes_of(picture);
-            pool_submit(pipeline->pool, LANE_BACKGROUND, cull, picture);
+            pool_submit(pipeline->pool, LANE_BACKGROUND, plan, picture);
         }
     }
 }
@@ -276,15 +305,17 @@ Picture *picture_start(Pipeline *pipeline, const PictureRequest *request) {
     picture->pipeline = pipeline;
     picture->request = *request;
     picture->tile = (Tile){
+        .list = &picture->list,
         .canvas = {request->background, request->transparent, request->antialiased},
         .urgent = request->urgent,
         .cancelled = &picture->cancelled,
         .finished = take_tile,
     };
     snapshot_retain(request->snapshot);
+    depths_retain(request->hindsight.depths);
     pipeline->pictures++;
     if (request->urgent) {
-        pool_submit(pipeline->pool, LANE_FRAME, cull, picture);
+        pool_submit(pipeline->pool, LANE_FRAME, plan, picture);
     } else {
         wait_for_turn(pipeline, picture);
         admit_stills(pipeline);

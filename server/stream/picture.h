@@ -28,7 +28,10 @@ void pipeline_collect(Pipeline *pipeline);
 typedef struct {
     double cull_ms, draw_ms, encode_ms;
     size_t items, triangles, draw_calls; // submitted to the device
-    size_t uploaded_bytes;               // of meshes and images
+    size_t points;
+    size_t passes, slices;
+    double stall_ms;       // that the render thread spent within calls to read back
+    size_t uploaded_bytes; // of meshes and images
 } PictureCost;
 
 typedef struct {

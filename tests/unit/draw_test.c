@@ -3,8 +3,7 @@
 #include "unit.h"
 
 #include "draw/coverage.h"
-#include "draw/cull.h"
-#include "draw/draw_list.h"
+#include "draw/passes.h"
 #include "flat/bounds_tree.h"
 
 enum { MOST_ITEMS = 2000, SIDE = 100, BOX_TRIANGLES = 12 };
@@ -67,7 +66,8 @@ static const DrawList *draw(Stage *stage, Region region) {
     Box bounds = snapshot_bounds(&stage->snapshot);
     Camera camera = camera_new(&stage->viewpoint, &bounds, SIDE, SIDE);
     draw_list_clear(&stage->list);
-    stage->list = draw_list_new(&stage->snapshot, &camera, region, false, NULL);
+    Passes passes = {&stage->snapshot, &camera, WHOLE, region};
+    stage->list = passes_next(&passes, NULL);
     return &stage->list;
 }
 
@@ -108,7 +108,7 @@ static void assert_culls_as_rays_do(Stage *stage, Region region) {
         assert_true(kept[i] || !shows);
         hit += shows;
     }
-    assert_in_range(list->items, MAX(hit, 1), 2 * hit + 10);
+    assert_in_range(list->instances.count, MAX(hit, 1), 2 * hit + 10);
 }
 
 static void culling_keeps_all_that_a_pixel_sees_and_little_else(void **state) {
@@ -193,7 +193,7 @@ static void the_order_has_no_history_and_is_the_same_in_any_region(void **state)
         bounds_tree_insert(&stage->snapshot.root, &stage->items[i]);
     }
     list = draw(stage, (Region){50, 40, 10, 10});
-    assert_int_equal(list->items, 200);
+    assert_int_equal(list->instances.count, 200);
     for (size_t i = 0; i < 200; i++) {
         assert_int_equal(number_at(list, i), first[i]);
     }

@@ -88,6 +88,10 @@ static void check_surface(const Placed *placed, const PlainPart *part) {
     assert_int_equal(item->on_top, part->shape.on_top);
     unsigned faces = part->shape.on_top ? TRAIT_ON_TOP_FACES : TRAIT_FACES;
     unsigned strokes = part->shape.on_top ? TRAIT_ON_TOP_STROKES : TRAIT_STROKES;
+    if (!part->shape.on_top && item->alpha_mode == ALPHA_BLEND) {
+        faces |= TRAIT_BLENDED_FACES;
+        strokes |= TRAIT_BLENDED_STROKES;
+    }
     assert_int_equal(item->volume.traits, topology == TOPOLOGY_TRIANGLES ? faces : strokes);
 }
 

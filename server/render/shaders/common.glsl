@@ -20,7 +20,7 @@ layout(std140, binding = 0) uniform View {
     mat4 projection;
     vec3 up;
     float exposure;
-    vec2 top_left; // of the region, at a depth of 1 unless orthographic
+    vec2 top_left; // of the tile, at a depth of 1 unless orthographic
     vec2 half_viewport;
     float pixel_size;
     float near, far;

@@ -35,6 +35,10 @@ static void write_timing(GString *out, const PictureCost *cost) {
     json_put_number(out, "encode_ms", cost->encode_ms);
     json_put_number(out, "items", (double)cost->items);
     json_put_number(out, "triangles", (double)cost->triangles);
+    json_put_number(out, "points", (double)cost->points);
+    json_put_number(out, "passes", (double)cost->passes);
+    json_put_number(out, "slices", (double)cost->slices);
+    json_put_number(out, "stall_ms", cost->stall_ms);
     json_put_number(out, "draw_calls", (double)cost->draw_calls);
     json_put_number(out, "uploaded_bytes", (double)cost->uploaded_bytes);
     json_close_object(out);

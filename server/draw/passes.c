@@ -1,0 +1,53 @@
+#include "draw/passes.h"
+
+// How much more each pass may draw than all before it.
+enum { GROWTH = 2 };
+
+static Quest quest_of(const Passes *passes, const Frustum *frustum) {
+    return (Quest){passes->snapshot, frustum, passes->pickable_only,
+                   passes->simplifies ? passes->pool : NULL};
+}
+
+static bool is_light(const Passes *passes, const Frustum *frustum) {
+    Quest quest = quest_of(passes, frustum);
+    quest.budget = passes->pass_work;
+    return select_all(&quest);
+}
+
+static bool fits_one_pass(Passes *passes, const Frustum *frustum) {
+    if (!passes->pool || (!passes->simplifies && is_light(passes, frustum))) {
+        return true;
+    }
+    passes->simplifies = true;
+    return is_light(passes, frustum);
+}
+
+DrawList passes_next(Passes *passes, const Depths *depths) {
+    Frustum frustum = frustum_new(passes->camera, camera_window(passes->camera, passes->region, 0));
+    bool is_first = passes->count++ == 0;
+    bool is_only = is_first && fits_one_pass(passes, &frustum);
+    Quest quest = quest_of(passes, &frustum);
+    quest.builder = list_builder_new(passes->snapshot, passes->camera, passes->tile, passes->region,
+                                     passes->identities);
+    if (is_only) {
+        passes->is_finished = select_all(&quest);
+    } else {
+        bool is_guess = is_first && passes->earlier;
+        quest.taken = &passes->taken;
+        quest.depths = is_guess ? passes->earlier : depths;
+        quest.budget = is_guess ? 0 : MAX(passes->pass_work, passes->work * GROWTH);
+        // A first pass is never the last, since there may be overlays to hide.
+        passes->is_finished = select_hiders(&quest) && !is_first;
+        quest.budget = 0;
+        if (passes->is_finished) {
+            select_overlays(&quest);
+        }
+    }
+    passes->work += quest.work;
+    passes->items += quest.items;
+    return list_builder_finish(quest.builder);
+}
+
+void passes_clear(Passes *passes) {
+    numbering_clear(&passes->taken);
+}
