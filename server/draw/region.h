@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     int x, y, width, height;
@@ -26,3 +27,13 @@ static inline Region region_intersect(Region a, Region b) {
     int right = MIN(a.x + a.width, b.x + b.width), bottom = MIN(a.y + a.height, b.y + b.height);
     return right > x && bottom > y ? (Region){x, y, right - x, bottom - y} : (Region){0};
 }
+
+static inline bool region_contains(Region outer, Region inner) {
+    return region_area(region_intersect(outer, inner)) == region_area(inner);
+}
+
+// Makes them cover that too, and as little else as it readily can.
+void regions_add(Regions *regions, Region region);
+void regions_add_all(Regions *regions, const Regions *others);
+
+size_t regions_area(const Regions *regions);

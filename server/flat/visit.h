@@ -45,6 +45,19 @@ typedef struct {
 // Safe on any thread. `volume` may be NULL. Returns false if the visitor stopped it.
 bool visit_drawn(const Volume *volume, const Visitor *visitor);
 
+typedef struct {
+    void *data;
+    // Whether a difference within that volume would matter.
+    bool (*matters)(void *data, const Volume *volume);
+    // What is below it may be in one tree only.
+    void (*differs)(void *data, const Volume *volume);
+    size_t effort; // after so many steps, the branches that are left differ as wholes
+} Comparison;
+
+// Reports every item of either tree that has no like in the other, at a cost that follows their
+// difference. Either may be NULL. Safe on any thread.
+void visit_differences(const Volume *first, const Volume *second, Comparison *comparison);
+
 // A drawn instance, kept beyond the call. It borrows from the snapshot.
 typedef struct {
     const Item *item;

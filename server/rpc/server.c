@@ -97,6 +97,7 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error) {
         server_free(server);
         return NULL;
     }
+    server->audience = audience_new(loop, server->pool, server->pipeline);
     // Low limits may leave no room for it, which is no reason not to serve.
     Error problem;
     if (options->example && store_is_new(server->journal->store) &&
@@ -126,6 +127,7 @@ void server_free(Server *server) {
     grants_clear(&server->grants);
     g_hash_table_unref(server->rooms);
     g_hash_table_unref(server->model_reads);
+    g_clear_pointer(&server->audience, audience_free);
     library_free(server->library);
     g_clear_pointer(&server->pipeline, pipeline_free);
     pool_free(server->pool);

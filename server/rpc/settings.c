@@ -36,7 +36,8 @@ static const FieldTable CAMERA_KEYS[] = {
 ViewSettings settings_default(const Document *document) {
     return (ViewSettings){(int)PARAM_WIDTH.initial.number,
                           (int)PARAM_HEIGHT.initial.number,
-                          {flat_retain(document->flat), flat_retain(document->flat)}};
+                          {flat_retain(document->flat), flat_retain(document->flat)},
+                          .tolerance = {.jpeg = true, .adaptive = true}};
 }
 
 static bool read_direction(const Members *keys, const Field *key, Vec3 *direction, Error *error) {

@@ -3,7 +3,7 @@
 
 #include "document/shelf.h"
 #include "rpc/server.h"
-#include "stream/picture.h"
+#include "stream/view.h"
 
 struct Server {
     ServerOptions options;
@@ -12,6 +12,7 @@ struct Server {
     Resources *resources;
     Library *library;
     Pipeline *pipeline;
+    Audience *audience;
     Journal *journal;
     Shelf *shelf;
     Grants grants;

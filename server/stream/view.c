@@ -1,203 +1,251 @@
-#include "stream/view.h"
-
 #include <inttypes.h>
 
-#include "image/encode.h"
 #include "query/pick.h"
+#include "stream/view_state.h"
 
-enum { MOST_UNACKNOWLEDGED = 2, REMEMBERED_FRAMES = 64, SETTLE_DELAY_US = 150000 };
-enum { ANIMATION_STEP_US = G_USEC_PER_SEC / 60 };
+enum { SETTLE_DELAY_US = 150000, ANIMATION_STEP_US = G_USEC_PER_SEC / 60 };
+enum { REST_DELAY_US = 3 * G_USEC_PER_SEC };
+// So much of the link's time may go to bands that new input cannot overtake.
+enum { BANDS_US = 50000 };
+// A shorter wait is not worth a timer.
+enum { SHORTEST_WAIT_US = 2000 };
 
-// A frame that is being made.
-typedef struct {
-    View *view; // NULL once abandoned
-    Picture *picture;
-    Frame frame;
-    Look *look; // of a settled frame, to prepare for picks in
-    Outcome *unsaved;
-    bool drawn, waiting;
-} Draft;
-
-typedef struct {
-    Viewpoint viewpoint;
-    int width, height;
-} PastCamera;
-
-typedef enum { OWES_NOTHING, OWES_MOVING_FRAME, OWES_SETTLED_FRAME } Debt;
-
-struct View {
-    ViewWiring wiring;
-    ViewSettings settings;
-    char *tag;
-    Debt debt;
-    GQueue drafts; // oldest first, which is the order in which they are sent
-    uint64_t sent, acknowledged;
-    Timer start, settle, animate;
-    FlatListener listener;
-    PastCamera past[REMEMBERED_FRAMES];
-};
-
-static void look_free(Look *look) {
-    look_clear(look);
-    g_free(look);
+static void start_timer(View *view, Timer *timer, int64_t delay_us) {
+    loop_start_timer(view->wiring.audience->loop, timer, delay_us);
 }
 
-static void prepare_picks(void *data) {
-    Look *look = data;
-    query_prepare_picks(look->snapshot, &look->shot.camera);
-    look_free(look);
-}
+// Drafts
 
 static void draft_free(Draft *draft) {
-    g_clear_pointer(&draft->look, look_free);
     outcome_release(draft->unsaved);
-    g_bytes_unref(draft->frame.image);
     g_free((char *)draft->frame.tag);
     g_free(draft);
 }
 
-static void abandon(Draft *draft) {
+static void abandon(void *data) {
+    Draft *draft = data;
     draft->view = NULL;
-    if (draft->picture) {
-        picture_cancel(draft->picture);
-    } else if (!draft->waiting) {
+    if (draft->taker.take) {
+        take_leave(&draft->taker);
+    }
+    if (!draft->saving) {
         draft_free(draft);
     }
 }
 
-static bool can_start(View *view) {
-    const Draft *last = g_queue_peek_tail(&view->drafts);
-    return view->debt != OWES_NOTHING && (!last || last->drawn) &&
-           view->sent - view->acknowledged + view->drafts.length < MOST_UNACKNOWLEDGED;
+static void on_saved(void *data, const Error *error G_GNUC_UNUSED) {
+    Draft *draft = data;
+    draft->saving = false;
+    if (draft->view) {
+        view_proceed(draft->view);
+    } else {
+        draft_free(draft);
+    }
 }
 
-// Waits for the rest of the input at hand, so that a burst of changes makes one frame.
-static void start_soon(View *view) {
-    if (!view->start.place && can_start(view)) {
-        loop_start_timer(view->wiring.loop, &view->start, 0);
+static void on_drawn(void *data, const Hindsight *hindsight) {
+    const Draft *draft = data;
+    View *view = draft->view;
+    if (!draft->frame.settled) {
+        Depths *depths = depths_retain(hindsight->depths);
+        depths_release(view->hindsight.depths);
+        view->hindsight = *hindsight;
+        view->hindsight.depths = depths;
+        party_set_drawing(view, false);
+        view_proceed(view);
     }
+}
+
+static void on_done(void *data, const Error *error) {
+    Draft *draft = data;
+    View *view = draft->view;
+    if (error) {
+        view->wiring.failed(view->wiring.owner, error);
+        return;
+    }
+    const Take *take = draft->taker.take;
+    const Encoding *encoding = taker_encoding(&draft->taker);
+    Frame *frame = &draft->frame;
+    draft->encoding = false;
+    frame->cost = take->cost;
+    frame->views = take->views;
+    frame->encodings = take->encodings.count;
+    if (!frame->settled) {
+        tuner_record(&view->tuner,
+                     &(Expense){draft->choice, region_area(camera_region(&frame->shot.camera)),
+                                regions_area(&take->regions), g_bytes_get_size(encoding->bytes),
+                                encoding->recipe.cue.key,
+                                1000 * (take->cost.cull_ms + take->cost.draw_ms),
+                                1000 * encoding->milliseconds});
+    }
+    view_proceed(view);
+}
+
+Draft *view_add_draft(View *view, const Look *look, bool settled, Outcome *unsaved) {
+    Draft *draft = g_new(Draft, 1);
+    *draft = (Draft){
+        view,
+        {.rev = *view->wiring.rev, .tag = g_strdup(view->tag), settled, look->shot},
+        .taker = {on_drawn, on_done, draft},
+        .unsaved = outcome_retain(unsaved),
+        .saving = outcome_is_pending(unsaved),
+    };
+    if (draft->saving) {
+        outcome_await(unsaved, on_saved, draft);
+    }
+    g_queue_push_tail(&view->drafts, draft);
+    view->debt = OWES_NOTHING;
+    loop_stop_timer(&view->settle);
+    start_timer(view, &view->rest, REST_DELAY_US);
+    if (look->moving) {
+        start_timer(view, &view->animate, ANIMATION_STEP_US);
+    }
+    return draft;
+}
+
+// Sending
+
+static void prepare_picks(void *data) {
+    Sight *sight = data;
+    query_prepare_picks(sight->snapshot, &sight->camera);
+    snapshot_release(sight->snapshot);
+    g_free(sight);
+}
+
+static void prepare_picks_once(View *view, Take *take) {
+    if (!take->picks_prepared && view->canvas.snapshot) {
+        take->picks_prepared = true;
+        snapshot_retain(view->canvas.snapshot);
+        pool_submit(view->wiring.audience->pool, LANE_BACKGROUND, prepare_picks,
+                    g_memdup2(&view->canvas, sizeof view->canvas));
+    }
+}
+
+// Puts the draft's next parts into the frame. Gives whether they are its last.
+static bool load_parts(const View *view, Draft *draft, Frame *frame) {
+    const Encoding *encoding = taker_encoding(&draft->taker);
+    size_t start = encoding->parts.items[draft->parts_sent].offset, size = 0;
+    while (frame->part_count < MOST_REGIONS && draft->parts_sent < encoding->parts.count) {
+        FramePart part = encoding->parts.items[draft->parts_sent];
+        if (encoding->recipe.banded && size > 0 &&
+            link_time_for(&view->link, (double)(size + part.size)) > BANDS_US) {
+            break;
+        }
+        part.offset -= start;
+        size += part.size;
+        frame->parts[frame->part_count++] = part;
+        draft->parts_sent++;
+    }
+    frame->attachment = g_bytes_new_from_bytes(encoding->bytes, start, size);
+    return draft->parts_sent == encoding->parts.count;
+}
+
+static void note_exact_parts(View *view, const Draft *draft) {
+    const Encoding *encoding = taker_encoding(&draft->taker);
+    view->rough = (Regions){0};
+    for (size_t i = draft->parts_sent; i < encoding->parts.count; i++) {
+        regions_add(&view->rough, encoding->parts.items[i].region);
+    }
+}
+
+// Gives whether the draft is used up.
+static bool send_frame(View *view, Draft *draft) {
+    Frame frame = draft->frame;
+    bool last = !draft->taker.take || load_parts(view, draft, &frame);
+    if (frame.settled && draft->taker.take) {
+        note_exact_parts(view, draft);
+        prepare_picks_once(view, draft->taker.take);
+    }
+    frame.settled &= last;
+    frame.number = link_send(&view->link, frame.attachment ? g_bytes_get_size(frame.attachment) : 0,
+                             g_get_monotonic_time());
+    view->past[frame.number % REMEMBERED_FRAMES] =
+        (PastCamera){frame.shot.viewpoint, frame.shot.camera.width, frame.shot.camera.height};
+    view->wiring.send(view->wiring.owner, &frame);
+    g_bytes_unref(frame.attachment);
+    draft->frame.cost = (PictureCost){0};
+    return last;
+}
+
+// If not, it proceeds when it is time. What it is asked for takes `lead` to make.
+static bool is_due(View *view, size_t unsent, double lead) {
+    int64_t wait = link_wait(&view->link, unsent, g_get_monotonic_time()) - (int64_t)lead;
+    if (wait >= SHORTEST_WAIT_US) {
+        start_timer(view, &view->pace, wait);
+    }
+    return wait < SHORTEST_WAIT_US;
 }
 
 static void send_finished(View *view) {
-    for (Draft *draft;
-         (draft = g_queue_peek_head(&view->drafts)) && !draft->picture && !draft->waiting;) {
-        Frame *frame = &draft->frame;
-        frame->number = ++view->sent;
-        view->past[frame->number % REMEMBERED_FRAMES] = (PastCamera){
-            frame->shot.viewpoint, frame->shot.camera.width, frame->shot.camera.height};
-        view->wiring.send(view->wiring.owner, frame);
+    for (Draft *draft; (draft = g_queue_peek_head(&view->drafts)) && !draft->saving;) {
+        if (outcome_error(draft->unsaved)) {
+            // The later drafts build on this one.
+            g_queue_clear_full(&view->drafts, abandon);
+            party_set_drawing(view, false);
+            view_restart(view);
+            return;
+        }
+        if (draft->encoding ||
+            (draft->parts_sent > 0 && !(link_has_room(&view->link, 0) && is_due(view, 0, 0)))) {
+            return;
+        }
+        if (!send_frame(view, draft)) {
+            continue;
+        }
         // Counting from here, and not from the change, keeps it out of the way of slow frames.
-        if (!frame->settled && view->drafts.length == 1 && view->debt == OWES_NOTHING) {
-            loop_start_timer(view->wiring.loop, &view->settle, SETTLE_DELAY_US);
+        if (!draft->frame.settled && view->drafts.length == 1 && view->debt == OWES_NOTHING) {
+            start_timer(view, &view->settle, SETTLE_DELAY_US);
         }
-        if (draft->look) {
-            pool_submit(view->wiring.pool, LANE_BACKGROUND, prepare_picks,
-                        g_steal_pointer(&draft->look));
-        }
-        draft_free(g_queue_pop_head(&view->drafts));
+        abandon(g_queue_pop_head(&view->drafts));
     }
 }
 
-static void on_drawn(void *data, const Hindsight *hindsight G_GNUC_UNUSED) {
-    Draft *draft = data;
-    draft->drawn = true;
-    if (draft->view) {
-        start_soon(draft->view);
+// Wanting frames
+
+bool view_is_free(const View *view) {
+    return !view->drawing && link_has_room(&view->link, view->drafts.length);
+}
+
+static void ask_for_frame(View *view) {
+    if (view->debt != OWES_NOTHING && view_is_free(view) &&
+        is_due(view, view->drafts.length, view->tuner.lead)) {
+        party_enlist(view);
     }
 }
 
-static void invalidate(void *data);
-
-static void on_saved(void *data, const Error *error) {
-    Draft *draft = data;
-    View *view = draft->view;
-    draft->waiting = false;
-    if (view && error) {
-        g_queue_remove(&view->drafts, draft);
-        invalidate(view);
-    }
-    if (!view || error) {
-        draft_free(draft);
-    }
-    if (view) {
-        send_finished(view);
-        start_soon(view);
-    }
+void view_proceed(View *view) {
+    send_finished(view);
+    ask_for_frame(view);
 }
 
-static void on_done(void *data, const PictureResult *result) {
-    Draft *draft = data;
-    View *view = draft->view;
-    draft->picture = NULL;
-    if (!view) {
-        draft_free(draft);
-    } else if (!result->ok) {
-        view->wiring.failed(view->wiring.owner, &result->error);
-    } else {
-        draft->frame.image = result->image ? g_bytes_ref(result->image) : draft->frame.image;
-        draft->frame.cost = result->cost;
-        draft->waiting = outcome_is_pending(draft->unsaved);
-        if (draft->waiting) {
-            outcome_await(draft->unsaved, on_saved, draft);
-        } else {
-            on_saved(draft, outcome_error(draft->unsaved));
-        }
-    }
-}
-
-static bool encode_moving(void *data, const Drawing *drawing, Error *error) {
-    Draft *draft = data;
-    draft->frame.image = encode_jpeg(drawing->parts, 80, drawing->pool, drawing->lane, error);
-    return draft->frame.image != NULL;
-}
-
-static void start_frame(void *data) {
-    View *view = data;
-    if (!can_start(view)) {
-        return;
-    }
-    Outcome *unsaved = NULL;
-    Error error;
-    if (!view->wiring.check(view->wiring.owner, &unsaved, &error)) {
-        view->wiring.failed(view->wiring.owner, &error);
-        return;
-    }
-    bool settled = view->debt == OWES_SETTLED_FRAME;
-    view->debt = OWES_NOTHING;
-    g_auto(Look) look = view_settings_look(&view->settings, moment_now());
-    PictureRequest request = view_settings_request(&view->settings, &look);
-    if (look.moving) {
-        loop_start_timer(view->wiring.loop, &view->animate, ANIMATION_STEP_US);
-    }
-    if (!settled) {
-        request.antialiased = false;
-        request.urgent = request.moving = true;
-        request.encode = view->settings.png_only || request.transparent ? NULL : encode_moving;
-    }
-    Draft *draft = g_new(Draft, 1);
-    *draft = (Draft){view,
-                     .frame = {.rev = *view->wiring.rev,
-                               .tag = g_strdup(view->tag),
-                               .settled = settled,
-                               .codec = request.encode ? CODEC_JPEG : CODEC_PNG,
-                               .shot = look.shot},
-                     .unsaved = outcome_retain(unsaved)};
-    request.asker = view;
-    request.drawn = on_drawn;
-    request.done = on_done;
-    request.data = draft;
-    draft->picture = picture_start(view->wiring.pipeline, &request);
-    if (settled) {
-        draft->look = g_memdup2(&look, sizeof look);
-        look = (Look){0};
-    }
-    g_queue_push_tail(&view->drafts, draft);
+static void proceed(void *view) {
+    view_proceed(view);
 }
 
 static void settle(void *data) {
     View *view = data;
     view->debt = OWES_SETTLED_FRAME;
-    start_soon(view);
+    ask_for_frame(view);
+}
+
+static void forget_canvas(View *view) {
+    snapshot_release(view->canvas.snapshot);
+    view->canvas = (Sight){0};
+    view->rough = (Regions){0};
+}
+
+// Lets go of what is large. A stalled client must not keep meshes that the scene has dropped.
+static void rest(void *data) {
+    View *view = data;
+    g_clear_pointer(&view->hindsight.depths, depths_release);
+    if (view->drafts.length > 0) {
+        start_timer(view, &view->rest, REST_DELAY_US);
+        return;
+    }
+    reel_leave(&view->reel);
+    if (view->debt == OWES_MOVING_FRAME) {
+        forget_canvas(view);
+    }
 }
 
 static void invalidate(void *data) {
@@ -207,30 +255,57 @@ static void invalidate(void *data) {
         abandon(g_queue_pop_tail(&view->drafts));
     }
     loop_stop_timer(&view->settle);
+    if (!view->rest.place) {
+        start_timer(view, &view->rest, REST_DELAY_US);
+    }
     view->debt = OWES_MOVING_FRAME;
-    start_soon(view);
+    view->changed_at = g_get_monotonic_time();
+    ask_for_frame(view);
+}
+
+void view_restart(View *view) {
+    forget_canvas(view);
+    reel_leave(&view->reel);
+    invalidate(view);
+}
+
+// The interface
+
+static void adopt_settings(View *view, ViewSettings settings) {
+    view->settings = settings;
+    flat_listen(settings.flats.shown, &view->listener);
+    party_join(view);
+    invalidate(view);
+}
+
+static void drop_settings(View *view) {
+    party_leave(view);
+    flat_unlisten(view->settings.flats.shown, &view->listener);
+    view_settings_clear(&view->settings);
 }
 
 View *view_new(const ViewWiring *wiring, const ViewSettings *settings) {
     View *view = g_new(View, 1);
     *view = (View){*wiring,
-                   view_settings_copy(settings),
-                   .start = {start_frame, view},
+                   .pace = {proceed, view},
                    .settle = {settle, view},
                    .animate = {invalidate, view},
+                   .rest = {rest, view},
                    .listener = {invalidate, view}};
-    flat_listen(view->settings.flats.shown, &view->listener);
-    invalidate(view);
+    adopt_settings(view, view_settings_copy(settings));
     return view;
 }
 
 void view_free(View *view) {
-    loop_stop_timer(&view->start);
+    loop_stop_timer(&view->pace);
     loop_stop_timer(&view->settle);
     loop_stop_timer(&view->animate);
-    flat_unlisten(view->settings.flats.shown, &view->listener);
-    g_queue_clear_full(&view->drafts, (GDestroyNotify)abandon);
-    view_settings_clear(&view->settings);
+    loop_stop_timer(&view->rest);
+    g_queue_clear_full(&view->drafts, abandon);
+    forget_canvas(view);
+    reel_leave(&view->reel);
+    depths_release(view->hindsight.depths);
+    drop_settings(view);
     g_free(view->tag);
     g_free(view);
 }
@@ -240,30 +315,30 @@ ViewSettings *view_settings(View *view) {
 }
 
 void view_update(View *view, const ViewSettings *settings, JsonText tag) {
-    ViewSettings copy = view_settings_copy(settings);
-    flat_unlisten(view->settings.flats.shown, &view->listener);
-    view_settings_clear(&view->settings);
-    view->settings = copy;
-    flat_listen(view->settings.flats.shown, &view->listener);
     if (tag.start) {
         g_free(view->tag);
         view->tag = g_strndup(tag.start, tag.size);
     }
-    invalidate(view);
+    if (settings->width != view->settings.width || settings->height != view->settings.height) {
+        forget_canvas(view);
+    }
+    ViewSettings copy = view_settings_copy(settings);
+    drop_settings(view);
+    adopt_settings(view, copy);
 }
 
 static bool check_sent(const View *view, uint64_t frame, Error *error) {
-    return frame <= view->sent ||
+    return frame <= view->link.sent ||
            fail_field(error, "frame", "frame %" PRIu64 " has not been sent; the last was %" PRIu64,
-                      frame, view->sent);
+                      frame, view->link.sent);
 }
 
 bool view_acknowledge(View *view, uint64_t frame, Error *error) {
     if (!check_sent(view, frame, error)) {
         return false;
     }
-    view->acknowledged = MAX(view->acknowledged, frame);
-    start_soon(view);
+    link_acknowledge(&view->link, frame, g_get_monotonic_time());
+    view_proceed(view);
     return true;
 }
 
@@ -271,7 +346,7 @@ bool view_look(View *view, uint64_t frame, Look *look, Error *error) {
     if (!check_sent(view, frame, error)) {
         return false;
     }
-    if (frame > 0 && view->sent - frame >= REMEMBERED_FRAMES) {
+    if (frame > 0 && view->link.sent - frame >= REMEMBERED_FRAMES) {
         return fail(error, ERROR_NOT_FOUND, "only the last %d frames' cameras are kept",
                     REMEMBERED_FRAMES);
     }

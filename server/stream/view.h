@@ -1,36 +1,42 @@
 // One client's stream of frames of a scene: when to draw, how well, and when to stop.
 //
-// A frame starts once the last one is drawn and the client has room for it, and shows the newest
-// state. After a pause comes one exact frame, and then nothing; while an animation plays there is
-// no pause. Main thread only.
+// A frame starts once the last one is drawn and the client has room for it, shows the newest state,
+// and covers what differs from the client's canvas. After a pause, what is not yet exact is made
+// so, and then nothing comes; while an animation plays there is no pause. Views with equal settings
+// share their pictures. Main thread only.
 #pragma once
 
 #include "base/outcome.h"
-#include "stream/view_settings.h"
+#include "stream/take.h"
 
 typedef struct View View;
 
-typedef enum { CODEC_JPEG, CODEC_PNG } Codec;
+// All of a server's views, sorted into parties of equal ones.
+typedef struct Audience Audience;
+
+Audience *audience_new(Loop *loop, Pool *pool, Pipeline *pipeline);
+// It must have no views.
+void audience_free(Audience *audience);
 
 typedef struct {
     uint64_t number, rev;
     const char *tag; // JSON, or NULL
     bool settled;
-    Codec codec;
     Shot shot;
-    GBytes *image;
+    size_t part_count;
+    FramePart parts[MOST_REGIONS];
+    GBytes *attachment; // NULL if it has no parts
     PictureCost cost;
+    size_t views, encodings; // how many shared the picture, and in how many ways it was encoded
 } Frame;
 
 typedef struct {
-    Loop *loop;
-    Pool *pool;
-    Pipeline *pipeline;
+    Audience *audience;
     const uint64_t *rev; // of the scene
     // Whether the scene may be shown, and what a frame of it as it stands must wait for.
     bool (*check)(void *owner, Outcome **unsaved, Error *error);
     void (*send)(void *owner, const Frame *frame);
-    void (*failed)(void *owner, const Error *error); // must call view_free
+    void (*failed)(void *owner, const Error *error); // must call view_free, on this view alone
     void *owner;
 } ViewWiring;
 
@@ -40,6 +46,8 @@ void view_free(View *view);
 ViewSettings *view_settings(View *view);
 // A `tag` that is absent keeps the last one.
 void view_update(View *view, const ViewSettings *settings, JsonText tag);
+// The next frame covers everything, and depends on no earlier one.
+void view_restart(View *view);
 
 // Covers the earlier frames too.
 bool view_acknowledge(View *view, uint64_t frame, Error *error);

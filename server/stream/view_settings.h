@@ -4,6 +4,7 @@
 #include "flat/trial.h"
 #include "stream/camera_choice.h"
 #include "stream/picture.h"
+#include "stream/tuner.h"
 
 typedef enum { BACKDROP_OF_SCENE, BACKDROP_COLOR, BACKDROP_TRANSPARENT } Backdrop;
 
@@ -17,7 +18,7 @@ typedef struct {
     Overrides *overrides; // a GRcBox
     Backdrop backdrop;
     Vec3 background; // sRGB
-    bool png_only;   // the client decodes nothing lossy
+    Tolerance tolerance;
 
     // What `only` and `overrides` last gave, so that moving the camera costs no walk.
     Snapshot *varied;
@@ -30,6 +31,10 @@ typedef struct {
 ViewSettings view_settings_copy(const ViewSettings *settings);
 void view_settings_clear(ViewSettings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ViewSettings, view_settings_clear)
+
+// Whether they give the same picture, whatever the scene holds. Such settings have the same hash.
+bool view_settings_show_alike(const ViewSettings *a, const ViewSettings *b);
+guint view_settings_hash(const ViewSettings *settings);
 
 // These take over the reference, and let go of the old one.
 void view_settings_set_root(ViewSettings *settings, NodeRef *root, Flat *shown);

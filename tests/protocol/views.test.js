@@ -91,7 +91,7 @@ test("a moving frame is a JPEG that shows the change, unless only PNG is decoded
   for (const [codecs, codec, color, rgb] of [
     [undefined, "jpeg", "blue", [0, 0, 255]],
     [["png"], "png", "lime", [0, 255, 0]],
-    [["h264", "jpeg"], "jpeg", "yellow", [255, 255, 0]],
+    [["png", "jpeg"], "jpeg", "yellow", [255, 255, 0]],
   ]) {
     const view = await scene.openView({ ...FACING, codecs, adaptive: false });
     await view.settled();

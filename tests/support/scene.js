@@ -3,6 +3,9 @@ import { Picture } from "./picture.js";
 
 const slice = (bytes, { offset, size }) => bytes.subarray(offset, offset + size);
 
+// Only a browser decodes H.264. Here it leaves a canvas that equals no render.
+const UNDECODED = 0x55;
+
 export class Scene {
   constructor(client, name) {
     Object.assign(this, { client, name });
@@ -150,7 +153,8 @@ export class View {
         this.#canvas = new Picture(width, height);
       }
       for (const part of parts) {
-        this.#canvas.draw(Picture.decode(part.codec, slice(attachment, part)), part);
+        if (part.codec === "h264") this.#canvas.data.fill(UNDECODED);
+        else this.#canvas.draw(Picture.decode(part.codec, slice(attachment, part)), part);
       }
     }
     return this.#canvas;

@@ -458,6 +458,10 @@ export type Frame = {
   parts: FramePart[];
   camera: Camera;
   timing: {
+    /** How many views shared the picture; 0 if none was drawn. */
+    views: Count;
+    /** In how many ways it was encoded for them. */
+    encodings: Count;
     cull_ms: number;
     draw_ms: number;
     encode_ms: number;
@@ -1439,9 +1443,9 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
-      /** What the client decodes. By default jpeg; png is always allowed. */
+      /** What the client decodes. By default jpeg; png is always allowed. Naming it brings a whole frame. */
       codecs?: Codecs | Null;
-      /** Whether moving frames may have a lower resolution. None do yet. */
+      /** Whether moving frames may have a lower resolution, when the link or the drawing is slow. */
       adaptive?: boolean;
       /** An actor whose camera to take, until a camera or null is given. */
       follow?: string | Null;
@@ -1467,9 +1471,9 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
-      /** What the client decodes. By default jpeg; png is always allowed. */
+      /** What the client decodes. By default jpeg; png is always allowed. Naming it brings a whole frame. */
       codecs?: Codecs | Null;
-      /** Whether moving frames may have a lower resolution. None do yet. */
+      /** Whether moving frames may have a lower resolution, when the link or the drawing is slow. */
       adaptive?: boolean;
       /** An actor whose camera to take, until a camera or null is given. */
       follow?: string | Null;

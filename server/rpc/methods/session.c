@@ -59,7 +59,7 @@ static bool info(Call *call, Error *error G_GNUC_UNUSED) {
     json_put_string(out, "renderer", pipeline_renderer(call->server->pipeline));
     json_put_bool(out, "software", pipeline_is_software(call->server->pipeline));
     json_put_number(out, "time", scene_clock());
-    json_put_strings(out, "codecs", (const char *const[]){"jpeg", "png", NULL});
+    json_put_strings(out, "codecs", (const char *const[]){"h264", "jpeg", "png", NULL});
     json_put_strings(out, "formats", IMPORT_FORMATS);
     json_open_object(out, "limits");
 #define WRITE_LIMIT(name, initial) json_put_number(out, #name, (double)limits->name);

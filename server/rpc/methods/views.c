@@ -10,15 +10,20 @@
 const Field PARAM_VIEW = {"view", FIELD_INTEGER, "What view.open returned.",
                           .range = {0, UINT32_MAX}, .required = true};
 static const Field CODECS = {"codecs", FIELD_JSON,
-                             "What the client decodes. By default jpeg; png is always allowed.",
+                             "What the client decodes. By default jpeg; png is always allowed. "
+                             "Naming it brings a whole frame.",
                              .schema = "Codecs", .nullable = true};
 static const Field ADAPTIVE = {"adaptive", FIELD_BOOLEAN,
-                               "Whether moving frames may have a lower resolution. None do yet.",
+                               "Whether moving frames may have a lower resolution, when the link "
+                               "or the drawing is slow.",
                                .initial.boolean = true};
 static const Field TAG = {"tag", FIELD_JSON, "Comes back in the frames that include this update.",
                           .schema = "Tag", .nullable = true};
 static const Field SHOWN = {"frame", FIELD_INTEGER, "The latest that is on screen.", RANGE_COUNT(0),
                             .required = true};
+
+static const char *const CODEC_NAMES[CODEC_COUNT] = {
+    [CODEC_JPEG] = "jpeg", [CODEC_PNG] = "png", [CODEC_H264] = "h264"};
 
 void open_view_free(void *data) {
     OpenView *open = data;
@@ -28,8 +33,11 @@ void open_view_free(void *data) {
     g_free(open);
 }
 
-static void write_timing(GString *out, const PictureCost *cost) {
+static void write_timing(GString *out, const Frame *frame) {
+    const PictureCost *cost = &frame->cost;
     json_open_object(out, "timing");
+    json_put_number(out, "views", (double)frame->views);
+    json_put_number(out, "encodings", (double)frame->encodings);
     json_put_number(out, "cull_ms", cost->cull_ms);
     json_put_number(out, "draw_ms", cost->draw_ms);
     json_put_number(out, "encode_ms", cost->encode_ms);
@@ -44,9 +52,19 @@ static void write_timing(GString *out, const PictureCost *cost) {
     json_close_object(out);
 }
 
-static void write_size(GString *out, const Camera *camera) {
-    json_put_number(out, "width", camera->width);
-    json_put_number(out, "height", camera->height);
+static void write_part(GString *out, const FramePart *part) {
+    json_open_object(out, NULL);
+    json_put_string(out, "codec", CODEC_NAMES[part->codec]);
+    json_put_number(out, "x", part->region.x);
+    json_put_number(out, "y", part->region.y);
+    json_put_number(out, "width", part->region.width);
+    json_put_number(out, "height", part->region.height);
+    json_put_number(out, "offset", (double)part->offset);
+    json_put_number(out, "size", (double)part->size);
+    if (part->codec == CODEC_H264) {
+        json_put_bool(out, "key", part->key);
+    }
+    json_close_object(out);
 }
 
 static void send_frame(void *owner, const Frame *frame) {
@@ -57,21 +75,17 @@ static void send_frame(void *owner, const Frame *frame) {
     json_put_number(json, "rev", (double)frame->rev);
     const char *tag = frame->tag ? frame->tag : "null";
     json_put_text(json, "tag", (JsonText){tag, strlen(tag)});
-    write_size(json, &frame->shot.camera);
+    json_put_number(json, "width", frame->shot.camera.width);
+    json_put_number(json, "height", frame->shot.camera.height);
     json_put_bool(json, "settled", frame->settled);
     json_open_array(json, "parts");
-    json_open_object(json, NULL);
-    json_put_string(json, "codec", frame->codec == CODEC_PNG ? "png" : "jpeg");
-    json_put_number(json, "x", 0);
-    json_put_number(json, "y", 0);
-    write_size(json, &frame->shot.camera);
-    json_put_number(json, "offset", 0);
-    json_put_number(json, "size", (double)g_bytes_get_size(frame->image));
-    json_close_object(json);
+    for (size_t i = 0; i < frame->part_count; i++) {
+        write_part(json, &frame->parts[i]);
+    }
     json_close_array(json);
     settings_write_shot(json, "camera", &frame->shot);
-    write_timing(json, &frame->cost);
-    notification_send(open->session, json, frame->image);
+    write_timing(json, frame);
+    notification_send(open->session, json, frame->attachment);
 }
 
 void open_view_end(OpenView *open, const char *reason) {
@@ -97,18 +111,25 @@ static void on_deleted(void *open) {
     open_view_end(open, "deleted");
 }
 
-static bool read_codecs(const Call *call, ViewSettings *settings, Error *error) {
+static bool read_tolerance(const Call *call, Tolerance *tolerance, Error *error) {
+    if (call_names(call, ADAPTIVE.name)) {
+        tolerance->adaptive = call_get(call, ADAPTIVE.name)->boolean;
+    }
+    if (!call_names(call, CODECS.name)) {
+        return true;
+    }
     JsonText list = call_get(call, CODECS.name)->json;
+    *tolerance = (Tolerance){.jpeg = !list.start, .adaptive = tolerance->adaptive};
     if (!list.start) {
-        settings->png_only &= !members_has_null(&call->params, CODECS.name);
         return true;
     }
     bool known = json_is_array(list);
-    settings->png_only = true;
     for (JsonCursor codec = json_cursor(list); known && json_next(&codec);) {
-        bool jpeg = json_string_is(codec.value, "jpeg");
-        settings->png_only &= !jpeg;
-        known = jpeg || json_string_is(codec.value, "png") || json_string_is(codec.value, "h264");
+        bool jpeg = json_string_is(codec.value, CODEC_NAMES[CODEC_JPEG]);
+        bool h264 = json_string_is(codec.value, CODEC_NAMES[CODEC_H264]);
+        tolerance->jpeg |= jpeg;
+        tolerance->h264 |= h264;
+        known = jpeg || h264 || json_string_is(codec.value, CODEC_NAMES[CODEC_PNG]);
     }
     return known ||
            call_refuse(call, CODECS.name, "a list of \"h264\", \"jpeg\" and \"png\"", error);
@@ -116,7 +137,8 @@ static bool read_codecs(const Call *call, ViewSettings *settings, Error *error) 
 
 static bool read_settings(Call *call, const Document *document, ViewSettings *settings,
                           Error *error) {
-    return settings_read(call, true, settings, error) && read_codecs(call, settings, error) &&
+    return settings_read(call, true, settings, error) &&
+           read_tolerance(call, &settings->tolerance, error) &&
            follow_read(call, document, settings, error);
 }
 
@@ -140,14 +162,8 @@ static bool open_view(Call *call, Error *error) {
         return false;
     }
     OpenView *open = g_new(OpenView, 1);
-    ViewWiring wiring = {call->server->loop,
-                         call->server->pool,
-                         call->server->pipeline,
-                         &document->rev,
-                         check_showing,
-                         send_frame,
-                         on_failed,
-                         open};
+    ViewWiring wiring = {
+        call->server->audience, &document->rev, check_showing, send_frame, on_failed, open};
     *open = (OpenView){++session->last_view,
                        session,
                        document,
@@ -196,6 +212,9 @@ static bool update_view(Call *call, Error *error) {
     }
     view_update(open->view, &settings,
                 members_has_null(&call->params, TAG.name) ? (JsonText){"null", 4} : tag);
+    if (call_names(call, CODECS.name)) {
+        view_restart(open->view);
+    }
     put_to_use(call, open);
     return true;
 }

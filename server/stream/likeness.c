@@ -1,0 +1,124 @@
+// Comparing view settings by value.
+#include <string.h>
+
+#include "stream/view_settings.h"
+
+enum { LENS_NUMBERS = 14 };
+
+static void numbers_of(const Viewpoint *v, double numbers[LENS_NUMBERS]) {
+    for (int axis = 0; axis < 3; axis++) {
+        numbers[axis] = v->position.at[axis];
+        numbers[3 + axis] = v->target.at[axis];
+        numbers[6 + axis] = v->up.at[axis];
+    }
+    const double rest[] = {v->orthographic, v->fov, v->height, v->near, v->far};
+    memcpy(numbers + 9, rest, sizeof rest);
+}
+
+static bool same_numbers(const double *a, const double *b, size_t count) {
+    bool same = true;
+    for (size_t i = 0; i < count; i++) {
+        same &= a[i] == b[i];
+    }
+    return same;
+}
+
+static bool same_ref(const NodeRef *a, const NodeRef *b) {
+    bool same = a->is_path == b->is_path && a->steps.count == b->steps.count;
+    for (size_t i = 0; same && i < a->steps.count; i++) {
+        const Step *one = &a->steps.items[i], *other = &b->steps.items[i];
+        same = one->place == other->place && one->entry == other->entry &&
+               strcmp(one->id, other->id) == 0;
+    }
+    return same;
+}
+
+static bool same_refs(const NodeRefs *a, const NodeRefs *b) {
+    bool same = a && b && a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = same_ref(&a->items[i], &b->items[i]);
+    }
+    return same || a == b;
+}
+
+static bool same_camera(const CameraChoice *a, const CameraChoice *b) {
+    if (a == b || !a || !b) {
+        return a == b;
+    }
+    double first[LENS_NUMBERS], second[LENS_NUMBERS];
+    numbers_of(&a->viewpoint, first);
+    numbers_of(&b->viewpoint, second);
+    return a->kind == b->kind && same_numbers(first, second, LENS_NUMBERS) &&
+           same_refs(&a->nodes, &b->nodes);
+}
+
+static bool same_overrides(const Overrides *a, const Overrides *b) {
+    bool same = a && b && a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        const Override *one = &a->items[i], *other = &b->items[i];
+        same = same_ref(&one->target, &other->target) && one->unset == other->unset &&
+               one->fields->type == other->fields->type &&
+               !field_set_differences(one->fields, other->fields);
+    }
+    return same || a == b;
+}
+
+bool view_settings_show_alike(const ViewSettings *a, const ViewSettings *b) {
+    return a->flats.shown == b->flats.shown && a->flats.whole == b->flats.whole &&
+           a->width == b->width && a->height == b->height && a->backdrop == b->backdrop &&
+           same_numbers(a->background.at, b->background.at, 3) &&
+           same_camera(a->camera, b->camera) && same_refs(a->only, b->only) &&
+           same_overrides(a->overrides, b->overrides);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+static uint64_t mix_words(uint64_t hash, const void *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        hash = mix(hash, word << 1); // without the sign, for the sake of -0
+        hash = mix(hash, word << 1 ? word >> 63 : 0);
+    }
+    return hash;
+}
+
+static uint64_t mix_ref(uint64_t hash, const NodeRef *ref) {
+    LIST_EACH (step, &ref->steps) {
+        hash = mix(mix(mix(hash, g_str_hash(step->id)), step->place), (uint64_t)step->entry);
+    }
+    return hash;
+}
+
+static uint64_t mix_refs(uint64_t hash, const NodeRefs *refs) {
+    for (size_t i = 0; refs && i < refs->count; i++) {
+        hash = mix_ref(hash, &refs->items[i]);
+    }
+    return hash;
+}
+
+static uint64_t mix_override(uint64_t hash, const Override *override) {
+    const FieldSet *fields = override->fields;
+    FieldMask wide = field_set_wide(fields);
+    int words =
+        __builtin_popcountll(fields->mask & ~wide) + WORDS_A_VALUE * __builtin_popcountll(wide);
+    return mix_words(mix(mix_ref(hash, &override->target), fields->mask), fields->words,
+                     (size_t)words);
+}
+
+guint view_settings_hash(const ViewSettings *settings) {
+    uint64_t hash = mix((uintptr_t)settings->flats.shown, (uint64_t)settings->width);
+    hash = mix_words(mix(hash, (uint64_t)settings->height), settings->background.at, 3);
+    if (settings->camera) {
+        double numbers[LENS_NUMBERS];
+        numbers_of(&settings->camera->viewpoint, numbers);
+        hash = mix_refs(mix_words(hash, numbers, LENS_NUMBERS), &settings->camera->nodes);
+    }
+    for (size_t i = 0; settings->overrides && i < settings->overrides->count; i++) {
+        hash = mix_override(hash, &settings->overrides->items[i]);
+    }
+    return (guint)mix_refs(hash, settings->only);
+}
