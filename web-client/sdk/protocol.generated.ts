@@ -465,8 +465,15 @@ export type Frame = {
     cull_ms: number;
     draw_ms: number;
     encode_ms: number;
+    /** How long the render thread spent within calls to read back. */
+    stall_ms: number;
     items: Count;
     triangles: Count;
+    points: Count;
+    /** Each is culled by the depths of those before, and read back once. */
+    passes: Count;
+    /** Between any two, the device may draw for others. */
+    slices: Count;
     draw_calls: Count;
     uploaded_bytes: Count;
   };
