@@ -138,6 +138,6 @@ Regions damage_between(const Sight *before, const Sight *after) {
     Survey survey = {frustum_new(&camera, camera_window(&camera, whole.items[0], 0)),
                      .branches_left = MOST_OPENED_BRANCHES};
     visit_differences(before->snapshot->root, after->snapshot->root,
-                      &(Comparison){&survey, matters, add_damage, MOST_COMPARISONS});
+                      &(TreeDiff){&survey, matters, add_damage, MOST_COMPARISONS});
     return damage_is_most(&survey.regions, &camera) ? whole : survey.regions;
 }

@@ -52,11 +52,11 @@ typedef struct {
     // What is below it may be in one tree only.
     void (*differs)(void *data, const Volume *volume);
     size_t effort; // after so many steps, the branches that are left differ as wholes
-} Comparison;
+} TreeDiff;
 
 // Reports every item of either tree that has no like in the other, at a cost that follows their
 // difference. Either may be NULL. Safe on any thread.
-void visit_differences(const Volume *first, const Volume *second, Comparison *comparison);
+void visit_differences(const Volume *first, const Volume *second, TreeDiff *diff);
 
 // A drawn instance, kept beyond the call. It borrows from the snapshot.
 typedef struct {

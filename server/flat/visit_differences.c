@@ -18,31 +18,31 @@ static bool draws_alike(const Item *a, const Item *b) {
            affine_equal(&a->world, &b->world);
 }
 
-static void report(const Comparison *comparison, const Volume *volume) {
+static void report(const TreeDiff *diff, const Volume *volume) {
     if (volume) {
-        comparison->differs(comparison->data, volume);
+        diff->differs(diff->data, volume);
     }
 }
 
-static bool spend(Comparison *comparison) {
-    return comparison->effort > 0 && comparison->effort--;
+static bool spend(TreeDiff *diff) {
+    return diff->effort > 0 && diff->effort--;
 }
 
-static bool gather(Comparison *comparison, const Volume *volume, Heap *heap) {
+static bool gather(TreeDiff *diff, const Volume *volume, Heap *heap) {
     if (volume->is_item) {
         list_push(heap, (SortEntry){((const Item *)volume)->path->hash, (uintptr_t)volume});
-        return spend(comparison);
+        return spend(diff);
     }
     for (int i = 0; i < BRANCH_WIDTH; i++) {
         const Volume *child = ((const Branch *)volume)->children[i];
-        if (child && !gather(comparison, child, heap)) {
+        if (child && !gather(diff, child, heap)) {
             return false;
         }
     }
     return true;
 }
 
-static void compare_sorted(const Comparison *comparison, const Heap *first, const Heap *second) {
+static void compare_sorted(const TreeDiff *diff, const Heap *first, const Heap *second) {
     for (size_t i = 0, j = 0; i < first->count || j < second->count;) {
         const Item *a = i < first->count ? (const Item *)first->items[i].index : NULL;
         const Item *b = j < second->count ? (const Item *)second->items[j].index : NULL;
@@ -50,25 +50,25 @@ static void compare_sorted(const Comparison *comparison, const Heap *first, cons
             i++;
             j++;
         } else if (a && (!b || a->path->hash <= b->path->hash)) {
-            report(comparison, &a->volume);
+            report(diff, &a->volume);
             i++;
         } else if (b) {
-            report(comparison, &b->volume);
+            report(diff, &b->volume);
             j++;
         }
     }
 }
 
 // Items with one centre are placed by their addresses, so one that was rebuilt lies elsewhere.
-static void compare_heaps(Comparison *comparison, const Volume *a, const Volume *b) {
+static void compare_heaps(TreeDiff *diff, const Volume *a, const Volume *b) {
     Heap first = {0}, second = {0};
-    if (gather(comparison, a, &first) && gather(comparison, b, &second)) {
+    if (gather(diff, a, &first) && gather(diff, b, &second)) {
         sort_by_key(first.items, first.count);
         sort_by_key(second.items, second.count);
-        compare_sorted(comparison, &first, &second);
+        compare_sorted(diff, &first, &second);
     } else {
-        report(comparison, a);
-        report(comparison, b);
+        report(diff, a);
+        report(diff, b);
     }
     list_free(&first);
     list_free(&second);
@@ -86,30 +86,29 @@ static const Volume *share_of(const Volume *volume, const Key *key, int level, i
     return octant(key, level) == index ? volume : NULL;
 }
 
-void visit_differences(const Volume *first, const Volume *second, Comparison *comparison) {
+void visit_differences(const Volume *first, const Volume *second, TreeDiff *diff) {
     if (first == second || (first && second && first->is_item && second->is_item &&
                             draws_alike((const Item *)first, (const Item *)second))) {
         return;
     }
-    if (first && second && !(first->is_item && second->is_item) && spend(comparison)) {
-        if (!comparison->matters(comparison->data, first) &&
-            !comparison->matters(comparison->data, second)) {
+    if (first && second && !(first->is_item && second->is_item) && spend(diff)) {
+        if (!diff->matters(diff->data, first) && !diff->matters(diff->data, second)) {
             return;
         }
         Key a = key_of(first), b = key_of(second);
         int level = MIN(level_of(first), level_of(second));
         if (first_difference(&a, &b) >= MIN(level, SPATIAL_LEVELS)) {
             if (level >= SPATIAL_LEVELS) {
-                compare_heaps(comparison, first, second);
+                compare_heaps(diff, first, second);
                 return;
             }
             for (int i = 0; i < BRANCH_WIDTH; i++) {
                 visit_differences(share_of(first, &a, level, i), share_of(second, &b, level, i),
-                                  comparison);
+                                  diff);
             }
             return;
         }
     }
-    report(comparison, first);
-    report(comparison, second);
+    report(diff, first);
+    report(diff, second);
 }
