@@ -1,5 +1,6 @@
 // Comparing view settings by value.
 #include <string.h>
+#include <xxhash.h>
 
 #include "stream/view_settings.h"
 
@@ -52,13 +53,48 @@ static bool same_camera(const CameraChoice *a, const CameraChoice *b) {
            same_refs(&a->nodes, &b->nodes);
 }
 
+typedef struct {
+    const void *start;
+    size_t size;
+} Content;
+
+// Each request has its own copy of a text, a matrix or a colour's name.
+static Content content_of(const FieldSet *set, size_t index) {
+    const Value *value = field_value(set, index);
+    switch (node_type_field(set->type, index)->kind) {
+    case FIELD_COLOR:
+        return (Content){value->color.rgb, sizeof value->color.rgb};
+    case FIELD_TEXT:
+    case FIELD_NODE:
+    case FIELD_META:
+        return (Content){value->text, strlen(value->text)};
+    case FIELD_MATRIX:
+        return (Content){value->matrix, sizeof *value->matrix};
+    default:
+        return (Content){value,
+                         field_set_wide(set) & FIELD_BIT(index) ? sizeof(Value) : sizeof(double)};
+    }
+}
+
+static bool same_fields(const FieldSet *a, const FieldSet *b) {
+    if (a->type != b->type || a->mask != b->mask) {
+        return false;
+    }
+    MASK_EACH (index, a->mask) {
+        Content one = content_of(a, index), other = content_of(b, index);
+        if (one.size != other.size || memcmp(one.start, other.start, one.size) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool same_overrides(const Overrides *a, const Overrides *b) {
     bool same = a && b && a->count == b->count;
     for (size_t i = 0; same && i < a->count; i++) {
         const Override *one = &a->items[i], *other = &b->items[i];
         same = same_ref(&one->target, &other->target) && one->unset == other->unset &&
-               one->fields->type == other->fields->type &&
-               !field_set_differences(one->fields, other->fields);
+               same_fields(one->fields, other->fields);
     }
     return same || a == b;
 }
@@ -101,12 +137,12 @@ static uint64_t mix_refs(uint64_t hash, const NodeRefs *refs) {
 }
 
 static uint64_t mix_override(uint64_t hash, const Override *override) {
-    const FieldSet *fields = override->fields;
-    FieldMask wide = field_set_wide(fields);
-    int words =
-        __builtin_popcountll(fields->mask & ~wide) + WORDS_A_VALUE * __builtin_popcountll(wide);
-    return mix_words(mix(mix_ref(hash, &override->target), fields->mask), fields->words,
-                     (size_t)words);
+    hash = mix(mix_ref(hash, &override->target), override->fields->mask);
+    MASK_EACH (index, override->fields->mask) {
+        Content content = content_of(override->fields, index);
+        hash = mix(hash, XXH3_64bits(content.start, content.size));
+    }
+    return hash;
 }
 
 guint view_settings_hash(const ViewSettings *settings) {

@@ -8,6 +8,7 @@ import { add, assertSamePicture, set } from "../support/harness.js";
 const SIZE = { width: 160, height: 96, adaptive: false };
 const SHAPES = [add("ball", "sphere", { color: "orange" }), add("box", "box", { translation: [3, 0, 0] })];
 const from = (x) => ({ position: [x, 2, 16], target: [0, 0, 0] });
+const shift = (x) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, 0, 1];
 const sharing = ({ timing }) => [timing.views, timing.encodings];
 const all = (views, act) => Promise.all(views.map(act));
 
@@ -60,12 +61,14 @@ test("followers share one picture, moving and settled, encoded once for each cod
 });
 
 test("settings are compared by value, and any difference gets a picture of its own", async (t) => {
-  const base = { camera: from(0), only: ["ball", "box"], overrides: [{ id: "box", fields: { color: "red" } }], background: "navy" };
+  const box = (fields) => [{ id: "box", fields: { color: "red", name: "Box", matrix: shift(3), ...fields } }];
+  const base = { camera: from(0), only: ["ball", "box"], overrides: box(), background: "navy" };
   const differences = [
     { width: 161 },
     { camera: { ...from(0), fov: 44 } },
     { only: ["ball"] },
-    { overrides: [{ id: "box", fields: { color: "lime" } }] },
+    { overrides: box({ color: "lime" }) },
+    { overrides: box({ matrix: shift(4) }) },
     { background: "black" },
   ];
   const settings = [base, base, ...differences.map((difference) => ({ ...base, ...difference }))];
@@ -73,7 +76,7 @@ test("settings are compared by value, and any difference gets a picture of its o
 
   const edit = await leader.edit([set("ball", { radius: 1.5 })]);
 
-  assert.deepEqual(await all(views, async (view) => (await view.frame()).timing.views), [2, 2, 1, 1, 1, 1, 1]);
+  assert.deepEqual(await all(views, async (view) => (await view.frame()).timing.views), [2, 2, 1, 1, 1, 1, 1, 1]);
   for (const [index, view] of views.entries()) {
     await view.settled(edit);
     assertSamePicture(view.canvas, await leader.render({ width: SIZE.width, height: SIZE.height, ...settings[index] }));
