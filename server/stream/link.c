@@ -8,7 +8,7 @@ enum {
     LONG_ROUND_TRIP_US = 25000,
     LONGEST_WAIT_US = 500000,
     FELT_DELAY_US = 200000,
-    ROUND_TRIP_LIFE_US = 10 * G_USEC_PER_SEC,
+    MOST_DOUBT_US = 3 * G_USEC_PER_SEC,
 };
 
 // A client's own delays drown the time of a small frame, unless the link is very slow.
@@ -24,16 +24,19 @@ double link_time_for(const Downlink *link, double bytes) {
 }
 
 // The route may have grown longer, which looks like a queue that never drains.
-static bool needs_probe(const Downlink *link, int64_t now) {
-    return link->round_trip > 0 && now - link->confirmed_at > ROUND_TRIP_LIFE_US;
+static bool needs_probe(const Downlink *link) {
+    return link->doubt > MOST_DOUBT_US;
 }
 
 uint64_t link_send(Downlink *link, size_t bytes, int64_t now) {
+    // No frame is held back for long enough to let a longer queue drain.
+    bool unqueued = link->sent == link->acknowledged ||
+                    link->latest_round_trip - link->round_trip < LONGEST_WAIT_US;
     link->flights[++link->sent % MOST_IN_FLIGHT] = (Flight){now, (double)bytes};
     link->usual_bytes += ((double)bytes - link->usual_bytes) / 2;
-    if (needs_probe(link, now)) {
+    if (unqueued && needs_probe(link)) {
         link->probe = link->sent;
-        link->confirmed_at = now;
+        link->doubt = 0;
     }
     return link->sent;
 }
@@ -55,13 +58,20 @@ static double estimate_rate(const Downlink *link) {
                : fmax(achieved, bytes / fmax(busy - slowest->busy, 1));
 }
 
+// The shortest round trip includes its frame's own time on the link, which would make the link seem
+// faster. Taking all of that off would let a client's delays drag the rate down without end.
+static int64_t empty_round_trip(const Downlink *link) {
+    double own = fmin(link_time_for(link, link->round_trip_bytes), (double)link->round_trip);
+    return link->round_trip - (int64_t)(own / 2);
+}
+
 static void sample_rate(Downlink *link, uint64_t frame, int64_t now) {
     double bytes = 0;
     for (uint64_t each = link->acknowledged + 1; each <= frame; each++) {
         bytes += flight_of(link, each)->bytes;
     }
     int64_t sent_at = flight_of(link, link->acknowledged + 1)->sent_at;
-    int64_t earliest = sent_at + link->round_trip;
+    int64_t earliest = sent_at + empty_round_trip(link);
     if (bytes >= TELLING_BYTES || link_time_for(link, bytes) >= TELLING_TIME_US ||
         (bytes > 0 && link->answered_at - earliest >= TELLING_QUEUE_US)) {
         link->samples[link->sample_count++ % LINK_SAMPLES] =
@@ -89,10 +99,11 @@ void link_acknowledge(Downlink *link, uint64_t frame, int64_t now) {
     if (link->round_trip == 0 || round_trip < link->round_trip ||
         (link->probe > link->acknowledged && link->probe <= frame)) {
         link->round_trip = round_trip;
+        link->round_trip_bytes = flight_of(link, frame)->bytes;
     }
-    if (round_trip <= link->round_trip * 5 / 4 + FRAME_INTERVAL_US) {
-        link->confirmed_at = now;
-    }
+    // Time in which nothing is sent, or the client is paused, says nothing against it.
+    bool holds = round_trip <= link->round_trip * 5 / 4 + FRAME_INTERVAL_US;
+    link->doubt = holds ? 0 : link->doubt + MIN(now - link->answered_at, LONGEST_WAIT_US);
     sample_rate(link, frame, now);
     link->overlaps = link->round_trip < LONG_ROUND_TRIP_US
                          ? 0
@@ -129,7 +140,7 @@ int64_t link_wait(const Downlink *link, size_t unsent, int64_t now) {
         free_at =
             fmax(free_at, (double)now) + link_time_for(link, link->usual_bytes * (double)unsent);
     }
-    if (needs_probe(link, now)) {
+    if (needs_probe(link)) {
         free_at += (double)(link->latest_round_trip - link->round_trip);
     }
     free_at = fmin(free_at, (double)(flight_of(link, link->sent)->sent_at + LONGEST_WAIT_US));

@@ -28,7 +28,8 @@ typedef struct {
     LinkSample samples[LINK_SAMPLES];
     size_t sample_count;
     int64_t answered_at, latest_round_trip; // of the last acknowledgement
-    int64_t confirmed_at;                   // when `round_trip` last held
+    double round_trip_bytes;                // of the frame that gave `round_trip`
+    int64_t doubt;                          // for how long every answer has taken longer
     uint64_t probe;                         // a frame that was held back to measure it afresh
     int overlaps;                           // signs that frames travel side by side
     double usual_bytes;
