@@ -51,7 +51,7 @@ static void add_view(Shoot *shoot, View *view, Outcome *unsaved) {
     bool settled = view->debt == OWES_SETTLED_FRAME && regions.count == 0;
     Draft *draft = view_add_draft(view, &shoot->look, settled, unsaved);
     regions = settled ? view->rough : regions;
-    if (regions.count == 0) {
+    if (regions.count == 0 && (settled || !tuner_wants_touch_up(&view->tuner, shoot->now))) {
         return;
     }
     bool whole = damage_is_most(&regions, camera);

@@ -5,7 +5,7 @@
 
 enum { FRAME_TIME_US = G_USEC_PER_SEC / 30, SLOW_DRAWING_US = 50000, SLOW_VIDEO_US = 25000 };
 enum { CALM_US = G_USEC_PER_SEC, FRAMES_TO_JUDGE = 8, FEWEST_SCALED_PIXELS = 240 * 135 };
-enum { GRADES = 5 };
+enum { GRADES = 5, TOUCH_UP_DELAY_US = G_USEC_PER_SEC / 2 };
 
 static const double SCALES[SCALE_STEPS] = {1, 0.75, 0.5, 1.0 / 3};
 
@@ -93,6 +93,14 @@ static void choose_level(Tuner *tuner, const Downlink *link, Codec codec, int co
     tuner->level = level;
 }
 
+bool tuner_wants_touch_up(const Tuner *tuner, int64_t now) {
+    return tuner->coarse_at > 0 && now - tuner->coarse_at >= TOUCH_UP_DELAY_US;
+}
+
+void tuner_settle(Tuner *tuner) {
+    tuner->coarse_at = 0;
+}
+
 Choice tuner_choose(Tuner *tuner, const Downlink *link, Tolerance tolerance, size_t pixels,
                     size_t damaged, int64_t now) {
     Codec still = tolerance.jpeg ? CODEC_JPEG : CODEC_PNG;
@@ -109,6 +117,13 @@ Choice tuner_choose(Tuner *tuner, const Downlink *link, Tolerance tolerance, siz
     double patch_bytes = png_bytes_for(damaged) / (tolerance.jpeg ? 5 : 1);
     bool whole = damaged == pixels || ((video || (step > 0 && is_large(damaged, pixels))) &&
                                        link_time_for(link, patch_bytes) > FRAME_TIME_US);
+    if (!whole && tuner_wants_touch_up(tuner, now)) {
+        whole = true;
+        grade = step = 0;
+    }
+    if (whole) {
+        tuner->coarse_at = step > 0 || (grade > 0 && codec != CODEC_PNG) ? now : 0;
+    }
     codec = whole ? codec : still;
     return (Choice){codec, QUALITIES[codec][grade].quality, whole, whole ? step : 0, grade};
 }

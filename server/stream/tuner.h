@@ -37,11 +37,17 @@ typedef struct {
     Effort effort;
     int level;
     int64_t changed_at;
+    int64_t coarse_at; // when the canvas got a whole frame below the best; 0 if it shows none
     double weights[CODEC_COUNT];      // bytes of a large frame, were it of the best level
     double encode_times[CODEC_COUNT]; // of a whole frame, were it at full resolution
     int video_frames;                 // how many of those H.264's rests on
     double lead;                      // from the start of a frame until it can be sent
 } Tuner;
+
+// A stream of small edits keeps a view from settling, so what a camera's move left coarse would
+// stay so. Once this holds, the next choice is a whole frame at the best quality, whatever the
+// damage.
+bool tuner_wants_touch_up(const Tuner *tuner, int64_t now);
 
 // For a frame in which `damaged` of a picture's `pixels` have changed.
 Choice tuner_choose(Tuner *tuner, const Downlink *link, Tolerance tolerance, size_t pixels,
@@ -55,6 +61,9 @@ typedef struct {
 } Expense;
 
 void tuner_record(Tuner *tuner, const Expense *expense);
+
+// The canvas is exact.
+void tuner_settle(Tuner *tuner);
 
 // The side of a picture at that step. It is even, unless the step is 0.
 int scaled_side(int side, int step);

@@ -157,6 +157,9 @@ static bool send_frame(View *view, Draft *draft) {
         prepare_picks_once(view, draft->taker.take);
     }
     frame.settled &= last;
+    if (frame.settled) {
+        tuner_settle(&view->tuner);
+    }
     frame.number = link_send(&view->link, frame.attachment ? g_bytes_get_size(frame.attachment) : 0,
                              g_get_monotonic_time());
     view->past[frame.number % REMEMBERED_FRAMES] =
