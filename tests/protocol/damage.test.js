@@ -132,13 +132,13 @@ test("what cannot be seen is not drawn: beside the view, behind the eye, or no c
 
 test("a floor that reaches behind the eye damages only what is below the horizon", async (t) => {
   const scene = await newScene(t, [add("floor", "box", { size: [900, 1, 900], translation: [0, -3, 0] })]);
-  const settings = { width: 320, height: 200, camera: { position: [0, 0, 0], target: [0, 0, -1] } };
+  const settings = { width: 160, height: 200, camera: { position: [0, 0, 0], target: [0, 0, -1] } };
   const view = await scene.openView(settings);
   await view.settled();
 
   await scene.edit([set("floor", { color: "red" })]);
 
-  assert.deepEqual(rectangles(await view.settled()), [[0, 96, 320, 104]]);
+  assert.deepEqual(rectangles(await view.settled()), [[0, 96, 160, 104]]);
   assertSamePicture(view.canvas, await scene.render(settings));
 });
 

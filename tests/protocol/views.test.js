@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { add, assertSamePicture, clear, connect, newScene, set } from "../support/harness.js";
 
@@ -250,4 +251,25 @@ test("a null tag clears the last one", async (t) => {
   await view.settled({ tag: 7 });
   await view.update({ tag: null });
   assert.equal((await view.frame()).tag, null);
+});
+
+test("new input interrupts a settled frame that comes in bands, and the rest is made good later", async (t) => {
+  const scene = await newScene(t, STILL_LIFE);
+  const settings = { width: 800, height: 600, camera: { position: [0, 0, 20], target: [0, 0, 0] } };
+  const view = await scene.openView({ ...settings, ...SMALL, adaptive: false });
+  const kindOf = ({ rev, settled, parts }) => [rev, settled, parts[0].codec];
+  // Every answer is late, as if from afar.
+  const answer = async (frame) => (await sleep(30), view.ack(frame), frame);
+  while (!(await answer(await view.receive())).settled);
+  await view.update(settings);
+  await answer(await view.receive());
+  const bands = [await view.receive(), await view.receive()];
+
+  const edit = await scene.edit([set("ball", { color: "red" })]);
+  view.ack(bands[1]);
+
+  assert.deepEqual(bands.map(kindOf), Array(2).fill([1, false, "png"]));
+  assert.deepEqual(kindOf(await view.frame()), [edit.rev, false, "jpeg"]);
+  await view.settled(edit);
+  assertSamePicture(view.canvas, await scene.render(settings));
 });
