@@ -14,6 +14,7 @@ enum {
 // A client's own delays drown the time of a small frame, unless the link is very slow.
 enum { TELLING_BYTES = 8000, TELLING_TIME_US = 10000, TELLING_QUEUE_US = 50000 };
 enum { FEWEST_SAMPLES = 3, FEWEST_SAMPLED_BYTES = 4000, FEWEST_OVERLAPS = 4 };
+enum { LARGE_FRAME_BYTES = 50000 };
 
 static const Flight *flight_of(const Downlink *link, uint64_t frame) {
     return &link->flights[frame % MOST_IN_FLIGHT];
@@ -148,6 +149,10 @@ int64_t link_wait(const Downlink *link, size_t unsent, int64_t now) {
 }
 
 bool link_is_blocked_by(const Downlink *link, double bytes) {
+    // A large first frame that has had no answer may well be still on its way.
+    if (link->acknowledged == 0) {
+        return flight_of(link, 1)->bytes >= LARGE_FRAME_BYTES;
+    }
     // The first few frames all seem to take the round trip alone, whatever the rate.
     return link->sample_count < LINK_SAMPLES && link->round_trip >= LONG_ROUND_TRIP_US
                ? true

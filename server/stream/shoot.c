@@ -80,8 +80,10 @@ static void cue_videos(const Shoot *shoot, const Slot *slot, const Camera *camer
 static Recipe recipe_of(const Draft *draft, const Regions *regions) {
     const View *view = draft->view;
     if (draft->frame.settled) {
-        double bytes = png_bytes_for(regions_area(regions));
-        return (Recipe){CODEC_PNG, .banded = link_is_blocked_by(&view->link, bytes)};
+        size_t pixels = regions_area(regions);
+        return (Recipe){CODEC_PNG,
+                        .banded = pixels > FEWEST_BAND_PIXELS &&
+                                  link_is_blocked_by(&view->link, png_bytes_for(pixels))};
     }
     return draft->choice.codec == CODEC_H264 ? (Recipe){CODEC_H264, .cue = reel_cue(&view->reel)}
                                              : (Recipe){draft->choice.codec, draft->choice.quality};

@@ -3,7 +3,7 @@
 #include "draw/damage.h"
 #include "image/encode.h"
 
-enum { MOST_BANDS = 24, FEWEST_BAND_PIXELS = 32 * 1024 };
+enum { MOST_BANDS = 24 };
 
 // On the pool
 

@@ -6,6 +6,8 @@
 #include "stream/tuner.h"
 #include "stream/view_settings.h"
 
+enum { FEWEST_BAND_PIXELS = 32 * 1024 };
+
 typedef struct {
     Codec codec;
     int quality; // of a JPEG

@@ -91,6 +91,17 @@ static void one_pause_of_the_client_does_not_lower_the_rate(void **unused G_GNUC
     assert_false(link_is_blocked_by(&link, 1e4));
 }
 
+static void a_large_first_frame_with_no_answer_is_a_bad_sign(void **unused G_GNUC_UNUSED) {
+    Downlink small = {0}, large = {0};
+    link_send(&small, 5000, 0);
+    link_send(&large, 100000, 0);
+    assert_false(link_is_blocked_by(&small, 1e6));
+    assert_true(link_is_blocked_by(&large, 1e6));
+
+    link_acknowledge(&large, 1, MS);
+    assert_false(link_is_blocked_by(&large, 1e6));
+}
+
 int main(void) {
     const struct CMUnitTest link[] = {
         cmocka_unit_test(a_near_client_has_two_frames_in_flight),
@@ -99,6 +110,7 @@ int main(void) {
         cmocka_unit_test(a_full_link_builds_no_queue_in_a_minute),
         cmocka_unit_test(a_route_that_grows_longer_is_not_taken_for_a_queue),
         cmocka_unit_test(one_pause_of_the_client_does_not_lower_the_rate),
+        cmocka_unit_test(a_large_first_frame_with_no_answer_is_a_bad_sign),
     };
     return cmocka_run_group_tests(link, NULL, NULL);
 }
