@@ -179,7 +179,7 @@ static uint64_t major_key(const Entry *entry) {
     }
     // A quarter of an octave of depth: coarse enough for the instances of a mesh to stay together.
     uint64_t band = ordered_bits(entry->depth) >> 21;
-    uint64_t piece = entry->piece.of_detail ? entry->piece.first_index % (1 << 28) + 1 : 0;
+    uint64_t piece = (entry->piece.page << 18 ^ entry->piece.first_index) % (1 << 29);
     return layer | entry->state->rank << 40 | band << 29 | (entry->geometry->order >> 35 ^ piece);
 }
 
@@ -194,11 +194,11 @@ void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster 
     const Camera *camera = &builder->list.camera;
     Geometry *geometry = placed->item->geometry;
     const State *state = find_state(builder, placed);
-    bool of_detail = cluster && cluster->first_index != DETAIL_NONE;
-    Piece piece = of_detail ? (Piece){cluster->first_index, cluster->index_count, true}
-                            : (Piece){0, (uint32_t)(geometry->elements * geometry->mesh.topology)};
+    Piece piece =
+        cluster ? cluster->piece
+                : (Piece){DETAIL_NONE, 0, (uint32_t)(geometry->elements * geometry->mesh.topology)};
     // A blended shape keeps its place in the order whatever its detail.
-    Box bounds = of_detail && state->key.alpha_mode != ALPHA_BLEND
+    Box bounds = piece.page != DETAIL_NONE && state->key.alpha_mode != ALPHA_BLEND
                      ? box_transform(&cluster->bounds, &placed->world)
                      : placed->bounds;
     float depth = to_float(-camera_point(camera, box_center(&bounds)).z);
@@ -245,8 +245,7 @@ static void rank_states(ListBuilder *builder) {
 }
 
 static bool draws_the_same(const DrawCommand *command, const Entry *entry) {
-    return command->geometry == entry->geometry &&
-           command->piece.of_detail == entry->piece.of_detail &&
+    return command->geometry == entry->geometry && command->piece.page == entry->piece.page &&
            command->piece.first_index == entry->piece.first_index;
 }
 

@@ -15,12 +15,6 @@ typedef struct {
     float side; // in a two_layers batch: -1 shows back faces only, and 1 front faces
 } Instance;
 
-// A run of a mesh's indices, or of its detail's.
-typedef struct {
-    uint32_t first_index, index_count;
-    bool of_detail;
-} Piece;
-
 typedef struct {
     Geometry *geometry;
     Piece piece;

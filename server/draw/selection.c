@@ -3,9 +3,12 @@
 // How far a simplified surface may stray, in pixels; and how far apart a cloud's points may be
 // left, in their own sides.
 #define STRAY_PIXELS 1.0
-#define POINT_SPACING 0.6
+#define POINT_SPACING 0.8
 
 enum { TRAIT_ON_TOP = TRAIT_ON_TOP_FACES | TRAIT_ON_TOP_STROKES };
+
+// Among what is taken, this stands in a cluster's place for an instance that has been counted.
+#define SOME_CLUSTERS (DETAIL_NONE - 1)
 
 typedef enum { WANT_HIDERS = 1, WANT_OVERLAYS = 2 } Wanted;
 
@@ -24,7 +27,8 @@ typedef struct {
     // A point's depth is its dot product with `ahead`, plus `offset`.
     Vec3 ahead;
     double offset;
-    double allowance; // the stray that would not show, at a depth of 1
+    double least_depth; // of any of it
+    double allowance;   // the stray that would not show, at a depth of 1
     bool is_new;
 } Descent;
 
@@ -78,8 +82,8 @@ static bool is_taken(const Quest *quest, const Placed *placed, uint32_t cluster)
 
 static void take(Quest *quest, const Placed *placed, const Cluster *cluster, uint32_t number) {
     const Geometry *geometry = placed->item->geometry;
-    quest->work += INSTANCE_WORK +
-                   (cluster ? cluster->index_count / geometry->mesh.topology : geometry->elements);
+    quest->work += INSTANCE_WORK + (cluster ? cluster->piece.index_count / geometry->mesh.topology
+                                            : geometry->elements);
     if (quest->taken) {
         numbering_add(quest->taken, key_of(placed, number));
     }
@@ -97,7 +101,7 @@ static bool needs_refining(const Descent *descent, const ClusterGroup *group) {
                         descent->ahead.at[axis] * group->bounds.max.at[axis]);
     }
     return !((descent->textured ? group->stray.textured : group->stray.plain) <=
-             descent->allowance * depth);
+             descent->allowance * greater(depth, descent->least_depth));
 }
 
 static bool part_may_show(const Descent *descent, const Box *box) {
@@ -145,6 +149,8 @@ static Descent descent_new(Quest *quest, const Placed *placed, const Detail *det
         for (int axis = 0; axis < 3; axis++) {
             descent.ahead.at[axis] = -vec3_dot(placed->world.axes[axis], camera->pose.axes[2]);
         }
+        descent.least_depth = descent.offset + vec3_dot(descent.ahead, detail->center) -
+                              vec3_length(descent.ahead) * detail->radius;
     }
     return descent;
 }
@@ -164,7 +170,9 @@ static void take_in_detail(Quest *quest, const Placed *placed, const Detail *det
         group = &detail->groups.items[cluster->source];
     }
     descend(&descent, group);
-    quest->items += descent.is_new;
+    quest->items +=
+        descent.is_new &&
+        (!quest->taken || numbering_is_new(quest->taken, key_of(placed, SOME_CLUSTERS)));
 }
 
 static Verdict consider_instance(void *data, const Placed *placed) {

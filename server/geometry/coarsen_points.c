@@ -66,5 +66,6 @@ Coarsened coarsen_points(const PackedMesh *patch, VertexFormat format, size_t po
         cells = fill_cells(&grid);
     }
     double spacing = grid.side * greater(1, color_difference(&grid, format) / TOLERATED_COLOR);
-    return (Coarsened){grid.kept, cells, {spacing, spacing}};
+    PackedMesh mesh = {count, cells, g_memdup2(patch->vertices, count * grid.stride), grid.kept};
+    return (Coarsened){g_memdup2(&mesh, sizeof mesh), {spacing, spacing}};
 }

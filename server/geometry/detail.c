@@ -7,6 +7,7 @@
 
 enum { FEWEST_TRIANGLES = 48, FEWEST_POINTS = 20000, COARSEST_TRIANGLES = 8, COARSEST_POINTS = 16 };
 enum { CLUSTER_TRIANGLES = 1024, CLUSTER_POINTS = 2048, CLUSTERS_A_GROUP = 8 };
+enum { PAGE_BYTES = 1 << 20 };
 // Groups grow where their borders stand in the way, but not so far that one takes long.
 enum { MOST_CLUSTERS_A_GROUP = 128 };
 
@@ -27,6 +28,7 @@ typedef LIST(Loose) Looses;
 typedef struct {
     const DetailOrder *order;
     Layout layout;
+    Box room; // the original's bounds
     Detail *detail;
     LIST(PackedMesh *) patches; // of the detail's clusters
     Looses loose;
@@ -49,7 +51,9 @@ static size_t cluster_size(Layout layout) {
 static Loose loose_new(const PackedMesh *source, Layout layout, const uint32_t *indices,
                        size_t count) {
     PackedMesh *patch = patch_new(source, layout, indices, count);
-    return (Loose){{0, (uint32_t)count, DETAIL_NONE, false, patch_bounds(patch, layout)}, patch};
+    return (Loose){
+        {{DETAIL_NONE, 0, (uint32_t)count}, DETAIL_NONE, false, patch_bounds(patch, layout)},
+        patch};
 }
 
 // Cutting elements into clusters
@@ -106,13 +110,20 @@ static PackedMesh *make_room(size_t vertices, size_t indices, Layout layout) {
     return g_memdup2(&room, sizeof room);
 }
 
-static PackedMesh *join(const Loose *members, size_t count, Layout layout) {
-    size_t vertices = 0, indices = 0;
+static size_t vertices_in(const Loose *members, size_t count) {
+    size_t vertices = 0;
     for (size_t i = 0; i < count; i++) {
         vertices += members[i].patch->vertex_count;
+    }
+    return vertices;
+}
+
+static PackedMesh *join(const Loose *members, size_t count, Layout layout) {
+    size_t indices = 0;
+    for (size_t i = 0; i < count; i++) {
         indices += members[i].patch->index_count;
     }
-    PackedMesh *joined = make_room(vertices, indices, layout);
+    PackedMesh *joined = make_room(vertices_in(members, count), indices, layout);
     for (size_t i = 0; i < count; i++) {
         patch_append(joined, members[i].patch, layout);
     }
@@ -120,13 +131,6 @@ static PackedMesh *join(const Loose *members, size_t count, Layout layout) {
         patch_weld(joined, layout);
     }
     return joined;
-}
-
-static Coarsened coarsen(const PackedMesh *patch, Layout layout, size_t elements,
-                         bool keep_border) {
-    return layout.topology == TOPOLOGY_POINTS
-               ? coarsen_points(patch, layout.format, elements)
-               : coarsen_triangles(patch, layout.format, elements, keep_border);
 }
 
 static Stray greater_stray(Stray a, Stray b) {
@@ -158,9 +162,10 @@ static void add_group(Builder *builder, const Loose *members, size_t count, Stra
                           BOX_EMPTY};
     for (size_t i = 0; i < count; i++) {
         const Cluster *cluster = &members[i].cluster;
-        box_add_box(&group.bounds, cluster->source == DETAIL_NONE
-                                       ? &cluster->bounds
-                                       : &detail->groups.items[cluster->source].bounds);
+        box_add_box(&group.bounds, &cluster->bounds);
+        if (cluster->source != DETAIL_NONE) {
+            box_add_box(&group.bounds, &detail->groups.items[cluster->source].bounds);
+        }
         list_push(&detail->clusters, *cluster);
         list_push(&builder->patches, members[i].patch);
     }
@@ -184,26 +189,42 @@ typedef struct {
 typedef struct {
     const Builder *builder;
     Attempt *attempts;
+    Owners owners;
 } Round;
 
+static void claim_positions(void *data, size_t index) {
+    Round *round = data;
+    const Attempt *attempt = &round->attempts[index];
+    size_t stride = vertex_size(round->builder->layout.format);
+    for (const Loose *loose = attempt->members; loose < attempt->members + attempt->count;
+         loose++) {
+        for (size_t i = 0; i < loose->patch->vertex_count; i++) {
+            owners_add(&round->owners, vec3_from_floats(patch_vertex(loose->patch, stride, i)),
+                       index);
+        }
+    }
+}
+
 static void attempt_group(void *data, size_t index) {
-    const Builder *builder = ((Round *)data)->builder;
-    Attempt *attempt = &((Round *)data)->attempts[index];
+    const Round *round = data;
+    const Builder *builder = round->builder;
+    Attempt *attempt = &round->attempts[index];
     if (!is_wanted(builder)) {
         return;
     }
     Layout layout = builder->layout;
     PackedMesh *joined = join(attempt->members, attempt->count, layout);
     double corners = (double)joined->index_count;
-    Coarsened coarse =
-        coarsen(joined, layout, (size_t)(corners * GROUP_SHARE / layout.topology) + 1, true);
-    if (coarse.index_count > 0 && (double)coarse.index_count < corners * FUTILE_SHARE) {
-        attempt->made = cut(builder, &(PackedMesh){joined->vertex_count, coarse.index_count,
-                                                   joined->vertices, coarse.indices});
+    Coarsener *coarsener = coarsener_new(joined, layout, &round->owners);
+    Coarsened coarse = coarsener_step(
+        coarsener, (size_t)(corners * GROUP_SHARE / layout.topology) + 1, &builder->room);
+    if (coarse.mesh->index_count > 0 && (double)coarse.mesh->index_count < corners * FUTILE_SHARE) {
+        attempt->made = cut(builder, coarse.mesh);
         attempt->stray =
             add_strays(coarse.stray, inherited_stray(builder, attempt->members, attempt->count));
     }
-    g_free(coarse.indices);
+    packed_mesh_free(coarse.mesh);
+    coarsener_free(coarsener);
     packed_mesh_free(joined);
 }
 
@@ -235,8 +256,13 @@ static void run_round(Builder *builder, size_t clusters_a_group, int number) {
         attempts[i] =
             (Attempt){before.items + bunches.items[i], bunches.items[i + 1] - bunches.items[i]};
     }
-    pool_for_each(builder->order->pool, builder->order->lane, count, attempt_group,
-                  &(Round){builder, attempts});
+    Round round = {builder, attempts};
+    if (builder->layout.topology == TOPOLOGY_TRIANGLES) {
+        round.owners = owners_new(vertices_in(before.items, before.count));
+        pool_for_each(builder->order->pool, builder->order->lane, count, claim_positions, &round);
+    }
+    pool_for_each(builder->order->pool, builder->order->lane, count, attempt_group, &round);
+    owners_clear(&round.owners);
     for (Attempt *attempt = attempts; attempt < attempts + count; attempt++) {
         if (attempt->made.count > 0) {
             add_group(builder, attempt->members, attempt->count, attempt->stray, &attempt->made);
@@ -264,30 +290,33 @@ static bool run_rounds(Builder *builder) {
     return most <= MOST_CLUSTERS_A_GROUP;
 }
 
-// With no neighbours left, the border may move, and each step is one cluster.
+// With no neighbours left, each step is one cluster.
 static void take_last_steps(Builder *builder, PackedMesh *whole) {
     Layout layout = builder->layout;
     size_t fewest = layout.topology == TOPOLOGY_POINTS ? COARSEST_POINTS : COARSEST_TRIANGLES;
     size_t elements = whole->index_count / layout.topology;
     Stray inherited = inherited_stray(builder, builder->loose.items, builder->loose.count);
+    Coarsener *coarsener = coarsener_new(whole, layout, NULL);
     for (size_t aim = elements; (aim = (size_t)((double)aim * LAST_SHARE)) >= fewest;) {
-        Coarsened coarse = coarsen(whole, layout, aim, false);
-        size_t kept = coarse.index_count / layout.topology;
+        Coarsened coarse = coarsener_step(coarsener, aim, &builder->room);
+        size_t kept = coarse.mesh->index_count / layout.topology;
         bool pays = kept > 0 && (double)kept < (double)elements * FUTILE_SHARE;
         if (pays) {
             Looses members = builder->loose;
             builder->loose = (Looses){0};
-            Loose made = loose_new(whole, layout, coarse.indices, coarse.index_count);
+            Loose made =
+                loose_new(coarse.mesh, layout, coarse.mesh->indices, coarse.mesh->index_count);
             add_group(builder, members.items, members.count, add_strays(coarse.stray, inherited),
                       &(Looses){&made, 1});
             list_free(&members);
             elements = kept;
         }
-        g_free(coarse.indices);
+        packed_mesh_free(coarse.mesh);
         if (!pays || !is_wanted(builder)) {
             break;
         }
     }
+    coarsener_free(coarsener);
 }
 
 static void find_sphere(Detail *detail, const PackedMesh *original, Layout layout) {
@@ -302,32 +331,51 @@ static void find_sphere(Detail *detail, const PackedMesh *original, Layout layou
     detail->radius = sqrt(most);
 }
 
-static void assemble(Builder *builder) {
-    size_t vertices = 0, indices = 0;
-    LIST_EACH (patch, &builder->patches) {
-        vertices += *patch ? (*patch)->vertex_count : 0;
-        indices += *patch ? (*patch)->index_count : 0;
+// Takes the patches from `first` until it is full, and returns the next.
+static size_t add_page(Builder *builder, size_t first) {
+    Detail *detail = builder->detail;
+    PackedMesh **patches = builder->patches.items;
+    size_t stride = vertex_size(builder->layout.format), vertices = 0, indices = 0, end = first;
+    for (; end < builder->patches.count &&
+           vertices * stride + indices * sizeof(uint32_t) < PAGE_BYTES;
+         end++) {
+        vertices += patches[end]->vertex_count;
+        indices += patches[end]->index_count;
     }
-    PackedMesh *mesh = builder->detail->mesh = make_room(vertices, indices, builder->layout);
-    for (size_t i = 0; i < builder->patches.count; i++) {
-        PackedMesh *patch = builder->patches.items[i];
-        builder->detail->clusters.items[i].first_index =
-            patch ? (uint32_t)mesh->index_count : DETAIL_NONE;
-        if (patch) {
-            patch_append(mesh, patch, builder->layout);
-            packed_mesh_free(patch);
-        }
+    PackedMesh *page = make_room(vertices, indices, builder->layout);
+    for (size_t i = first; i < end; i++) {
+        Piece *piece = &detail->clusters.items[i].piece;
+        piece->page = (uint32_t)detail->pages.count;
+        piece->first_index = (uint32_t)page->index_count;
+        patch_append(page, patches[i], builder->layout);
+        packed_mesh_free(patches[i]);
+    }
+    list_push(&detail->pages, page);
+    return end;
+}
+
+static void assemble(Builder *builder) {
+    // The whole original, if it is a cluster, is the first, and has no patch.
+    for (size_t next = builder->patches.items[0] ? 0 : 1; next < builder->patches.count;) {
+        next = add_page(builder, next);
     }
     list_free(&builder->patches);
 }
 
 Detail *detail_new(PackedMesh *original, const DetailOrder *order) {
     Layout layout = {order->topology, order->format};
-    Builder builder = {order, layout, g_new0(Detail, 1)};
+    Builder builder = {order, layout, BOX_EMPTY, g_new0(Detail, 1)};
+    size_t stride = vertex_size(layout.format);
+    for (size_t i = 0; i < original->index_count; i++) {
+        box_add_point(&builder.room,
+                      vec3_from_floats(patch_vertex(original, stride, original->indices[i])));
+    }
     if (original->index_count / layout.topology <= cluster_size(layout) * CLUSTERS_A_GROUP) {
         patch_weld(original, layout);
-        list_push(&builder.loose, (Loose){{0, (uint32_t)original->index_count, DETAIL_NONE, false,
-                                           patch_bounds(original, layout)}});
+        list_push(&builder.loose, (Loose){{{DETAIL_NONE, 0, (uint32_t)original->index_count},
+                                           DETAIL_NONE,
+                                           false,
+                                           builder.room}});
         take_last_steps(&builder, original);
     } else {
         builder.loose = cut(&builder, original);
@@ -353,7 +401,10 @@ void detail_free(Detail *detail) {
     if (detail) {
         list_free(&detail->clusters);
         list_free(&detail->groups);
-        packed_mesh_free(detail->mesh);
+        LIST_EACH (page, &detail->pages) {
+            packed_mesh_free(*page);
+        }
+        list_free(&detail->pages);
         g_free(detail);
     }
 }

@@ -17,9 +17,14 @@ typedef struct {
     double plain, textured;
 } Stray;
 
+// A run of the indices of one of a detail's pages; or of the original's, with a page of
+// DETAIL_NONE.
 typedef struct {
-    // In the detail's own mesh. With a `first_index` of DETAIL_NONE, this is the whole original.
-    uint32_t first_index, index_count;
+    uint32_t page, first_index, index_count;
+} Piece;
+
+typedef struct {
+    Piece piece;
     uint32_t source; // the group that it was made from, or DETAIL_NONE
     bool is_first;   // of those made from that group
     Box bounds;
@@ -37,7 +42,8 @@ typedef struct {
     LIST(ClusterGroup) groups; // nothing was made from the last
     Vec3 center;               // of a sphere that holds it all
     double radius;
-    PackedMesh *mesh; // until the device takes it
+    // The clusters' elements. The device takes each page when it is first drawn, and leaves NULL.
+    LIST(PackedMesh *) pages;
 } Detail;
 
 // Whether a mesh of that many elements is worth the work.

@@ -10,15 +10,6 @@ VertexFormat vertex_format_of(const Mesh *mesh) {
            (mesh->uvs ? VERTEX_UV : 0) | (mesh->colors || mesh->face_colors ? VERTEX_COLOR : 0);
 }
 
-size_t vertex_size(VertexFormat format) {
-    return 12 + (format & VERTEX_NORMAL ? 12 : 0) + (format & VERTEX_UV ? 8 : 0) +
-           (format & VERTEX_COLOR ? 4 : 0);
-}
-
-size_t vertex_offset(VertexFormat format, VertexFormat attribute) {
-    return vertex_size(format & (attribute - 1));
-}
-
 typedef struct {
     const Mesh *mesh;
     const ShadedMesh *shading; // if not NULL, vertices are numbered as its own are

@@ -18,8 +18,15 @@ typedef struct {
 } PackedMesh;
 
 VertexFormat vertex_format_of(const Mesh *mesh);
-size_t vertex_size(VertexFormat format);
-size_t vertex_offset(VertexFormat format, VertexFormat attribute);
+
+static inline size_t vertex_size(VertexFormat format) {
+    return 12 + (format & VERTEX_NORMAL ? 12 : 0) + (format & VERTEX_UV ? 8 : 0) +
+           (format & VERTEX_COLOR ? 4 : 0);
+}
+
+static inline size_t vertex_offset(VertexFormat format, VertexFormat attribute) {
+    return vertex_size(format & (attribute - 1));
+}
 
 // Triangles without normals get them from the crease angle.
 PackedMesh *mesh_pack(const Mesh *mesh, double crease_degrees);

@@ -4,8 +4,10 @@
 
 // Of a mesh or an image.
 typedef struct {
-    DeviceMesh meshes[2]; // its own, and its detail's
-    GLuint textures[2];   // as data, and as sRGB
+    DeviceMesh mesh;
+    DeviceMesh *pages; // of its detail
+    size_t page_count;
+    GLuint textures[2]; // as data, and as sRGB
 } Copy;
 
 Copies copies_new(void) {
@@ -13,11 +15,13 @@ Copies copies_new(void) {
 }
 
 static void release(Copies *copies, const Copy *copy) {
-    for (size_t i = 0; i < G_N_ELEMENTS(copy->meshes); i++) {
-        if (copy->meshes[i].place.slab) {
-            slabs_release(&copies->slabs, copy->meshes[i].place);
+    for (size_t i = 0; i <= copy->page_count; i++) {
+        const DeviceMesh *mesh = i < copy->page_count ? &copy->pages[i] : &copy->mesh;
+        if (mesh->place.slab) {
+            slabs_release(&copies->slabs, mesh->place);
         }
     }
+    g_free(copy->pages);
     glDeleteTextures(2, copy->textures);
 }
 
@@ -71,18 +75,25 @@ static bool upload_mesh(Copies *copies, const PackedMesh *packed, size_t stride,
     return true;
 }
 
-const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, bool of_detail, Error *error) {
-    DeviceMesh *mesh = &copy_of(copies, &geometry->resource)->meshes[of_detail];
+const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, uint32_t page, Error *error) {
+    Copy *copy = copy_of(copies, &geometry->resource);
+    bool of_detail = page != DETAIL_NONE;
+    if (of_detail && !copy->pages) {
+        copy->page_count = geometry->detail->pages.count;
+        copy->pages = g_new0(DeviceMesh, copy->page_count);
+    }
+    DeviceMesh *mesh = of_detail ? &copy->pages[page] : &copy->mesh;
     if (mesh->place.slab) {
         return mesh;
     }
-    PackedMesh *packed = of_detail ? geometry->detail->mesh : geometry_take_packed(geometry);
+    PackedMesh *packed =
+        of_detail ? geometry->detail->pages.items[page] : geometry_take_packed(geometry);
     size_t stride = vertex_size(vertex_format_of(&geometry->mesh));
     bool ok = upload_mesh(copies, packed, stride, mesh, error);
     if (!of_detail) {
         packed_mesh_free(packed);
     } else if (ok) {
-        g_clear_pointer(&geometry->detail->mesh, packed_mesh_free);
+        g_clear_pointer(&geometry->detail->pages.items[page], packed_mesh_free);
     }
     return ok ? mesh : NULL;
 }

@@ -24,7 +24,8 @@ void copies_clear(Copies *copies);
 // Frees those whose resources have gone.
 void copies_collect(Copies *copies, Resources *resources);
 
-const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, bool of_detail, Error *error);
+// A page of its detail, or with DETAIL_NONE the mesh itself.
+const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, uint32_t page, Error *error);
 // A texture with mipmaps, or 0. An image that is used both as colour and as data is held twice,
 // since the two are averaged differently.
 GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error);

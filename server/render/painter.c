@@ -145,7 +145,7 @@ static bool gather_meshes(Painter *painter, Job *job, Error *error) {
     for (size_t i = 0; i < job->list->commands.count; i++) {
         const DrawCommand *command = &job->list->commands.items[i];
         const DeviceMesh *mesh =
-            copies_mesh(painter->copies, command->geometry, command->piece.of_detail, error);
+            copies_mesh(painter->copies, command->geometry, command->piece.page, error);
         if (!mesh) {
             return false;
         }

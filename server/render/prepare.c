@@ -7,7 +7,7 @@ enum { MANY_ELEMENTS = 20000 };
 static void add_missing(Shortfall *shortfall, const DrawList *list, GHashTable *seen) {
     for (size_t i = 0; i < list->commands.count; i++) {
         Geometry *geometry = list->commands.items[i].geometry;
-        if (!list->commands.items[i].piece.of_detail && !geometry->packed_was_taken &&
+        if (list->commands.items[i].piece.page == DETAIL_NONE && !geometry->packed_was_taken &&
             g_hash_table_add(seen, geometry)) {
             list_push(&shortfall->meshes, geometry);
             shortfall->elements += geometry->elements;
