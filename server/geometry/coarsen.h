@@ -20,5 +20,5 @@ void coarsener_free(Coarsener *coarsener);
 // About that many, if its seams allow, and all within `room`. Each step must ask for fewer.
 Coarsened coarsener_step(Coarsener *coarsener, size_t elements, const Box *room);
 
-// At most `points`, evenly spread.
+// At most `points`, evenly spread, and some more along outlines.
 Coarsened coarsen_points(const PackedMesh *patch, VertexFormat format, size_t points);

@@ -297,7 +297,7 @@ static void take_last_steps(Builder *builder, PackedMesh *whole) {
     size_t elements = whole->index_count / layout.topology;
     Stray inherited = inherited_stray(builder, builder->loose.items, builder->loose.count);
     Coarsener *coarsener = coarsener_new(whole, layout, NULL);
-    for (size_t aim = elements; (aim = (size_t)((double)aim * LAST_SHARE)) >= fewest;) {
+    for (size_t aim = elements, before = 0; (aim = (size_t)((double)aim * LAST_SHARE)) >= fewest;) {
         Coarsened coarse = coarsener_step(coarsener, aim, &builder->room);
         size_t kept = coarse.mesh->index_count / layout.topology;
         bool pays = kept > 0 && (double)kept < (double)elements * FUTILE_SHARE;
@@ -312,9 +312,10 @@ static void take_last_steps(Builder *builder, PackedMesh *whole) {
             elements = kept;
         }
         packed_mesh_free(coarse.mesh);
-        if (!pays || !is_wanted(builder)) {
+        if (kept == before || kept == 0 || !is_wanted(builder)) {
             break;
         }
+        before = kept;
     }
     coarsener_free(coarsener);
 }
