@@ -4,6 +4,7 @@
 
 #include "draw/coverage.h"
 #include "draw/passes.h"
+#include "draw/slices.h"
 #include "flat/bounds_tree.h"
 
 enum { MOST_ITEMS = 2000, SIDE = 100, BOX_TRIANGLES = 12 };
@@ -227,6 +228,50 @@ static void coverage_hugs_what_is_seen(void **state) {
     assert_int_equal(coverage(*state).width * coverage(*state).height, 1000 * 1000);
 }
 
+// Each is its material, its item and its number in the mesh.
+typedef LIST(uint32_t) Triangles;
+
+static void add_triangles(Triangles *triangles, const DrawList *list) {
+    LIST_EACH (batch, &list->batches) {
+        for (size_t i = 0; i < batch->command_count; i++) {
+            const DrawCommand *command = &list->commands.items[batch->first_command + i];
+            uint32_t each = command->piece.index_count / 3;
+            for (uint32_t k = 0; k < command->instance_count * each; k++) {
+                size_t item = number_at(list, command->first_instance + k / each);
+                list_push(triangles, (uint32_t)(batch->state.material->order << 24 | item << 8 |
+                                                (command->piece.first_index / 3 + k % each)));
+            }
+        }
+    }
+}
+
+static void slices_of_any_size_draw_the_list_in_its_order(void **state) {
+    Stage *stage = *state;
+    for (int i = 0; i < 40; i++) {
+        Item *item = add(stage, VEC3(i % 7 - 3, 0, -5 - i), 1);
+        item->geometry = &stage->meshes[i % 3 == 0];
+        item->material = &stage->materials[i % 2];
+    }
+    const DrawList *list = draw(stage, WHOLE);
+    Triangles whole = {0};
+    add_triangles(&whole, list);
+    assert_int_equal(whole.count, 40 * BOX_TRIANGLES);
+    for (int work = 1; work < 3000; work *= 3) {
+        Triangles sliced = {0};
+        for (Bookmark bookmark = {0}; !slices_are_done(list, &bookmark);) {
+            size_t before = sliced.count;
+            DrawList slice = slice_next(list, &bookmark, work, 0);
+            add_triangles(&sliced, &slice);
+            slice_clear(&slice);
+            assert_in_range(sliced.count - before, 1, work + 1);
+        }
+        assert_int_equal(sliced.count, whole.count);
+        assert_memory_equal(sliced.items, whole.items, whole.count * sizeof(uint32_t));
+        list_free(&sliced);
+    }
+    list_free(&whole);
+}
+
 int main(void) {
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
     const struct CMUnitTest tests[] = {
@@ -238,6 +283,7 @@ int main(void) {
         TEST(the_order_has_no_history_and_is_the_same_in_any_region),
         TEST(instances_count_from_the_eye_before_they_become_floats),
         TEST(coverage_hugs_what_is_seen),
+        TEST(slices_of_any_size_draw_the_list_in_its_order),
     };
     return cmocka_run_group_tests_name("draw", tests, NULL, NULL);
 }
