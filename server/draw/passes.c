@@ -2,24 +2,26 @@
 
 // How much more each pass may draw than all before it.
 enum { GROWTH = 2 };
+// Simplifying costs a frame nothing, so it starts at this fraction of the work that pays for a pass.
+enum { SIMPLIFYING_DIVISOR = 3 };
 
 static Quest quest_of(const Passes *passes, const Frustum *frustum) {
     return (Quest){passes->snapshot, frustum, passes->pickable_only,
                    passes->simplifies ? passes->pool : NULL};
 }
 
-static bool is_light(const Passes *passes, const Frustum *frustum) {
+static bool is_within(const Passes *passes, const Frustum *frustum, size_t work) {
     Quest quest = quest_of(passes, frustum);
-    quest.budget = passes->pass_work;
+    quest.budget = work;
     return select_all(&quest);
 }
 
 static bool fits_one_pass(Passes *passes, const Frustum *frustum) {
-    if (!passes->pool || (!passes->simplifies && is_light(passes, frustum))) {
+    if (!passes->pool || (!passes->simplifies && is_within(passes, frustum, passes->pass_work / SIMPLIFYING_DIVISOR))) {
         return true;
     }
     passes->simplifies = true;
-    return is_light(passes, frustum);
+    return is_within(passes, frustum, passes->pass_work);
 }
 
 DrawList passes_next(Passes *passes, const Depths *depths) {
