@@ -1,4 +1,4 @@
-// Measures Diorama beside its peers; docs/performance.md has the method.
+// Measures Diorama beside its peers; docs/benchmark.md has the method.
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
