@@ -24,7 +24,8 @@ typedef struct {
 // An item in view.
 typedef struct {
     Instance instance;
-    float depth; // of its centre
+    float depth;    // of its centre
+    bool is_sequel; // a further cluster of the last entry's instance
     const State *state;
     Geometry *geometry;
     Piece piece;
@@ -208,9 +209,11 @@ void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster 
         instance.color[0] = (float)(builder->identities->count & UINT16_MAX);
         instance.color[1] = (float)(builder->identities->count >> 16);
     }
-    list_push(&builder->order,
-              (SortEntry){minor_key(placed, state, depth), builder->entries.count});
-    list_push(&builder->entries, (Entry){instance, depth, state, geometry, piece,
+    uint64_t key = minor_key(placed, state, depth);
+    bool is_sequel = state->state.two_layers && cluster && builder->order.count > 0 &&
+                     list_last(&builder->order)->key == key;
+    list_push(&builder->order, (SortEntry){key, builder->entries.count});
+    list_push(&builder->entries, (Entry){instance, depth, is_sequel, state, geometry, piece,
                                          covered_pixels(&builder->list, &bounds, depth)});
 }
 
@@ -249,7 +252,7 @@ static bool draws_the_same(const DrawCommand *command, const Entry *entry) {
            command->piece.first_index == entry->piece.first_index;
 }
 
-static void emit(DrawList *list, const Entry *entry, bool new_batch) {
+static void emit(DrawList *list, const Entry *entry, int side, bool new_batch) {
     const DrawState *state = &entry->state->state;
     if (new_batch) {
         bool was_on_top = list->batches.count > 0 && list_last(&list->batches)->state.on_top;
@@ -261,13 +264,30 @@ static void emit(DrawList *list, const Entry *entry, bool new_batch) {
                   (DrawCommand){entry->geometry, entry->piece, (uint32_t)list->instances.count});
         list_last(&list->batches)->command_count++;
     }
-    for (int side = state->two_layers ? -1 : 1; side <= 1; side += 2) {
-        list_push(&list->instances, entry->instance);
-        list_last(&list->instances)->side = (float)side;
-        list_last(&list->commands)->instance_count++;
-        list_last(&list->commands)->pixels += entry->pixels;
-        list->triangles += state->topology == TOPOLOGY_TRIANGLES ? entry->piece.index_count / 3 : 0;
-        list->points += state->topology == TOPOLOGY_POINTS ? entry->piece.index_count : 0;
+    list_push(&list->instances, entry->instance);
+    list_last(&list->instances)->side = (float)side;
+    list_last(&list->commands)->instance_count++;
+    list_last(&list->commands)->pixels += entry->pixels;
+    list->triangles += state->topology == TOPOLOGY_TRIANGLES ? entry->piece.index_count / 3 : 0;
+    list->points += state->topology == TOPOLOGY_POINTS ? entry->piece.index_count : 0;
+}
+
+// The far side of every cluster of a see-through shape comes before the near side of any.
+static void emit_in_order(DrawList *list, const Entry *entries, const SortEntry *order,
+                          size_t count) {
+    const State *previous = NULL;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const State *state = entries[order[first].index].state;
+        do {
+            end++;
+        } while (end < count && entries[order[end].index].is_sequel);
+        for (int side = state->state.two_layers ? -1 : 1; side <= 1; side += 2) {
+            for (size_t i = first; i < end; i++) {
+                const Entry *entry = &entries[order[i].index];
+                emit(list, entry, side, !previous || entry->state->rank != previous->rank);
+                previous = entry->state;
+            }
+        }
     }
 }
 
@@ -301,12 +321,7 @@ DrawList list_builder_finish(ListBuilder *builder) {
     sort_by_key(builder->order.items, builder->order.count);
 
     list_reserve(&list.instances, builder->entries.count);
-    const State *previous = NULL;
-    LIST_EACH (place, &builder->order) {
-        const Entry *entry = &builder->entries.items[place->index];
-        emit(&list, entry, !previous || entry->state->rank != previous->rank);
-        previous = entry->state;
-    }
+    emit_in_order(&list, builder->entries.items, builder->order.items, builder->order.count);
     list_free(&builder->entries);
     list_free(&builder->order);
     g_hash_table_unref(builder->lightings);
