@@ -4,6 +4,8 @@
 // left, in their own sides.
 #define STRAY_PIXELS 1.0
 #define POINT_SPACING 0.8
+// See-through points are left so close that together they let no more than this through.
+#define LEAST_SHOW_THROUGH 0.05
 
 enum { TRAIT_ON_TOP = TRAIT_ON_TOP_FACES | TRAIT_ON_TOP_STROKES };
 
@@ -131,13 +133,20 @@ static void descend(Descent *descent, const ClusterGroup *group) {
     }
 }
 
+// In pixels.
+static double point_spacing(const Placed *placed) {
+    const Item *item = placed->item;
+    double opacity = item->alpha_mode == ALPHA_BLEND ? placed->color[3] : 1;
+    double share = opacity < 1 - LEAST_SHOW_THROUGH ? log1p(-opacity) / log(LEAST_SHOW_THROUGH) : 1;
+    return POINT_SPACING * stroke_width(&item->material->appearance, TOPOLOGY_POINTS) * sqrt(share);
+}
+
 static Descent descent_new(Quest *quest, const Placed *placed, const Detail *detail) {
     const Camera *camera = quest->frustum->camera;
     const Item *item = placed->item;
     const Appearance *appearance = &item->material->appearance;
-    double pixels = item->geometry->mesh.topology == TOPOLOGY_POINTS
-                        ? POINT_SPACING * stroke_width(appearance, TOPOLOGY_POINTS)
-                        : STRAY_PIXELS;
+    double pixels =
+        item->geometry->mesh.topology == TOPOLOGY_POINTS ? point_spacing(placed) : STRAY_PIXELS;
     Descent descent = {quest, placed, detail, .offset = 1,
                        .allowance =
                            pixels * quest->frustum->pixel_size / largest_stretch(&placed->world)};

@@ -56,3 +56,9 @@ test("the near side of a see-through mesh lies over its far side, whichever clus
     assert.equal(countUnlike(...(await bothPictures(t, "mesh", fields)), 2), 0);
   }
 });
+
+test("faint points are not thinned until the background shows through", async (t) => {
+  const { positions } = sheet(199, 199, (u, v) => [20 * u - 10, 20 * v - 10, 0]);
+  const [moving, exact] = await bothPictures(t, "points", { positions, color: "white", opacity: 0.02, point_size: 1 });
+  assert.equal(countUnlike(moving, exact, 32), 0);
+});
