@@ -44,6 +44,6 @@ Coarsened coarsener_step(Coarsener *coarsener, size_t elements, const Box *room)
                        matches_fit(&matches, collapse, room),
                        g_memdup2(collapse->corners, collapse->corner_count * sizeof(uint32_t))};
     Stray stray = stray_measure(&matches, collapse, mesh.vertices);
-    list_free(&matches.all);
+    matches_clear(&matches);
     return (Coarsened){g_memdup2(&mesh, sizeof mesh), stray};
 }

@@ -128,10 +128,9 @@ static Match match_of_look(const Skin *skin, uint32_t look, const Extent *extent
                    .has_one_normal = fan_size(&skin->wedges, look) == 1};
 }
 
-static void match_vertices(Survey *survey, const Extent *extents) {
+static void match_vertices(Survey *survey, const Fans *fine_fans, const Extent *extents) {
     const Skin *skin = survey->skin;
     const uint32_t *fine = skin->patch->indices;
-    g_auto(Fans) fans = skin_fans(skin->look_of, skin->look_count, fine, skin->patch->index_count);
     g_autofree uint32_t *reached = g_new(uint32_t, skin->look_count);
     uint32_t *nearest = survey->nearest;
     size_t count = 0;
@@ -147,7 +146,7 @@ static void match_vertices(Survey *survey, const Extent *extents) {
         }
     }
     for (size_t next = 0; next < count; next++) {
-        FAN_EACH (corner, &fans, reached[next]) {
+        FAN_EACH (corner, fine_fans, reached[next]) {
             for (uint32_t other = next_corner(*corner); other != *corner;
                  other = next_corner(other)) {
                 uint32_t look = skin->look_of[fine[other]];
@@ -182,6 +181,45 @@ static void match_triangles(Survey *survey) {
     }
 }
 
+// Near the middle of its longest edge, which is where a triangle spans a gap. On an evenly curved
+// surface, the gap at this place is the triangle's usual one.
+static SkinPlace probe_of(const Skin *skin, const uint32_t vertices[3]) {
+    Vec3 opposite;
+    for (int i = 0; i < 3; i++) {
+        Vec3 run = vec3_sub(skin_position(skin, vertices[(i + 1) % 3]),
+                            skin_position(skin, vertices[(i + 2) % 3]));
+        opposite.at[i] = vec3_dot(run, run);
+    }
+    SkinPlace place = {{vertices[0], vertices[1], vertices[2]}, VEC3(0.42, 0.42, 0.42)};
+    place.weights.at[vec3_largest_axis(opposite)] = 0.16;
+    return place;
+}
+
+static void match_back(Survey *survey, const Fans *fine_fans, size_t corner_count) {
+    const Skin *skin = survey->skin;
+    Survey back = {skin, skin->patch->indices, *fine_fans};
+    list_reserve(&survey->matches.back, corner_count / 3);
+    for (size_t first = 0; first < corner_count; first += 3) {
+        const uint32_t *vertices = survey->corners + first;
+        Match match = {.coarse = probe_of(skin, vertices),
+                       .area = vec3_length(skin_facing(skin, vertices)) / 2};
+        Vec3 point = skin_read_at(skin, skin->patch->vertices, &match.coarse, 0);
+        // Where nothing has moved, rounding must not keep the search going.
+        back.near_enough = greater(survey->near_enough, 1e-9 * sqrt(match.area));
+        // From one corner, a ridge or a small hole may bar the way.
+        Search best = {.squared_gap = INFINITY};
+        for (int i = 0; i < 3 && !(best.squared_gap <= back.near_enough * back.near_enough); i++) {
+            uint32_t start = fine_fans->places[fine_fans->starts[skin->look_of[vertices[i]]]] / 3;
+            Search search = find_nearest(&back, point, start);
+            best = search.squared_gap < best.squared_gap ? search : best;
+        }
+        memcpy(match.fine.vertices, back.corners + (size_t)best.triangle * 3,
+               sizeof match.fine.vertices);
+        match.fine.weights = best.weights;
+        list_push(&survey->matches.back, match);
+    }
+}
+
 Matches matches_find(const Collapse *collapse) {
     const Skin *skin = collapse->skin;
     g_autofree Extent *extents = g_new0(Extent, skin->look_count);
@@ -199,8 +237,16 @@ Matches matches_find(const Collapse *collapse) {
         skin_fans(skin->look_of, skin->look_count, collapse->corners, collapse->corner_count),
         2 * collapse->estimate, nearest};
     list_reserve(&survey.matches.all, skin->look_count);
-    match_vertices(&survey, extents);
+    g_auto(Fans) fine_fans =
+        skin_fans(skin->look_of, skin->look_count, skin->patch->indices, skin->patch->index_count);
+    match_vertices(&survey, &fine_fans, extents);
     match_triangles(&survey);
+    match_back(&survey, &fine_fans, collapse->corner_count);
     fans_clear(&survey.fans);
     return survey.matches;
+}
+
+void matches_clear(Matches *matches) {
+    list_free(&matches->all);
+    list_free(&matches->back);
 }

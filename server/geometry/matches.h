@@ -18,11 +18,13 @@ typedef struct {
 
 typedef struct {
     LIST(Match) all;
+    // The other way: from a place on each coarse triangle, which may span a gap or a hole.
+    LIST(Match) back;
     double vanished; // the area of the pieces of which nothing is left
 } Matches;
 
-// The caller frees the list.
 Matches matches_find(const Collapse *collapse);
+void matches_clear(Matches *matches);
 
 // As skin_read.
 static inline Vec3 skin_read_at(const Skin *skin, const uint8_t *vertices, const SkinPlace *place,

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const Skin *skin;
     const uint8_t *fitted;
-    Tally shape, shading, sliding;
+    Tally shape, spanning, shading, sliding;
 } Survey;
 
 static void tally_add(Tally *tally, double usual, double worst, double area) {
@@ -91,8 +91,13 @@ Stray stray_measure(const Matches *matches, const Collapse *collapse, const uint
             compare_uvs(&survey, match);
         }
     }
-    double plain = greater(greater(tally_stray(&survey.shape, USUAL_SHIFT, WORST_SHIFT),
-                                   tally_stray(&survey.shading, USUAL_BLOT, WORST_BLOT)),
+    LIST_EACH (match, &matches->back) {
+        double gap = vec3_length(difference(&survey, match, 0));
+        tally_add(&survey.spanning, gap, gap, match->area);
+    }
+    double shape = greater(tally_stray(&survey.shape, USUAL_SHIFT, WORST_SHIFT),
+                           tally_stray(&survey.spanning, USUAL_SHIFT, WORST_SHIFT));
+    double plain = greater(greater(shape, tally_stray(&survey.shading, USUAL_BLOT, WORST_BLOT)),
                            sqrt(matches->vanished) / VANISHING_SIDE);
     return (Stray){plain, greater(plain, tally_stray(&survey.sliding, USUAL_SHIFT, WORST_SHIFT))};
 }

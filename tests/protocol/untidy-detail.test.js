@@ -62,3 +62,15 @@ test("faint points are not thinned until the background shows through", async (t
   const [moving, exact] = await bothPictures(t, "points", { positions, color: "white", opacity: 0.02, point_size: 1 });
   assert.equal(countUnlike(moving, exact, 32), 0);
 });
+
+test("a curved wire grows no webs across its bends", async (t) => {
+  const pitch = 10;
+  const radiusAt = (turns) => 10 + pitch * turns;
+  const spiral = sheet(500, 8, (u, v) => {
+    const [[x, y], [out, z]] = [circle(5 * u), circle(v)];
+    return [(radiusAt(5 * u) + out / 2) * x, (radiusAt(5 * u) + out / 2) * y, z / 2];
+  });
+  const [moving, exact] = await bothPictures(t, "mesh", { ...spiral, color: "white", shading: "unlit" });
+  const drawn = (picture) => picture.count(([red]) => red > 0);
+  assert.ok(drawn(moving) < 1.25 * drawn(exact), `${drawn(moving)} pixels in place of ${drawn(exact)}`);
+});
