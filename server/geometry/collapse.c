@@ -12,7 +12,7 @@
 // A pass takes no move that costs this many times what its last was expected to.
 #define COST_SLACK 2.0
 // These keep the work at a point from growing with the square of its triangles.
-enum { MOST_MOVING_CORNERS = 48, MOST_TRIED_WEDGES = 12 };
+enum { MOST_MOVING_CORNERS = 48, MOST_TRIED_WEDGES = 12, MOST_SEARCHED_CORNERS = 256 };
 
 #define NONE UINT32_MAX
 
@@ -250,11 +250,17 @@ static void find_borders(Collapse *collapse) {
         if (is_degenerate(skin->point_of, indices + corner - corner % 3)) {
             continue;
         }
+        uint32_t start = skin->point_of[indices[corner]];
+        uint32_t end = skin->point_of[indices[next_corner(corner)]];
+        if (MIN(fan_size(&fans, start), fan_size(&fans, end)) > MOST_SEARCHED_CORNERS) {
+            collapse->kinds[start] = collapse->kinds[end] = POINT_HELD;
+            continue;
+        }
         uint32_t across = corner_across(skin, &fans, corner);
         if (across == NONE) {
             quadrics_hold_edge(collapse->quadrics, corner, BORDER_WEIGHT);
             // Where two borders start, it is held.
-            uint8_t *kind = &collapse->kinds[skin->point_of[indices[corner]]];
+            uint8_t *kind = &collapse->kinds[start];
             *kind = *kind == POINT_INNER ? POINT_BORDER : POINT_HELD;
         } else if (look_of[indices[corner]] != look_of[indices[next_corner(across)]] ||
                    look_of[indices[next_corner(corner)]] != look_of[indices[across]]) {
