@@ -5,6 +5,7 @@
 
 void geometry_clear(void *self) {
     Geometry *geometry = self;
+    geometry_withdraw_order(geometry);
     for (int role = 0; role < ARRAY_ROLE_COUNT; role++) {
         resource_release(geometry->borrowed[role]);
         g_free(geometry->owned[role]);

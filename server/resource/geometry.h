@@ -62,7 +62,8 @@ typedef struct Geometry {
     Measures measures;
     ShadedMesh shading; // kept for its parts to share
     atomic_bool detail_is_ordered;
-    Detail *_Atomic detail; // NULL until it is built
+    struct Commission *commission; // while that order waits for a thread
+    Detail *_Atomic detail;        // NULL until it is built
 } Geometry;
 
 // These return a new reference.

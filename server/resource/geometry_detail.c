@@ -4,34 +4,56 @@
 // A mesh that a sensor replaces many times a second is gone before this has passed.
 enum { PROBATION_US = 250000 };
 
-typedef struct {
-    Geometry *geometry;
+// It may wait long behind others, so it does not keep its geometry alive.
+typedef struct Commission {
+    Geometry *geometry; // NULL once that has gone
     Pool *pool;
     int64_t start;
 } Commission;
 
-static bool is_wanted(const void *data) {
-    const Commission *commission = data;
-    return commission->geometry->resource.references > 1;
+// Guards the pointers between geometries and their commissions.
+static pthread_mutex_t links_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void geometry_withdraw_order(Geometry *geometry) {
+    pthread_mutex_lock(&links_lock);
+    if (geometry->commission) {
+        geometry->commission->geometry = NULL;
+    }
+    pthread_mutex_unlock(&links_lock);
+}
+
+// A new reference, or NULL.
+static Geometry *claim(const Commission *commission) {
+    pthread_mutex_lock(&links_lock);
+    if (commission->geometry) {
+        commission->geometry->commission = NULL;
+    }
+    Geometry *geometry = resource_retain_unless_gone(commission->geometry);
+    pthread_mutex_unlock(&links_lock);
+    return geometry;
+}
+
+static bool is_wanted(const void *geometry) {
+    return ((const Geometry *)geometry)->resource.references > 1;
 }
 
 static void build(void *data) {
     g_autofree Commission *commission = data;
-    Geometry *geometry = commission->geometry;
     int64_t early = commission->start - g_get_monotonic_time();
-    if (early > 0 && is_wanted(commission)) {
+    if (early > 0) {
         g_usleep((gulong)early);
     }
-    Detail *detail = NULL;
-    if (is_wanted(commission)) {
-        DetailOrder order = {geometry->mesh.topology,
-                             vertex_format_of(&geometry->mesh),
-                             commission->pool,
-                             LANE_DETAIL,
-                             is_wanted,
-                             commission};
-        detail = detail_new(geometry_pack(geometry), &order);
+    Geometry *geometry = claim(commission);
+    if (!geometry) {
+        return;
     }
+    DetailOrder order = {geometry->mesh.topology,
+                         vertex_format_of(&geometry->mesh),
+                         commission->pool,
+                         LANE_DETAIL,
+                         is_wanted,
+                         geometry};
+    Detail *detail = detail_new(geometry_pack(geometry), &order);
     resource_charge(geometry, detail ? detail_bytes(detail) : 0);
     geometry->detail = detail;
     // An edit may find it by its content and bring it back.
@@ -42,8 +64,8 @@ static void build(void *data) {
 void geometry_order_detail(Geometry *geometry, Pool *pool) {
     if (detail_pays(geometry->mesh.topology, geometry->elements) && !geometry->detail_is_ordered &&
         !atomic_exchange(&geometry->detail_is_ordered, true)) {
-        Commission commission = {resource_retain(geometry), pool,
-                                 g_get_monotonic_time() + PROBATION_US};
-        pool_submit(pool, LANE_DETAIL, build, g_memdup2(&commission, sizeof commission));
+        Commission commission = {geometry, pool, g_get_monotonic_time() + PROBATION_US};
+        geometry->commission = g_memdup2(&commission, sizeof commission);
+        pool_submit(pool, LANE_DETAIL, build, geometry->commission);
     }
 }

@@ -8,6 +8,8 @@
 void geometry_clear(void *self);
 
 PackedMesh *geometry_pack(const Geometry *geometry);
+// For one that is being cleared.
+void geometry_withdraw_order(Geometry *geometry);
 
 // Completes a geometry whose mesh is set, and returns it.
 Geometry *geometry_finish(Geometry *geometry);

@@ -60,17 +60,21 @@ void resources_free(Resources *resources) {
     g_free(resources);
 }
 
+void *resource_retain_unless_gone(const void *resource) {
+    Resource *counted = (Resource *)resource;
+    size_t references = counted ? counted->references : 0;
+    while (references &&
+           !atomic_compare_exchange_weak(&counted->references, &references, references + 1)) {
+    }
+    return references ? counted : NULL;
+}
+
 void *resource_find(Resources *resources, const ResourceKind *kind, const void *key, size_t size) {
     Resource wanted = {.kind = kind, .key = key, .key_size = size, .hash = XXH3_64bits(key, size)};
     pthread_mutex_lock(&resources->lock);
-    Resource *found = g_hash_table_lookup(resources->all, &wanted);
-    // One whose last reference has just gone on another thread cannot be revived.
-    size_t references = found ? found->references : 0;
-    while (references &&
-           !atomic_compare_exchange_weak(&found->references, &references, references + 1)) {
-    }
+    Resource *found = resource_retain_unless_gone(g_hash_table_lookup(resources->all, &wanted));
     pthread_mutex_unlock(&resources->lock);
-    return references ? found : NULL;
+    return found;
 }
 
 void *resource_add(Resources *resources, const ResourceKind *kind, const void *key, size_t size) {

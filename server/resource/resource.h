@@ -37,9 +37,11 @@ void resources_free(Resources *resources);
 void *resource_find(Resources *resources, const ResourceKind *kind, const void *key, size_t size);
 void *resource_add(Resources *resources, const ResourceKind *kind, const void *key, size_t size);
 
-// Both accept NULL.
+// These accept NULL.
 void *resource_retain(const void *resource);
 void resource_release(const void *resource);
+// NULL if its last reference has just gone on another thread, since it cannot then be revived.
+void *resource_retain_unless_gone(const void *resource);
 
 // Counts memory against the budget for as long as the resource lives.
 void resource_charge(void *resource, size_t bytes);

@@ -221,6 +221,29 @@ static void a_mesh_with_nothing_to_draw_has_no_parts_or_styles(void **bench) {
         mesh_tree_raycast(geometry_tree(nothing), &AFFINE_IDENTITY, ray, SIDE_BOTH, &(MeshHit){0}));
 }
 
+static void wait_at(void *gate) {
+    g_mutex_lock(gate);
+    g_mutex_unlock(gate);
+}
+
+static void a_mesh_that_waits_for_its_detail_goes_with_its_last_user(void **bench) {
+    Resources *resources = ((MeshBench *)*bench)->resources;
+    size_t before = resources_bytes(resources);
+    static GMutex gate;
+    g_mutex_lock(&gate);
+    Pool *pool = pool_new();
+    for (size_t i = 0; i < pool_width(pool); i++) {
+        pool_submit(pool, LANE_DETAIL, wait_at, &gate);
+    }
+    Geometry *ball = geometry_from_primitive(resources, &(Primitive){PRIMITIVE_SPHERE, 48, 24});
+    geometry_order_detail(ball, pool);
+    resource_release(ball);
+    size_t after = resources_bytes(resources);
+    g_mutex_unlock(&gate);
+    pool_free(pool);
+    assert_int_equal(after, before);
+}
+
 int main(void) {
     const struct CMUnitTest derived[] = {
         mesh_bench_test(primitives_have_the_edges_and_measures_of_their_polyhedra),
@@ -232,6 +255,7 @@ int main(void) {
         mesh_bench_test(two_kinds_of_colour_multiply_as_light),
         mesh_bench_test(a_search_finds_the_lines_and_points_that_brute_force_does),
         mesh_bench_test(a_mesh_with_nothing_to_draw_has_no_parts_or_styles),
+        mesh_bench_test(a_mesh_that_waits_for_its_detail_goes_with_its_last_user),
     };
     return cmocka_run_group_tests(derived, NULL, NULL);
 }
