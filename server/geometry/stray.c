@@ -5,6 +5,10 @@
 #define PLAIN_DIFFERENCE 0.125
 // Pieces may vanish until together they would cover a square of this many times the stray.
 #define VANISHING_SIDE 4.0
+// But what is lost from one tree is lost from a whole forest of them. So beyond this share of the
+// area, far less may go.
+#define SPARE_SHARE 0.2
+#define THINNING_SIDE 0.5
 
 typedef struct {
     double worst, squares, area;
@@ -80,6 +84,34 @@ static void compare_uvs(Survey *survey, const Match *match) {
     tally_add(&survey->sliding, slide, slide, match->area);
 }
 
+typedef struct {
+    double all, outer; // the second is of the triangles that touch a border
+} Areas;
+
+static Areas areas_of(const Collapse *collapse, const uint32_t *corners, size_t count) {
+    const Skin *skin = collapse->skin;
+    Areas areas = {0};
+    for (const uint32_t *vertices = corners; vertices < corners + count; vertices += 3) {
+        double area = vec3_length(skin_facing(skin, vertices)) / 2;
+        bool is_inner = true;
+        for (int i = 0; i < 3; i++) {
+            is_inner &= collapse_is_inner(collapse, skin->point_of[vertices[i]]);
+        }
+        areas = (Areas){areas.all + area, areas.outer + (is_inner ? 0 : area)};
+    }
+    return areas;
+}
+
+// Pieces vanish, and leaves shrink from their borders. Wrinkles lose area too, but cover no less.
+static double loss_stray(const Matches *matches, const Collapse *collapse) {
+    const PackedMesh *patch = collapse->skin->patch;
+    Areas fine = areas_of(collapse, patch->indices, patch->index_count);
+    Areas coarse = areas_of(collapse, collapse->corners, collapse->corner_count);
+    double excess = greater(matches->vanished, fine.outer - coarse.outer) - SPARE_SHARE * fine.all;
+    return greater(sqrt(matches->vanished) / VANISHING_SIDE,
+                   sqrt(greater(0, excess)) / THINNING_SIDE);
+}
+
 Stray stray_measure(const Matches *matches, const Collapse *collapse, const uint8_t *fitted) {
     // Only the simplifier's own estimate notices a hole closing or a border moving.
     Survey survey = {collapse->skin, fitted, .shape.worst = collapse->estimate};
@@ -98,6 +130,6 @@ Stray stray_measure(const Matches *matches, const Collapse *collapse, const uint
     double shape = greater(tally_stray(&survey.shape, USUAL_SHIFT, WORST_SHIFT),
                            tally_stray(&survey.spanning, USUAL_SHIFT, WORST_SHIFT));
     double plain = greater(greater(shape, tally_stray(&survey.shading, USUAL_BLOT, WORST_BLOT)),
-                           sqrt(matches->vanished) / VANISHING_SIDE);
+                           loss_stray(matches, collapse));
     return (Stray){plain, greater(plain, tally_stray(&survey.sliding, USUAL_SHIFT, WORST_SHIFT))};
 }

@@ -3,20 +3,26 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, newScene, until } from "../support/harness.js";
+import { Random } from "../support/random.js";
 
-const SIDE = 128;
+// Odd, so that a distant shape covers the centre of a pixel, and is not culled.
+const SIDE = 129;
 const range = (count) => [...Array(count).keys()];
 const headOn = (height) => ({ position: [0, 0, 100], target: [0, 0, 0], projection: "orthographic", height });
 
-// A pixel in the middle, which makes the scene heavy on any device and has no triangles or points.
+// It makes the scene heavy on any device, hides nothing, and has no triangles or points.
 const BALLAST = [
   add("ballast", "instances", { positions: Array(3 * 16_000).fill(0) }),
-  add("speck", "lines", { positions: [0, 0, 0, 0.001, 0, 0] }, { parent: "ballast" }),
+  add("speck", "lines", { positions: [0, 0, 0, 0.001, 0, 0], opacity: 0.5 }, { parent: "ballast" }),
 ];
 
 // Gives the moving and the exact picture of a shape, once it has detail. A unit is a pixel.
-async function bothPictures(t, type, fields) {
-  const scene = await newScene(t, [...BALLAST, add("shape", type, fields)]);
+async function bothPictures(t, type, fields, places = [[0, 0, 0]]) {
+  const scene = await newScene(t, [
+    ...BALLAST,
+    add("places", "instances", { positions: places.flat() }),
+    add("shape", type, fields, { parent: "places" }),
+  ]);
   const settings = { width: SIDE, height: SIDE, background: "black" };
   const view = await scene.openView({ ...settings, codecs: ["png"], adaptive: false });
   let tag = 0;
@@ -26,11 +32,12 @@ async function bothPictures(t, type, fields) {
     return type === "points" ? timing.points : timing.triangles;
   };
   const whole = type === "points" ? fields.positions.length / 3 : fields.indices.length / 3;
-  await until(async () => (await elementsAt(20 * SIDE + (tag % 2))) < whole / 2, "the shape's detail");
+  await until(async () => (await elementsAt(1000 * SIDE + (tag % 2))) < (whole * places.length) / 2, "the shape's detail");
   await elementsAt(SIDE);
   return [view.canvas, await scene.render({ ...settings, camera: headOn(SIDE), samples: 1 })];
 }
 
+const drawn = (picture) => picture.count(([red]) => red > 0);
 const countUnlike = (a, b, levels) => a.count((rgba, x, y) => b.rgb(x, y).some((c, i) => Math.abs(c - rgba[i]) > levels));
 
 // `place` takes two shares from 0 to 1.
@@ -71,6 +78,18 @@ test("a curved wire grows no webs across its bends", async (t) => {
     return [(radiusAt(5 * u) + out / 2) * x, (radiusAt(5 * u) + out / 2) * y, z / 2];
   });
   const [moving, exact] = await bothPictures(t, "mesh", { ...spiral, color: "white", shading: "unlit" });
-  const drawn = (picture) => picture.count(([red]) => red > 0);
   assert.ok(drawn(moving) < 1.25 * drawn(exact), `${drawn(moving)} pixels in place of ${drawn(exact)}`);
+});
+
+test("a forest of trees that are a few pixels wide keeps its leaves", async (t) => {
+  const r = new Random(1);
+  const leaves = range(100).map(() => {
+    const [x, y, z] = r.numbers(3, -2);
+    return sheet(1, 1, (u, v) => [x + u / 4, y + v / 4, z]);
+  });
+  const positions = leaves.flatMap((leaf) => leaf.positions);
+  const indices = leaves.flatMap((leaf, i) => leaf.indices.map((corner) => 4 * i + corner));
+  const places = range(400).map(() => r.numbers(3, -60));
+  const [moving, exact] = await bothPictures(t, "mesh", { positions, indices, color: "white", shading: "unlit" }, places);
+  assert.ok(drawn(moving) > 0.75 * drawn(exact), `${drawn(moving)} pixels in place of ${drawn(exact)}`);
 });
