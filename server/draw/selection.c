@@ -61,7 +61,7 @@ static bool instance_may_show(const Quest *quest, const Placed *placed, const De
     Vec3 size = box_size(&item->geometry->bounds);
     double radius = detail ? detail->radius * largest_stretch(&placed->world) : INFINITY;
     double box_volume = fabs(size.x * size.y * size.z * affine_determinant(&placed->world));
-    if (!quest->depths || item->on_top || !(4 * radius * radius * radius < box_volume)) {
+    if (!detail || !quest->depths || item->on_top || !(4 * radius * radius * radius < box_volume)) {
         return may_show(quest, placed, &item->geometry->bounds);
     }
     Footprint footprint = footprint_of_sphere(depths_camera(quest->depths),
