@@ -24,23 +24,33 @@ CFLAGS ?= -O2 -g
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg
-READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp
+	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp
+READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp libwebp \
+	libzip zlib draco
+# COIN=0 builds without Coin, and so without Open Inventor and VRML. Run `make clean` on changing it.
+COIN ?= 1
+WITH_COIN := $(filter 1,$(COIN))
 # Expanded only when a recipe runs, which is after the packages are installed.
 INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng freetype2))
-LANGUAGE = -std=c17 -D_GNU_SOURCE $(INCLUDES)
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
-	-Wno-missing-field-initializers $(if $(CI),-Werror)
+DEFINES := -D_GNU_SOURCE $(if $(WITH_COIN),-DWITH_COIN)
+LANGUAGE = -std=c17 $(DEFINES) $(INCLUDES)
+# The reader has C++ only where a library has no C interface.
+BRIDGE_LANGUAGE = -std=c++17 $(DEFINES) $(INCLUDES)
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers \
+	$(if $(CI),-Werror)
+C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lyuv -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
-objects = $(patsubst %.c,$(OUT)/objects/%.o,$(1))
+objects = $(patsubst %,$(OUT)/objects/%.o,$(basename $(1)))
 READER_SOURCES := $(call sources,server/formats/reader,*.c)
+BRIDGE_SOURCES := $(call sources,server/formats/reader,*.cpp)
+LEFT_OUT := $(if $(WITH_COIN),,server/formats/reader/inventor/%)
 LIBRARY_SOURCES := $(filter-out server/cli/% $(READER_SOURCES),$(call sources,server,*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 C_SOURCES := $(call sources,server tests,*.c)
-FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,tests,*.[ch]pp)
+FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,server tests,*.[ch]pp)
 
 .PHONY: all run test test-unit test-protocol test-browser lint format generate pictures bench clean
 all: $(OUT)/diorama $(OUT)/diorama-import
@@ -56,7 +66,7 @@ clean:
 # The lock keeps parallel jobs from running apt at the same time.
 build/setup/%: tools/install-packages.sh
 	@mkdir -p $(@D)
-	@flock build/setup tools/install-packages.sh $*
+	@flock build/setup tools/install-packages.sh $* $(if $(WITH_COIN),,--without-coin)
 	@touch $@
 
 NODE_MODULES := node_modules/.package-lock.json
@@ -89,7 +99,12 @@ build/embedded.c: Makefile tools/embed.sh \
 $(OUT)/objects/%.o: %.c | build/setup/build
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(LANGUAGE) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OUT)/objects/%.o: %.cpp | build/setup/build
+	@mkdir -p $(@D)
+	@echo "c++ $<"
+	@$(CXX) $(BRIDGE_LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(OUT)/libdiorama.a: $(call objects,$(LIBRARY_SOURCES) build/embedded.c)
 	@rm -f $@
@@ -101,12 +116,13 @@ $(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libdiorama.a
 
 READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number.c \
 	base/json_text.c base/json_writer.c base/message.c formats/exchange.c geometry/math3d.c \
-	image/color.c image/image.c)
-$(OUT)/diorama-import: $(call objects,$(READER_SOURCES) $(READER_SHARES))
+	image/color.c image/image.c) $(wildcard server/image/decode_*.c)
+$(OUT)/diorama-import: \
+	$(call objects,$(filter-out $(LEFT_OUT),$(READER_SOURCES) $(BRIDGE_SOURCES)) $(READER_SHARES))
 	@echo "link $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) -o $@
+	@$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) $(if $(WITH_COIN),-lCoin) -o $@
 
--include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES)))
+-include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(BRIDGE_SOURCES)))
 
 # Tests
 
@@ -139,11 +155,12 @@ test-browser: all build/setup/test
 
 # The VTK peer can be analysed only where VTK names its headers.
 PEER_SOURCES := tests/bench/osg_peer.cpp $(if $(VTK),tests/bench/vtk_peer.cpp)
-TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(PEER_SOURCES))
+TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
-	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE),$(PEER_LANGUAGE)) >$@ 2>&1 || { cat $@; false; }
+	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE), \
+		$(if $(filter server/%,$<),$(BRIDGE_LANGUAGE),$(PEER_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
 
 lint: $(TIDY_STAMPS) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(FORMATTED)

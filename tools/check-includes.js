@@ -89,5 +89,5 @@ function check(folder, extension, pattern, faultOf) {
   }
 }
 
-check("server", /\.[ch]$/, /^[ \t]*#\s*include\s*["<]([^">]+)/gm, includeFault);
+check("server", /\.[ch](pp)?$/, /^[ \t]*#\s*include\s*["<]([^">]+)/gm, includeFault);
 check("web-client", /\.ts$/, /\b(?:from|import)\s*\(?\s*["']([^"']+)/g, importFault);

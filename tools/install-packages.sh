@@ -4,19 +4,21 @@ set -eu
 
 case "$1" in
 build)
-    packages="gcc libc6-dev pkg-config ca-certificates libglib2.0-dev libwebsockets-dev libcjson-dev
+    packages="gcc g++ libc6-dev pkg-config ca-certificates libglib2.0-dev libwebsockets-dev libcjson-dev
         libpng-dev libturbojpeg0-dev libcglm-dev libepoxy-dev libegl1 libegl-mesa0 libgl1-mesa-dri
         libopengl0 libgl1 libssl-dev libxxhash-dev libmeshoptimizer-dev libassimp-dev
         libseccomp-dev libfreetype-dev libglu1-mesa-dev fonts-dejavu-core libsqlite3-dev libzstd-dev
-        libopenh264-dev libyuv-dev libisal-dev zlib1g-dev libjpeg-dev"
+        libopenh264-dev libyuv-dev libisal-dev zlib1g-dev libjpeg-dev libwebp-dev libzip-dev
+        libdraco-dev"
+    [ "${2:-}" = --without-coin ] || packages="$packages libcoin-dev"
     # Node.js is often installed by other means, and Debian's would conflict with it.
     command -v npm >/dev/null || packages="$packages nodejs npm"
     ;;
-test) packages="libcmocka-dev chromium fonts-cantarell" ;;
+test) packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels" ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
 bench) packages="chromium g++ libopenscenegraph-dev" ;;
 *)
-    echo "usage: $0 build|test|lint|bench" >&2
+    echo "usage: $0 build|test|lint|bench [--without-coin]" >&2
     exit 2
     ;;
 esac

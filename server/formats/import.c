@@ -8,17 +8,20 @@
 #include "base/json_writer.h"
 #include "base/message.h"
 #include "formats/exchange.h"
+#include "formats/format_table.h"
 #include "formats/package.h"
 #include "formats/reader_process.h"
 
-const char *const IMPORT_FORMATS[] = {"gltf", "glb", "obj", "stl", "ply", PACKAGE_FORMAT, NULL};
+#define EXTENSION(extension, read) extension,
+const char *const IMPORT_FORMATS[] = {FORMAT_TABLE(EXTENSION) PACKAGE_FORMAT, NULL};
 
 // An entry of IMPORT_FORMATS, or NULL.
 static const char *format_of(const char *name) {
-    const char *dot = strrchr(name, '.');
-    for (const char *const *format = IMPORT_FORMATS; dot && *format; format++) {
-        if (g_ascii_strcasecmp(dot + 1, *format) == 0) {
-            return *format;
+    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
+        for (const char *const *format = IMPORT_FORMATS; *format; format++) {
+            if (g_ascii_strcasecmp(dot + 1, *format) == 0) {
+                return *format;
+            }
         }
     }
     return NULL;

@@ -8,6 +8,7 @@
 #include "base/json_writer.h"
 #include "base/message.h"
 #include "formats/exchange.h"
+#include "formats/format_table.h"
 #include "formats/reader/readers.h"
 #include "formats/reader/sandbox.h"
 
@@ -15,9 +16,8 @@ static const struct {
     const char *format;
     ReadFunction read;
 } READERS[] = {
-    {"gltf", gltf_read}, {"glb", gltf_read}, {"obj", obj_read},
-    {"stl", stl_read},   {"ply", ply_read},
-};
+#define READER_ROW(extension, read) {extension, read},
+    FORMAT_TABLE(READER_ROW)};
 
 static const char *string_member(const cJSON *object, const char *name) {
     const char *value = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
