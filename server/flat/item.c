@@ -16,8 +16,8 @@ static bool has_entry_colors(const Enclosure *enclosure) {
 
 static void paint_item(Item *item, const Paint *paint) {
     const Appearance *appearance = &item->material->appearance;
-    bool coloured = appearance->textures[TEXTURE_COLOR] ||
-                    vertex_format_of(&item->geometry->mesh) & VERTEX_COLOR ||
+    const Mesh *mesh = &item->geometry->mesh;
+    bool coloured = appearance->textures[TEXTURE_COLOR] || mesh->colors || mesh->face_colors ||
                     has_entry_colors(item->enclosure);
     double automatic = coloured ? 1 : UNPAINTED_GREY;
     for (int i = 0; i < 3; i++) {
@@ -25,9 +25,9 @@ static void paint_item(Item *item, const Paint *paint) {
             (float)color_to_linear(paint->color[0] == AUTOMATIC ? automatic : paint->color[i]);
     }
     item->color[3] = (float)paint->opacity;
-    item->alpha_mode = appearance->alpha_mode != AUTOMATIC ? appearance->alpha_mode
-                       : paint->opacity < 1                ? ALPHA_BLEND
-                                                           : ALPHA_OPAQUE;
+    item->alpha_mode = appearance->alpha_mode != AUTOMATIC     ? appearance->alpha_mode
+                       : paint->opacity < 1 || mesh->opacities ? ALPHA_BLEND
+                                                               : ALPHA_OPAQUE;
 }
 
 // Nested scales can overflow, though each is in range.

@@ -100,7 +100,7 @@ static double color_difference(const Grid *grid, VertexFormat format) {
     for (size_t point = 0; format & VERTEX_COLOR && point < count; point++) {
         const uint8_t *own = colors + point * grid->stride;
         const uint8_t *shown = colors + grid->kept[grid->cell_of[point]] * grid->stride;
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < 4; i++) {
             sum += (own[i] - shown[i]) * (own[i] - shown[i]);
         }
     }

@@ -130,7 +130,7 @@ static void add_corner(Dresser *dresser, uint32_t point, uint32_t look_corner, V
     const Mesh *source = welded->source;
     Dressed *dressed = &dresser->dressed;
     Vec3 normal = source->normals ? choose_normal(dresser, point, own_normal) : VEC3(0, 0, 0);
-    Key key = {point, source->uvs || source->colors ? welded->looks[look_corner] : 0,
+    Key key = {point, mesh_has_looks(source) ? welded->looks[look_corner] : 0,
                numbering_add(&dresser->normals, key_of_point(normal))};
     uint32_t number = numbering_add(&dresser->vertices, key);
     list_push(&dressed->indices, number);
@@ -149,6 +149,12 @@ static void add_corner(Dresser *dresser, uint32_t point, uint32_t look_corner, V
         if (source->uvs && i < 2) {
             list_push(&dressed->uvs, source->uvs[vertex * 2 + i]);
         }
+        if (source->uvs2 && i < 2) {
+            list_push(&dressed->uvs2, source->uvs2[vertex * 2 + i]);
+        }
+    }
+    if (source->opacities) {
+        list_push(&dressed->opacities, source->opacities[vertex]);
     }
 }
 
@@ -190,7 +196,9 @@ void dressed_clear(Dressed *dressed) {
     list_free(&dressed->positions);
     list_free(&dressed->normals);
     list_free(&dressed->uvs);
+    list_free(&dressed->uvs2);
     list_free(&dressed->colors);
+    list_free(&dressed->opacities);
     list_free(&dressed->face_colors);
     list_free(&dressed->indices);
     list_free(&dressed->faces);

@@ -5,8 +5,8 @@
 
 // In the source's own space. A list is empty if the source has no such array.
 typedef struct {
-    LIST(float) positions, normals, uvs;
-    LIST(uint8_t) colors, face_colors;
+    LIST(float) positions, normals, uvs, uvs2;
+    LIST(uint8_t) colors, opacities, face_colors;
     LIST(uint32_t) indices;
     LIST(uint32_t) faces; // for each triangle, a face of the source that it stands for
 } Dressed;

@@ -14,12 +14,18 @@ typedef struct {
     size_t vertex_count, element_count;
     const float *positions;
     const float *normals;       // may be NULL
-    const float *uvs;           // may be NULL
+    const float *uvs, *uvs2;    // either may be NULL
     const uint8_t *colors;      // sRGB triples; may be NULL
+    const uint8_t *opacities;   // in 255ths; may be NULL
     const uint32_t *indices;    // NULL takes the vertices in order
     const uint32_t *faces;      // each element's face, as the user counts; NULL if its own number
     const uint8_t *face_colors; // sRGB triples, by face; may be NULL
 } Mesh;
+
+// Whether vertices at one place can differ in more than their normals.
+static inline bool mesh_has_looks(const Mesh *mesh) {
+    return mesh->uvs || mesh->uvs2 || mesh->colors || mesh->opacities;
+}
 
 static inline size_t mesh_face(const Mesh *mesh, size_t element) {
     return mesh->faces ? mesh->faces[element] : element;

@@ -123,7 +123,7 @@ ShadedMesh normals_generate(const Mesh *mesh, double crease_degrees) {
             ShadedVertex vertex = {.source = mesh_vertex(mesh, at / 3, at % 3)};
             smooth(fans + start, count, own, least_cosine, vertex.normal);
             shading.corners[at] =
-                place_vertex(&shading.vertices, first, vertex, mesh->uvs || mesh->colors);
+                place_vertex(&shading.vertices, first, vertex, mesh_has_looks(mesh));
         }
     }
     return shading;

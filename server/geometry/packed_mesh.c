@@ -7,7 +7,9 @@
 
 VertexFormat vertex_format_of(const Mesh *mesh) {
     return (mesh->topology == TOPOLOGY_TRIANGLES ? VERTEX_NORMAL : 0) |
-           (mesh->uvs ? VERTEX_UV : 0) | (mesh->colors || mesh->face_colors ? VERTEX_COLOR : 0);
+           (mesh->uvs ? VERTEX_UV : 0) | (mesh->uvs2 ? VERTEX_UV2 : 0) |
+           (mesh->colors || mesh->face_colors ? VERTEX_COLOR : 0) |
+           (mesh->opacities ? VERTEX_COLOR | VERTEX_OPACITY : 0);
 }
 
 typedef struct {
@@ -37,7 +39,7 @@ static uint32_t face_color_of(const Mesh *mesh, size_t element) {
 static uint8_t mix_channel(const Packer *packer, size_t at, uint8_t of_face) {
     const Mesh *mesh = packer->mesh;
     if (!mesh->colors || !mesh->face_colors) {
-        return mesh->colors ? mesh->colors[at] : of_face;
+        return mesh->colors ? mesh->colors[at] : mesh->face_colors ? of_face : UINT8_MAX;
     }
     double product = packer->linear[mesh->colors[at]] * packer->linear[of_face];
     return (uint8_t)lround(color_to_srgb(product) * UINT8_MAX);
@@ -55,11 +57,14 @@ static void pack_vertex(uint8_t *into, const Packer *packer, size_t vertex, uint
     if (mesh->uvs) {
         into = mempcpy(into, mesh->uvs + source * 2, 2 * sizeof(float));
     }
-    if (mesh->colors || mesh->face_colors) {
+    if (mesh->uvs2) {
+        into = mempcpy(into, mesh->uvs2 + source * 2, 2 * sizeof(float));
+    }
+    if (mesh->colors || mesh->face_colors || mesh->opacities) {
         for (size_t i = 0; i < 3; i++) {
             into[i] = mix_channel(packer, source * 3 + i, (uint8_t)(face_color >> i * 8));
         }
-        into[3] = UINT8_MAX;
+        into[3] = mesh->opacities ? mesh->opacities[source] : UINT8_MAX;
     }
 }
 

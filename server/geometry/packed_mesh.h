@@ -5,10 +5,12 @@
 
 // A vertex is a position, then those of these that it has, in this order.
 typedef enum {
-    VERTEX_NORMAL = 1, // three floats
-    VERTEX_UV = 2,     // two floats
-    VERTEX_COLOR = 4,  // sRGB bytes, padded to four: the vertex's colour times its face's
-    VERTEX_FORMAT_COUNT = 8,
+    VERTEX_NORMAL = 1,   // three floats
+    VERTEX_UV = 2,       // two floats
+    VERTEX_UV2 = 4,      // two floats
+    VERTEX_COLOR = 8,    // sRGB bytes, padded to four: the vertex's colour times its face's
+    VERTEX_OPACITY = 16, // a byte in place of that padding, so only with a colour
+    VERTEX_FORMAT_COUNT = 32,
 } VertexFormat;
 
 typedef struct {
@@ -21,11 +23,11 @@ VertexFormat vertex_format_of(const Mesh *mesh);
 
 static inline size_t vertex_size(VertexFormat format) {
     return 12 + (format & VERTEX_NORMAL ? 12 : 0) + (format & VERTEX_UV ? 8 : 0) +
-           (format & VERTEX_COLOR ? 4 : 0);
+           (format & VERTEX_UV2 ? 8 : 0) + (format & VERTEX_COLOR ? 4 : 0);
 }
 
 static inline size_t vertex_offset(VertexFormat format, VertexFormat attribute) {
-    return vertex_size(format & (attribute - 1));
+    return vertex_size(format & (attribute - 1)) - (attribute == VERTEX_OPACITY);
 }
 
 // Triangles without normals get them from the crease angle.

@@ -21,7 +21,7 @@ enum { UV_CHANNELS = 2 };
 
 struct Quadrics {
     const Skin *skin;
-    size_t channels, shading_channels; // a normal and a colour, and then the UVs
+    size_t channels, shading_channels; // a normal, a colour and an opacity, and then the UVs
     Vec3 *positions;                   // of each vertex, from the first
     double *values;                    // of each vertex's channels, weighted
     Quadric *shapes;                   // of each point
@@ -62,14 +62,14 @@ static void add_linear(Linear *sum, Linear linear, double weight) {
 }
 
 // The length that a unit of UV stands for, on the whole.
-static double uv_length(const Skin *skin) {
+static double uv_length(const Skin *skin, VertexFormat set) {
     const PackedMesh *patch = skin->patch;
     double length = 0, in_uvs = 0;
     for (uint32_t corner = 0; corner < patch->index_count; corner++) {
         uint32_t a = patch->indices[corner], b = patch->indices[next_corner(corner)];
         length += vec3_length(vec3_sub(skin_position(skin, a), skin_position(skin, b)));
-        in_uvs += vec3_length(vec3_sub(skin_read(skin, patch->vertices, a, VERTEX_UV),
-                                       skin_read(skin, patch->vertices, b, VERTEX_UV)));
+        in_uvs += vec3_length(vec3_sub(skin_read(skin, patch->vertices, a, set),
+                                       skin_read(skin, patch->vertices, b, set)));
     }
     return in_uvs > 0 ? length / in_uvs : 0;
 }
@@ -123,8 +123,10 @@ static void add_triangle(Quadrics *quadrics, const uint32_t vertices[3]) {
 
 Quadrics *quadrics_new(const Skin *skin) {
     size_t count = skin->patch->vertex_count, shading = skin->format & VERTEX_COLOR ? 6 : 3;
-    bool has_uvs = skin->format & VERTEX_UV;
-    size_t channels = shading + (has_uvs ? UV_CHANNELS : 0);
+    shading += skin->format & VERTEX_OPACITY ? 1 : 0;
+    bool has_uvs = skin->format & (VERTEX_UV | VERTEX_UV2);
+    size_t second_uvs = shading + (skin->format & VERTEX_UV ? UV_CHANNELS : 0);
+    size_t channels = second_uvs + (skin->format & VERTEX_UV2 ? UV_CHANNELS : 0);
     Quadrics *quadrics = g_new(Quadrics, 1);
     *quadrics = (Quadrics){skin,
                            channels,
@@ -144,8 +146,14 @@ Quadrics *quadrics_new(const Skin *skin) {
     if (skin->format & VERTEX_COLOR) {
         read_channels(quadrics, VERTEX_COLOR, 3, 3, blot_weight);
     }
-    if (has_uvs) {
-        read_channels(quadrics, VERTEX_UV, shading, UV_CHANNELS, uv_length(skin));
+    if (skin->format & VERTEX_OPACITY) {
+        read_channels(quadrics, VERTEX_OPACITY, 6, 1, blot_weight);
+    }
+    if (skin->format & VERTEX_UV) {
+        read_channels(quadrics, VERTEX_UV, shading, UV_CHANNELS, uv_length(skin, VERTEX_UV));
+    }
+    if (skin->format & VERTEX_UV2) {
+        read_channels(quadrics, VERTEX_UV2, second_uvs, UV_CHANNELS, uv_length(skin, VERTEX_UV2));
     }
     for (size_t first = 0; first < skin->patch->index_count; first += 3) {
         add_triangle(quadrics, skin->patch->indices + first);

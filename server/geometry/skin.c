@@ -4,6 +4,17 @@
 
 #include "geometry/numbering.h"
 
+// Among runs of one size, equal bytes get equal numbers.
+static uint32_t number_bytes(Numbering *numbering, const uint8_t *bytes, size_t size) {
+    uint32_t number = 0;
+    for (size_t at = 0; at < size; at += 2 * sizeof(uint32_t)) {
+        uint32_t words[2] = {0};
+        memcpy(words, bytes + at, MIN(sizeof words, size - at));
+        number = numbering_add(numbering, (Key){number, words[0], words[1]});
+    }
+    return number;
+}
+
 Skin skin_new(const PackedMesh *patch, VertexFormat format) {
     size_t count = patch->vertex_count;
     Skin skin = {patch, format, vertex_size(format), .point_of = g_new(uint32_t, count),
@@ -12,15 +23,12 @@ Skin skin_new(const PackedMesh *patch, VertexFormat format) {
     size_t after_normal = vertex_size(VERTEX_NORMAL);
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         uint32_t point = numbering_add(&points, key_of_point(skin_position(&skin, vertex)));
-        // A UV and a colour just fill a key.
-        Key paint = {0};
-        memcpy(&paint, patch->vertices + vertex * skin.stride + after_normal,
-               skin.stride - after_normal);
+        uint32_t paint =
+            number_bytes(&paints, patch->vertices + vertex * skin.stride + after_normal,
+                         skin.stride - after_normal);
         skin.point_of[vertex] = point;
         skin.look_of[vertex] =
-            skin.stride == after_normal
-                ? point
-                : numbering_add(&looks, (Key){point, numbering_add(&paints, paint)});
+            skin.stride == after_normal ? point : numbering_add(&looks, (Key){point, paint});
     }
     skin.point_count = points.keys.count;
     skin.look_count = MAX(looks.keys.count, skin.point_count);

@@ -1,7 +1,7 @@
 // A patch of triangles as the simplifier sees it.
 //
 // A point is the vertices at one position. A look is those of a point that differ only in their
-// normals, so the edges between looks are the seams of UVs and colours.
+// normals, so the edges between looks are the seams of UVs, colours and opacities.
 #pragma once
 
 #include "geometry/fans.h"
@@ -20,15 +20,16 @@ Skin skin_new(const PackedMesh *patch, VertexFormat format);
 void skin_clear(Skin *skin);
 
 // Of a vertex among any that are laid out like the skin's. An `attribute` of 0 is the position, and
-// colours are in full scales.
+// colours and opacities are in full scales.
 static inline Vec3 skin_read(const Skin *skin, const uint8_t *vertices, uint32_t vertex,
                              VertexFormat attribute) {
     const uint8_t *bytes =
         vertices + vertex * skin->stride + (attribute ? vertex_offset(skin->format, attribute) : 0);
-    const float *floats = (const float *)bytes;
-    return attribute == VERTEX_COLOR ? vec3_scale(VEC3(bytes[0], bytes[1], bytes[2]), 1.0 / 255)
-           : attribute == VERTEX_UV  ? VEC3(floats[0], floats[1], 0)
-                                     : vec3_from_floats(floats);
+    const float *floats = (const void *)bytes;
+    return attribute == VERTEX_COLOR     ? vec3_scale(VEC3(bytes[0], bytes[1], bytes[2]), 1.0 / 255)
+           : attribute == VERTEX_OPACITY ? VEC3(bytes[0] / 255.0, 0, 0)
+           : attribute & (VERTEX_UV | VERTEX_UV2) ? VEC3(floats[0], floats[1], 0)
+                                                  : vec3_from_floats(floats);
 }
 
 static inline Vec3 skin_position(const Skin *skin, uint32_t vertex) {

@@ -72,14 +72,26 @@ static void compare_shading(Survey *survey, const Match *match) {
     if (skin->format & VERTEX_COLOR) {
         change += vec3_largest(vec3_abs(difference(survey, match, VERTEX_COLOR)));
     }
+    if (skin->format & VERTEX_OPACITY) {
+        change += fabs(difference(survey, match, VERTEX_OPACITY).x);
+    }
     double weight = lesser(1, change / PLAIN_DIFFERENCE) * reach_of(skin, match);
     tally_add(&survey->shading, change * weight, lesser(change, PLAIN_DIFFERENCE) * weight,
               match->area);
 }
 
+// How far a set of UVs has slid, as a share of the coarse triangle's perimeter.
+static double share_slid(const Survey *survey, const Match *match, VertexFormat set) {
+    if (!(survey->skin->format & set)) {
+        return 0;
+    }
+    return vec3_length(difference(survey, match, set)) /
+           greater(perimeter(survey, match->coarse.vertices, set), 1e-9);
+}
+
 static void compare_uvs(Survey *survey, const Match *match) {
-    double share = vec3_length(difference(survey, match, VERTEX_UV)) /
-                   greater(perimeter(survey, match->coarse.vertices, VERTEX_UV), 1e-9);
+    double share =
+        greater(share_slid(survey, match, VERTEX_UV), share_slid(survey, match, VERTEX_UV2));
     double slide = lesser(1, share) * perimeter(survey, match->coarse.vertices, 0);
     tally_add(&survey->sliding, slide, slide, match->area);
 }
@@ -119,7 +131,7 @@ Stray stray_measure(const Matches *matches, const Collapse *collapse, const uint
         double gap = vec3_length(difference(&survey, match, 0));
         tally_add(&survey.shape, gap, gap, match->area);
         compare_shading(&survey, match);
-        if (survey.skin->format & VERTEX_UV) {
+        if (survey.skin->format & (VERTEX_UV | VERTEX_UV2)) {
             compare_uvs(&survey, match);
         }
     }

@@ -67,6 +67,16 @@ static void place_points(Welded *welded, const Box *bounds, Vec3 stretch) {
     }
 }
 
+// Numbers the pairs of a vertex's UV and `earlier`. Without `uvs`, that is the number.
+static uint32_t number_uv(Numbering *numbering, const float *uvs, size_t vertex, uint32_t earlier) {
+    if (!uvs) {
+        return earlier;
+    }
+    Key key = key_on_grid(VEC3(uvs[vertex * 2], uvs[vertex * 2 + 1], 0), 1.0 / (1 << UV_BITS));
+    key.c = earlier;
+    return numbering_add(numbering, key);
+}
+
 static void number_looks(Welded *welded) {
     const Mesh *source = welded->source, *mesh = &welded->mesh;
     g_auto(Numbering) uvs = {0};
@@ -77,10 +87,8 @@ static void number_looks(Welded *welded) {
         size_t vertex = welded_vertex(welded, corner);
         if (!look_of[vertex]) {
             Key key = {mesh->indices[corner], color_key(source->colors, vertex)};
-            if (source->uvs) {
-                Vec3 uv = VEC3(source->uvs[vertex * 2], source->uvs[vertex * 2 + 1], 0);
-                key.c = numbering_add(&uvs, key_on_grid(uv, 1.0 / (1 << UV_BITS)));
-            }
+            key.b |= source->opacities ? (uint32_t)source->opacities[vertex] << 24 : 0;
+            key.c = number_uv(&uvs, source->uvs2, vertex, number_uv(&uvs, source->uvs, vertex, 0));
             look_of[vertex] = 1 + numbering_add(&looks, key);
         }
         welded->looks[corner] = look_of[vertex] - 1;

@@ -16,7 +16,7 @@ typedef struct {
 
     Fans fans; // the corners at each point
     // For each corner a number, which it shares with those that have the same:
-    uint32_t *looks;  // point, UV and vertex colour
+    uint32_t *looks;  // point, UVs, vertex colour and opacity
     uint32_t *wedges; // look, face colour and group
     size_t look_count;
     LIST(uint32_t) wedge_corners; // one of each wedge

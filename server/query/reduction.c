@@ -55,9 +55,11 @@ static void pack(Dressed *mesh, const Array *groups, Reduced *reduced) {
            mesh->positions.count);
     append(bytes, reduced, MESH_NORMALS, NUMBER_F32, mesh->normals.items, mesh->normals.count);
     append(bytes, reduced, MESH_UVS, NUMBER_F32, mesh->uvs.items, mesh->uvs.count);
+    append(bytes, reduced, MESH_UVS2, NUMBER_F32, mesh->uvs2.items, mesh->uvs2.count);
     append(bytes, reduced, MESH_FACE_MATERIALS, NUMBER_U32, mesh->faces.items,
            groups ? mesh->faces.count : 0);
     append(bytes, reduced, MESH_COLORS, NUMBER_U8, mesh->colors.items, mesh->colors.count);
+    append(bytes, reduced, MESH_OPACITIES, NUMBER_U8, mesh->opacities.items, mesh->opacities.count);
     append(bytes, reduced, MESH_FACE_COLORS, NUMBER_U8, mesh->face_colors.items,
            mesh->face_colors.count);
     reduced->content = asset_inspect(bytes->str, bytes->len);

@@ -53,7 +53,7 @@ Painter *painter_new(Copies *copies, bool software) {
     GLint uniform_alignment = 0, storage_alignment = 0;
     glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &uniform_alignment);
     glGetIntegerv(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT, &storage_alignment);
-    *painter = (Painter){copies, programs_new(software), vertex_arrays_new(),
+    *painter = (Painter){copies, programs_new(software),
                          .block_alignment = (size_t)MAX(uniform_alignment, storage_alignment)};
 
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
@@ -234,7 +234,7 @@ static void set_raster_state(const DrawState *state) {
 }
 
 // One call for each run of commands in one slab. Returns how many that was.
-static size_t draw_batch(const Painter *painter, const Job *job, const Batch *batch) {
+static size_t draw_batch(Painter *painter, const Job *job, const Batch *batch) {
     static const GLenum MODES[] = {[TOPOLOGY_POINTS] = GL_POINTS,
                                    [TOPOLOGY_LINES] = GL_LINES,
                                    [TOPOLOGY_TRIANGLES] = GL_TRIANGLES};

@@ -12,6 +12,8 @@
     X(shading, SHADING)                                                                            \
     X(alpha_mode, ALPHA_MODE)                                                                      \
     X(maps, MAPS)                                                                                  \
+    X(second_uv_maps, SECOND_UV_MAPS)                                                              \
+    X(vertex_opacities, VERTEX_OPACITIES)                                                          \
     X(vertex_colors, VERTEX_COLORS)                                                                \
     X(orthographic, ORTHOGRAPHIC)                                                                  \
     X(two_layers, TWO_LAYERS)                                                                      \
@@ -60,7 +62,9 @@ const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
     bool read = slot == TEXTURE_COLOR                ? true
                 : slot == TEXTURE_METALLIC_ROUGHNESS ? shading == SHADING_PBR
                                                      : shading != SHADING_UNLIT;
-    return read && state->vertex_format & VERTEX_UV ? appearance->textures[slot] : NULL;
+    const Texture *texture = read ? appearance->textures[slot] : NULL;
+    VertexFormat set = texture && texture->sampling.uv_set ? VERTEX_UV2 : VERTEX_UV;
+    return state->vertex_format & set ? texture : NULL;
 }
 
 static Features features_of(const DrawList *list, const DrawState *state, bool software) {
@@ -70,6 +74,8 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
         .shading = shading_of(state),
         .alpha_mode = state->alpha_mode,
         .vertex_colors = (state->vertex_format & VERTEX_COLOR) != 0,
+        .vertex_opacities =
+            state->vertex_format & VERTEX_OPACITY && state->alpha_mode != ALPHA_OPAQUE,
         .orthographic = list->camera.orthographic,
         .two_layers = state->two_layers,
         .round_ends =
@@ -77,12 +83,15 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
         .fog = (uint8_t)appearance->fog.mode,
     };
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
-        features.maps |= texture_in_use(state, slot) ? 1 << slot : 0;
+        const Texture *texture = texture_in_use(state, slot);
+        features.maps |= texture ? 1 << slot : 0;
+        features.second_uv_maps |= texture && texture->sampling.uv_set ? 1 << slot : 0;
     }
     if (list->ids) {
         features.ids = true;
         features.shading = SHADING_UNLIT;
         features.maps &= state->alpha_mode == ALPHA_MASK ? 1 << TEXTURE_COLOR : 0;
+        features.second_uv_maps &= features.maps;
         features.vertex_colors = false;
         features.fog = FOG_NONE;
     }

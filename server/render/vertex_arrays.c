@@ -23,6 +23,7 @@ static const Attribute ATTRIBUTES[] = {
     {INSTANCE_BINDING, 0, 4, GL_FLOAT, offsetof(Instance, rows[2])},
     {INSTANCE_BINDING, 0, 4, GL_FLOAT, offsetof(Instance, color)},
     {INSTANCE_BINDING, 0, 2, GL_FLOAT, offsetof(Instance, normal_scale)},
+    {VERTEX_BINDING, VERTEX_UV2, 2, GL_FLOAT},
 };
 
 static void describe(GLuint array, VertexFormat format) {
@@ -41,15 +42,6 @@ static void describe(GLuint array, VertexFormat format) {
     glVertexArrayBindingDivisor(array, INSTANCE_BINDING, 1);
 }
 
-VertexArrays vertex_arrays_new(void) {
-    VertexArrays arrays;
-    glCreateVertexArrays(VERTEX_FORMAT_COUNT, arrays.of_format);
-    for (VertexFormat format = 0; format < VERTEX_FORMAT_COUNT; format++) {
-        describe(arrays.of_format[format], format);
-    }
-    return arrays;
-}
-
 void vertex_arrays_clear(VertexArrays *arrays) {
     glDeleteVertexArrays(VERTEX_FORMAT_COUNT, arrays->of_format);
 }
@@ -62,14 +54,20 @@ static void attach(const VertexArrays *arrays, VertexFormat format, GLuint meshe
     glVertexArrayVertexBuffer(array, INSTANCE_BINDING, instances, 0, sizeof(Instance));
 }
 
-void vertex_arrays_bind(const VertexArrays *arrays, VertexFormat format, GLuint meshes,
+void vertex_arrays_bind(VertexArrays *arrays, VertexFormat format, GLuint meshes,
                         GLuint instances) {
+    if (!arrays->of_format[format]) {
+        glCreateVertexArrays(1, &arrays->of_format[format]);
+        describe(arrays->of_format[format], format);
+    }
     attach(arrays, format, meshes, instances);
     glBindVertexArray(arrays->of_format[format]);
 }
 
 void vertex_arrays_unbind(const VertexArrays *arrays) {
     for (VertexFormat format = 0; format < VERTEX_FORMAT_COUNT; format++) {
-        attach(arrays, format, 0, 0);
+        if (arrays->of_format[format]) {
+            attach(arrays, format, 0, 0);
+        }
     }
 }

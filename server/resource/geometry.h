@@ -14,7 +14,9 @@ enum {
     ARRAY_INDICES,
     ARRAY_NORMALS,
     ARRAY_COLORS,
+    ARRAY_OPACITIES,
     ARRAY_UVS,
+    ARRAY_UVS2,
     ARRAY_FACE_SIZES, // of polygons: integers from 3 up, which sum to the count of corners
     ARRAY_FACE_COLORS,
     ARRAY_ROLE_COUNT,

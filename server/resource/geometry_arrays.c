@@ -118,7 +118,7 @@ Geometry *geometry_from_arrays(Resources *resources, const GeometrySource *sourc
     bool creased = source->topology == TOPOLOGY_TRIANGLES && !arrays[ARRAY_NORMALS];
     struct {
         Digest digests[ARRAY_ROLE_COUNT];
-        uint8_t types[ARRAY_ROLE_COUNT], topology, strip, padding[7];
+        uint8_t types[ARRAY_ROLE_COUNT], topology, strip, padding[8 - (ARRAY_ROLE_COUNT + 2) % 8];
         double crease_degrees;
     } key = {.topology = source->topology,
              .strip = source->strip,
@@ -145,7 +145,9 @@ Geometry *geometry_from_arrays(Resources *resources, const GeometrySource *sourc
             as_floats(geometry, ARRAY_POSITIONS, arrays[ARRAY_POSITIONS], geometry->origin),
         .normals = as_floats(geometry, ARRAY_NORMALS, arrays[ARRAY_NORMALS], VEC3(0, 0, 0)),
         .uvs = as_floats(geometry, ARRAY_UVS, arrays[ARRAY_UVS], VEC3(0, 0, 0)),
+        .uvs2 = as_floats(geometry, ARRAY_UVS2, arrays[ARRAY_UVS2], VEC3(0, 0, 0)),
         .colors = as_colors(geometry, ARRAY_COLORS, arrays[ARRAY_COLORS]),
+        .opacities = as_colors(geometry, ARRAY_OPACITIES, arrays[ARRAY_OPACITIES]),
         .face_colors = as_colors(geometry, ARRAY_FACE_COLORS, arrays[ARRAY_FACE_COLORS]),
     };
     if (arrays[ARRAY_FACE_SIZES]) {

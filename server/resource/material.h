@@ -11,6 +11,7 @@ typedef struct {
     int32_t wrap_u, wrap_v, filter, mipmaps;
     double offset[2], rotation, scale[2];
     double strength;
+    int64_t uv_set; // 0 or 1
 } Sampling;
 
 typedef struct {

@@ -61,10 +61,12 @@ const Field COMMON_FIELDS[NODE_OWN] = {
                                IN(textures[TEXTURE_EMISSIVE])},
     [NODE_OCCLUSION_TEXTURE] = {"occlusion_texture", FIELD_TEXTURE, "Red dims ambient light.",
                                 IN(textures[TEXTURE_OCCLUSION])},
-    [NODE_ALPHA_MODE] = {"alpha_mode", FIELD_CHOICE,
-                         "As in glTF. By default it blends when opacity is under 1.",
-                         CHOICES("opaque", "mask", "blend"), .initial.choice = AUTOMATIC,
-                         .automatic = true, IN(alpha_mode)},
+    [NODE_ALPHA_MODE] =
+        {"alpha_mode", FIELD_CHOICE,
+         "As in glTF. By default it blends when opacity is under 1, or the shape has "
+         "opacities.",
+         CHOICES("opaque", "mask", "blend"), .initial.choice = AUTOMATIC, .automatic = true,
+         IN(alpha_mode)},
     [NODE_ALPHA_CUTOFF] = {"alpha_cutoff", FIELD_NUMBER, "For mask: less alpha is not drawn.",
                            RANGE_NOT_NEGATIVE, .initial.number = 0.5, IN(alpha_cutoff)},
     [NODE_CREASE_ANGLE] = {"crease_angle", FIELD_NUMBER,

@@ -25,7 +25,7 @@ typedef enum {
     FIELD_SCALE,    // numbers, three
     FIELD_MATRIX,   // matrix
     FIELD_POINTS,   // array: any numbers, `size` to a group
-    FIELD_COLORS,   // array: RGB triples
+    FIELD_COLORS,   // array: fractions, which u8 gives in 255ths, `size` to a group
     FIELD_INDICES,  // array: unsigned integers
     FIELD_TEXTURE,  // texture
     FIELD_WHICH,    // number: a child's index, WHICH_NONE or WHICH_ALL

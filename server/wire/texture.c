@@ -5,7 +5,19 @@
 
 static const char *const WRAPS[] = {"repeat", "clamp", "mirror", NULL};
 
-enum { ASSET, WRAP_U, WRAP_V, FILTER, MIPMAPS, OFFSET, ROTATION, SCALE, STRENGTH, KEY_COUNT };
+enum {
+    ASSET,
+    WRAP_U,
+    WRAP_V,
+    FILTER,
+    MIPMAPS,
+    OFFSET,
+    ROTATION,
+    SCALE,
+    STRENGTH,
+    UV_SET,
+    KEY_COUNT
+};
 
 static const Field KEYS[KEY_COUNT] = {
     {"asset", FIELD_TEXT, "A PNG or JPEG image.", .required = true},
@@ -17,11 +29,12 @@ static const Field KEYS[KEY_COUNT] = {
     {"rotation", FIELD_NUMBER, "Turns UVs about their origin, in degrees, as glTF does."},
     {"scale", FIELD_VECTOR, "Multiplies UVs.", .size = 2, .initial.numbers = {1, 1}},
     {"strength", FIELD_NUMBER, "For normal and occlusion textures.", .initial.number = 1},
+    {"uv_set", FIELD_INTEGER, "0 lays it on by a mesh's uvs, and 1 by its uvs2.", .range = {0, 1}},
 };
 
 const FieldTable TEXTURE_KEYS =
     FIELD_TABLE(&KEYS[ASSET], &KEYS[WRAP_U], &KEYS[WRAP_V], &KEYS[FILTER], &KEYS[MIPMAPS],
-                &KEYS[OFFSET], &KEYS[ROTATION], &KEYS[SCALE], &KEYS[STRENGTH]);
+                &KEYS[OFFSET], &KEYS[ROTATION], &KEYS[SCALE], &KEYS[STRENGTH], &KEYS[UV_SET]);
 
 static Sampling sampling_of(const Members *members) {
     const double *offset = members_get(members, "offset")->numbers;
@@ -33,7 +46,8 @@ static Sampling sampling_of(const Members *members) {
                       {offset[0], offset[1]},
                       members_get(members, "rotation")->number,
                       {scale[0], scale[1]},
-                      members_get(members, "strength")->number};
+                      members_get(members, "strength")->number,
+                      (int64_t)members_get(members, "uv_set")->number};
 }
 
 Texture *wire_read_texture(const WireSource *source, const Field *field, JsonText text,
@@ -71,6 +85,7 @@ void wire_write_texture(GString *out, const char *key, const Texture *texture) {
         [ROTATION].number = sampling->rotation,
         [SCALE].numbers = {sampling->scale[0], sampling->scale[1]},
         [STRENGTH].number = sampling->strength,
+        [UV_SET].number = (double)sampling->uv_set,
     };
     g_autoptr(GString) unusual = g_string_new(NULL);
     for (size_t i = ASSET + 1; i < KEY_COUNT; i++) {

@@ -118,6 +118,9 @@ test("a mesh's arrays must agree at the end of an edit, not within it", async (t
     ["indices", [0, 1, -1]],
     ["normals", [0, 0, 1]],
     ["uvs", [0, 0, 1, 1]],
+    ["uvs2", [0, 0, 1, 1]],
+    ["opacities", [1, 1]],
+    ["opacities", [1, 1, 2]],
     ["colors", Array(9).fill(255)],
   ]) {
     await assert.rejects(scene.edit([set("m", { [field]: value })]), { kind: "invalid", op: 0, field });

@@ -42,12 +42,12 @@ test("splice overwrites, appends, inserts and removes, as JavaScript's does", as
 test("every array field of every type can be spliced", async (t) => {
   const mesh = {
     positions: TRIANGLES, indices: [0, 1, 2, 3, 4, 5], normals: TRIANGLES, colors: times(18, () => 0),
-    uvs: times(12, () => 0),
+    uvs: times(12, () => 0), uvs2: times(12, () => 0), opacities: times(6, () => 0),
   };
   for (const [type, fields] of [
     ["mesh", { ...mesh, face_colors: times(6, () => 0) }],
-    ["lines", { positions: mesh.positions, indices: mesh.indices, colors: mesh.colors }],
-    ["points", { positions: mesh.positions, colors: mesh.colors }],
+    ["lines", { positions: mesh.positions, indices: mesh.indices, colors: mesh.colors, opacities: mesh.opacities }],
+    ["points", { positions: mesh.positions, colors: mesh.colors, opacities: mesh.opacities }],
     ["instances", { positions: mesh.positions, colors: mesh.colors }],
     ["instances", { matrices: times(16, () => 0) }],
     ["lod", { ranges: [0, 2] }],

@@ -88,7 +88,7 @@ test("flat polygons lose their triangles and none of their area, and a spike out
   assert.equal((await scene.get("less")).fields.face_sizes, undefined);
 });
 
-test("borders between colours, materials and parts of a texture stay where they are", async (t) => {
+test("borders between colours, opacities, materials and parts of a texture stay where they are", async (t) => {
   const grid = sheet(20, 60);
   const left = grid.face_sizes.map((_, face) => face % 20 < 7);
   const apart = { positions: grid.indices.flatMap((i) => grid.positions.slice(i * 3, i * 3 + 3)), face_sizes: grid.face_sizes };
@@ -102,16 +102,19 @@ test("borders between colours, materials and parts of a texture stay where they 
     { ...grid, face_materials: left.map((is) => (is ? "red" : "blue")) },
     { ...apart, colors: perCorner(rgb) },
     { ...apart, uvs: perCorner((is) => [is ? 0.25 : 0.75, 0.5]), texture },
+    { ...apart, uvs: perCorner(() => [0, 0]), uvs2: perCorner((is) => [is ? 0.25 : 0.75, 0.5]), texture: { ...texture, uv_set: 1 } },
+    { ...apart, color: "red", opacities: perCorner((is) => [is ? 1 : 0]) },
   ];
   for (const [i, fields] of ways.entries()) {
     await scene.edit([add("it", "mesh", { ...fields, shading: "unlit" }, { replace: true })]);
-    const before = await look(scene, { root: "it", width: 64, height: 64 });
+    const view = { width: 64, height: 64, background: fields.opacities ? "blue" : "black" };
+    const before = await look(scene, { root: "it", ...view });
 
     const { id, levels } = await simplify(scene, { ratio: 0.02, as: `way-${i}` });
 
     assert.ok(levels[0].triangles <= 16);
     assertColors(before, [[-11, 0, RED], [-7, 0, BLUE]]);
-    assertSamePicture(await look(scene, { root: id, width: 64, height: 64 }), before);
+    assertSamePicture(await look(scene, { root: id, ...view }), before);
   }
 });
 

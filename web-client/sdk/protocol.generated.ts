@@ -576,7 +576,7 @@ export type GroupFields = {
   emissive_texture?: Texture;
   /** Red dims ambient light. */
   occlusion_texture?: Texture;
-  /** As in glTF. By default it blends when opacity is under 1. */
+  /** As in glTF. By default it blends when opacity is under 1, or the shape has opacities. */
   alpha_mode?: "opaque" | "mask" | "blend";
   /** For mask: less alpha is not drawn. */
   alpha_cutoff?: number;
@@ -776,8 +776,12 @@ export type MeshFields = GroupFields & {
   normals?: ArrayValue;
   /** sRGB for each vertex: 0 to 1, or 0 to 255 as u8. */
   colors?: ArrayValue;
+  /** Multiplies the opacity at each vertex: 0 to 1, or 0 to 255 as u8. */
+  opacities?: ArrayValue;
   /** u, v for each vertex. (0, 0) is the top left of an image. */
   uvs?: ArrayValue;
+  /** A second u, v for each vertex, for textures whose uv_set is 1. */
+  uvs2?: ArrayValue;
   /** How many corners each face has. A face may be concave. By default all have 3. */
   face_sizes?: ArrayValue;
   /** sRGB for each face: 0 to 1, or 0 to 255 as u8. */
@@ -796,6 +800,8 @@ export type LinesFields = GroupFields & {
   indices?: ArrayValue;
   /** sRGB for each vertex: 0 to 1, or 0 to 255 as u8. */
   colors?: ArrayValue;
+  /** Multiplies the opacity at each vertex: 0 to 1, or 0 to 255 as u8. */
+  opacities?: ArrayValue;
   /** True joins each vertex to the next. False takes them in pairs. */
   strip?: boolean;
 };
@@ -808,6 +814,8 @@ export type PointsFields = GroupFields & {
   positions?: ArrayValue;
   /** sRGB for each vertex: 0 to 1, or 0 to 255 as u8. */
   colors?: ArrayValue;
+  /** Multiplies the opacity at each vertex: 0 to 1, or 0 to 255 as u8. */
+  opacities?: ArrayValue;
 };
 
 /** The outlines of text, flat or extruded, facing +Z. */
@@ -999,6 +1007,8 @@ export type TextureObject = {
   scale?: [number, number];
   /** For normal and occlusion textures. */
   strength?: number;
+  /** 0 lays it on by a mesh's uvs, and 1 by its uvs2. */
+  uv_set?: number;
 };
 
 /** Keyframes on one field of one node. */

@@ -15,6 +15,7 @@
 #define EMISSIVE_MAP 3
 #define OCCLUSION_MAP 4
 #define HAS(map) ((MAPS >> map & 1) != 0)
+#define FIRST_UV_MAPS (MAPS & ~SECOND_UV_MAPS)
 
 layout(std140, binding = 0) uniform View {
     mat4 projection;
@@ -91,10 +92,21 @@ Constants read_constants() {
 #else
 #define VARYINGS_NORMAL
 #endif
-#if MAPS != 0
+#if FIRST_UV_MAPS != 0
 #define VARYINGS_UV vec2 uv;
 #else
 #define VARYINGS_UV
+#endif
+#if SECOND_UV_MAPS != 0
+#define VARYINGS_UV2 vec2 uv2;
+#else
+#define VARYINGS_UV2
+#endif
+// It is apart from the colour, which in a picture of ids must stay flat.
+#if VERTEX_OPACITIES
+#define VARYINGS_OPACITY float opacity;
+#else
+#define VARYINGS_OPACITY
 #endif
 #if TWO_LAYERS
 #define VARYINGS_SIDE flat float side;
@@ -107,7 +119,10 @@ Constants read_constants() {
 #define VARYINGS_CONSTANTS
 #endif
 #define VARYINGS \
-    Varyings { VARYINGS_COLOR VARYINGS_NORMAL VARYINGS_UV VARYINGS_SIDE VARYINGS_CONSTANTS }
+    Varyings { \
+        VARYINGS_COLOR VARYINGS_NORMAL VARYINGS_UV VARYINGS_UV2 VARYINGS_OPACITY VARYINGS_SIDE \
+        VARYINGS_CONSTANTS \
+    }
 
 // Zero stays zero.
 vec3 unit(vec3 v) {

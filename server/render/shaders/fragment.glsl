@@ -3,10 +3,15 @@ layout(location = 0) out vec4 pixel; // sRGB, times alpha
 
 layout(binding = 0) uniform sampler2D maps[5];
 
-#if MAPS != 0
-#define UV_IN(map) (surface.uv_transforms[map] * vec3(given.uv, 1.0)).xy
-#define TEXEL(map) texture(maps[map], UV_IN(map))
+#if SECOND_UV_MAPS == 0
+#define UV_FOR(map) given.uv
+#elif FIRST_UV_MAPS == 0
+#define UV_FOR(map) given.uv2
+#else
+#define UV_FOR(map) ((SECOND_UV_MAPS >> map & 1) != 0 ? given.uv2 : given.uv)
 #endif
+#define UV_IN(map) (surface.uv_transforms[map] * vec3(UV_FOR(map), 1.0)).xy
+#define TEXEL(map) texture(maps[map], UV_IN(map))
 
 // Khronos PBR Neutral.
 vec3 tone_map(vec3 color) {
@@ -107,6 +112,9 @@ void main() {
     texel = TEXEL(COLOR_MAP);
 #endif
     vec4 base = given.color * texel;
+#if VERTEX_OPACITIES
+    base.a *= given.opacity;
+#endif
 #if VERTEX_COLORS
     // At an antialiased edge, the pixel's centre may lie outside the triangle.
     base = clamp(base, 0.0, 1.0);

@@ -2,12 +2,13 @@
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
-layout(location = 3) in vec3 srgb;
+layout(location = 3) in vec4 srgb_and_opacity;
 layout(location = 4) in vec4 row_x;
 layout(location = 5) in vec4 row_y;
 layout(location = 6) in vec4 row_z;
 layout(location = 7) in vec4 paint;
 layout(location = 8) in vec2 normal_scale_and_side;
+layout(location = 9) in vec2 uv2;
 
 out VARYINGS result;
 
@@ -40,7 +41,10 @@ void main() {
 
     result.color = paint;
 #if VERTEX_COLORS
-    result.color.rgb *= from_srgb(srgb);
+    result.color.rgb *= from_srgb(srgb_and_opacity.rgb);
+#endif
+#if VERTEX_OPACITIES
+    result.opacity = srgb_and_opacity.a;
 #endif
 #if LIT
     // Unlike an inverse, the cofactors exist for a matrix that flattens.
@@ -49,8 +53,11 @@ void main() {
                          dot(cross(row_z.xyz, row_x.xyz), scaled_normal),
                          dot(cross(row_x.xyz, row_y.xyz), scaled_normal));
 #endif
-#if MAPS != 0
+#if FIRST_UV_MAPS != 0
     result.uv = uv;
+#endif
+#if SECOND_UV_MAPS != 0
+    result.uv2 = uv2;
 #endif
 #if CARRIED
     result.constants = read_constants();

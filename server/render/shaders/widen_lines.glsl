@@ -24,11 +24,25 @@ void clip(inout vec2 span, float a, float b) {
     }
 }
 
+// Gives the next vertex what the segment has at this share of its length.
+void pass_on(float share) {
+    result.color = mix(ends[0].color, ends[1].color, share);
+#if FIRST_UV_MAPS != 0
+    result.uv = mix(ends[0].uv, ends[1].uv, share);
+#endif
+#if SECOND_UV_MAPS != 0
+    result.uv2 = mix(ends[0].uv2, ends[1].uv2, share);
+#endif
+#if VERTEX_OPACITIES
+    result.opacity = mix(ends[0].opacity, ends[1].opacity, share);
+#endif
+}
+
 // Two vertices, `along` from the end and `across` to either side, in pixels.
-void emit_rib(vec4 end, vec4 color, vec2 along, vec2 across) {
+void emit_rib(vec4 end, float share, vec2 along, vec2 across) {
     for (float side = -1.0; side <= 1.0; side += 2.0) {
         gl_Position = end + vec4((along + side * across) / view.half_viewport * end.w, 0.0, 0.0);
-        result.color = color;
+        pass_on(share);
         EmitVertex();
     }
 }
@@ -47,8 +61,6 @@ void main() {
         return;
     }
     vec4 start = mix(a, b, span.x), end = mix(a, b, span.y);
-    vec4 start_color = mix(ends[0].color, ends[1].color, span.x);
-    vec4 end_color = mix(ends[0].color, ends[1].color, span.y);
 
     vec2 run = (end.xy / end.w - start.xy / start.w) * view.half_viewport;
     vec2 along = (dot(run, run) > 1e-12 ? normalize(run) : vec2(1.0, 0.0));
@@ -56,9 +68,9 @@ void main() {
     vec2 across = vec2(-along.y, along.x);
     const float TURN = radians(90.0) / (RIBS_AN_END - 0.5);
     for (int rib = RIBS_AN_END - 1; rib >= 0; rib--) {
-        emit_rib(start, start_color, -along * sin(rib * TURN), across * cos(rib * TURN));
+        emit_rib(start, span.x, -along * sin(rib * TURN), across * cos(rib * TURN));
     }
     for (int rib = 0; rib < RIBS_AN_END; rib++) {
-        emit_rib(end, end_color, along * sin(rib * TURN), across * cos(rib * TURN));
+        emit_rib(end, span.y, along * sin(rib * TURN), across * cos(rib * TURN));
     }
 }

@@ -1,11 +1,12 @@
 #include "scene/nodes/vertex_arrays.h"
 
-enum { LINES_POSITIONS = NODE_OWN, LINES_INDICES, LINES_COLORS, LINES_STRIP };
+enum { LINES_POSITIONS = NODE_OWN, LINES_INDICES, LINES_COLORS, LINES_OPACITIES, LINES_STRIP };
 
 static const Field FIELDS[] = {
     POSITIONS_FIELD,
     {"indices", FIELD_INDICES, "The vertices to join. By default all, in order.", .size = 1},
     COLORS_FIELD,
+    OPACITIES_FIELD,
     {"strip", FIELD_BOOLEAN, "True joins each vertex to the next. False takes them in pairs."},
 };
 
@@ -13,7 +14,8 @@ static GeometrySource source_of(const FieldSet *fields) {
     return (GeometrySource){TOPOLOGY_LINES,
                             {[ARRAY_POSITIONS] = field_value(fields, LINES_POSITIONS)->array,
                              [ARRAY_INDICES] = field_value(fields, LINES_INDICES)->array,
-                             [ARRAY_COLORS] = field_value(fields, LINES_COLORS)->array},
+                             [ARRAY_COLORS] = field_value(fields, LINES_COLORS)->array,
+                             [ARRAY_OPACITIES] = field_value(fields, LINES_OPACITIES)->array},
                             .strip = field_value(fields, LINES_STRIP)->boolean};
 }
 

@@ -1,13 +1,14 @@
 #include "scene/nodes/vertex_arrays.h"
 
-enum { POINTS_POSITIONS = NODE_OWN, POINTS_COLORS };
+enum { POINTS_POSITIONS = NODE_OWN, POINTS_COLORS, POINTS_OPACITIES };
 
-static const Field FIELDS[] = {POSITIONS_FIELD, COLORS_FIELD};
+static const Field FIELDS[] = {POSITIONS_FIELD, COLORS_FIELD, OPACITIES_FIELD};
 
 static GeometrySource source_of(const FieldSet *fields) {
     return (GeometrySource){TOPOLOGY_POINTS,
                             {[ARRAY_POSITIONS] = field_value(fields, POINTS_POSITIONS)->array,
-                             [ARRAY_COLORS] = field_value(fields, POINTS_COLORS)->array}};
+                             [ARRAY_COLORS] = field_value(fields, POINTS_COLORS)->array,
+                             [ARRAY_OPACITIES] = field_value(fields, POINTS_OPACITIES)->array}};
 }
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {

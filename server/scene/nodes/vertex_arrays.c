@@ -55,7 +55,9 @@ bool vertex_arrays_check(GeometrySource source, const Limits *limits, Error *err
     }
     return check_per_vertex(source.arrays[ARRAY_NORMALS], "normals", 3, vertices, error) &&
            check_per_vertex(source.arrays[ARRAY_COLORS], "colors", 3, vertices, error) &&
-           check_per_vertex(source.arrays[ARRAY_UVS], "uvs", 2, vertices, error);
+           check_per_vertex(source.arrays[ARRAY_OPACITIES], "opacities", 1, vertices, error) &&
+           check_per_vertex(source.arrays[ARRAY_UVS], "uvs", 2, vertices, error) &&
+           check_per_vertex(source.arrays[ARRAY_UVS2], "uvs2", 2, vertices, error);
 }
 
 Shape vertex_arrays_shape(GeometrySource source, Resources *resources) {

@@ -10,6 +10,11 @@
     }
 #define COLORS_FIELD                                                                               \
     { "colors", FIELD_COLORS, "sRGB for each vertex: 0 to 1, or 0 to 255 as u8.", .size = 3 }
+#define OPACITIES_FIELD                                                                            \
+    {                                                                                              \
+        "opacities", FIELD_COLORS,                                                                 \
+            "Multiplies the opacity at each vertex: 0 to 1, or 0 to 255 as u8.", .size = 1         \
+    }
 
 size_t vertex_arrays_corners(const GeometrySource *source);
 // Checks that the arrays agree with each other.
