@@ -47,7 +47,7 @@ test("a faulty glTF is refused with the place of the fault", async (t) => {
 });
 
 test("a glTF that needs what is not supported is refused by name", async (t) => {
-  for (const name of ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "ACME_magic"]) {
+  for (const name of ["KHR_texture_basisu", "ACME_magic"]) {
     const gltf = squareGltf();
     gltf.json.extensionsRequired = ["KHR_materials_unlit", name];
     await assertRefused(t, gltf.files, "unsupported", new RegExp(`: ${name}$`));

@@ -275,18 +275,73 @@ test("a texture's alpha counts only as the alpha mode says", async (t) => {
   }
 });
 
-test("the colour texture chooses the UV set, and textures on another are named", async (t) => {
+// The square, whose TEXCOORD_n is [n, n] everywhere, with the textures in `uses`.
+function squareWithUvSets(uses) {
   const gltf = new Gltf();
   const index = gltf.texture(quarters());
+  const [baseColorTexture, normalTexture, occlusionTexture] = uses.map((use) => ({ index, ...use }));
+  const material = gltf.add("materials", { pbrMetallicRoughness: { baseColorTexture }, normalTexture, occlusionTexture });
+  const sets = [0, 1, 2].map((n) => [`TEXCOORD_${n}`, gltf.accessor("VEC2", Array(8).fill(n))]);
+  return gltf.show(gltf.square(Object.fromEntries(sets), { material })).files;
+}
+
+test("a mesh keeps two UV sets: those that its textures use, else the first", async (t) => {
+  const overridden = { texCoord: 0, extensions: { KHR_texture_transform: { texCoord: 1 } } };
+  for (const [uses, [first, second], chosen, warnings] of [
+    [[{}], [0, 1], [0], [/TEXCOORD_2/]],
+    [[{ texCoord: 1 }, {}, overridden], [0, 1], [1, 0, 1], [/TEXCOORD_2/]],
+    [[{ texCoord: 2 }, {}], [0, 2], [1, 0], [/TEXCOORD_1/]],
+    [[{ texCoord: 1 }, { texCoord: 2 }, {}], [2, 1], [1, 0], [/occlusion_texture.*third.*TEXCOORD_0/, /TEXCOORD_0/]],
+  ]) {
+    const model = await importModel(t, squareWithUvSets(uses));
+    const { fields } = model.named("shape");
+    assertNumbers(fields.uvs, Array(8).fill(first));
+    assertNumbers(fields.uvs2, Array(8).fill(second));
+    const textures = [fields.texture, fields.normal_texture, fields.occlusion_texture].filter(Boolean);
+    assert.deepEqual(textures.map((texture) => texture.uv_set ?? 0), chosen);
+    assertWarnings(model, warnings);
+  }
+});
+
+test("a texture shows by the second UV set, and is left out of a mesh that lacks it", async (t) => {
+  const gltf = texturedSquare(quarters(), { use: { texCoord: 1 } });
+  const lacking = await importModel(t, gltf.files);
+  await lacking.assertQuarters([WHITE, WHITE, WHITE, WHITE]);
+  assertWarnings(lacking, [/no TEXCOORD_1/]);
+
+  gltf.json.meshes[0].primitives[0].attributes.TEXCOORD_1 = gltf.accessor("VEC2", [1, 1, 0, 1, 0, 0, 1, 0]);
+  await (await importModel(t, gltf.files)).assertQuarters([GREEN, RED, WHITE, BLUE]);
+});
+
+test("the alpha of vertex colours counts only as the alpha mode says", async (t) => {
+  // Alpha is x, and the pixels' centres lie at these.
+  const [left, right] = [16.5 / 64, 48.5 / 64];
+  for (const [material, reds] of [
+    [{}, [1, 1]],
+    [{ alphaMode: "BLEND" }, [left, right]],
+    [{ alphaMode: "MASK" }, [0, 1]],
+    [{ alphaMode: "MASK", alphaCutoff: 1.5 }, [0, 0]],
+  ]) {
+    const gltf = new Gltf();
+    const COLOR_0 = gltf.accessor("VEC4", [0, 1, 1, 0].flatMap((alpha) => [1, 0, 0, alpha]));
+    const model = await importModel(t, gltf.show(gltf.square({ COLOR_0 }, { material: gltf.unlit({}, material) })).files);
+    await model.assertColors([left, right].map((x, i) => [x, 0.25, [255 * reds[i], 0, 0]]));
+    assertWarnings(model, []);
+  }
+});
+
+test("a glow above 1 keeps its hue, and lines show their colour plus their glow", async (t) => {
+  const gltf = new Gltf();
   const material = gltf.add("materials", {
-    pbrMetallicRoughness: { baseColorTexture: { index, texCoord: 1 } },
-    occlusionTexture: { index },
+    pbrMetallicRoughness: { baseColorFactor: [0, 0.125, 0.5, 1] },
+    emissiveFactor: [4, 1, 0],
+    extensions: { KHR_materials_emissive_strength: { emissiveStrength: 0.125 } },
   });
-  const uvs = [0, 0, 2, 0, 2, 2, 0, 2];
-  gltf.show(gltf.square({ TEXCOORD_1: gltf.accessor("VEC2", uvs) }, { material }));
+  gltf.show(gltf.square({}, { material })).show(gltf.square({}, { material, mode: 1 }), {}, { name: "wire" });
   const model = await importModel(t, gltf.files);
-  assertNumbers(model.named("shape").fields.uvs, uvs);
-  assertWarnings(model, [/occlusion_texture.*TEXCOORD_0/]);
+  const { emissive, emissive_strength } = model.named("shape").fields;
+  assertClose([emissive, emissive_strength], [[1, toSrgb(0.25), 0], 0.5]);
+  assertClose(model.named("wire").fields.color, [0.5, 0.25, 0.5].map(toSrgb));
 });
 
 test("cameras and lights go under their node, in the scene's units", async (t) => {
@@ -322,11 +377,11 @@ test("what is not carried over is named once", async (t) => {
   for (let i = 0; i < 2; i++) {
     const extensions = { KHR_materials_transmission: { transmissionFactor: 1 } };
     const material = gltf.add("materials", { alphaMode: "BLEND", extensions });
-    const COLOR_0 = gltf.accessor("VEC4", Array(16).fill(0.5));
-    gltf.show(gltf.square({ COLOR_0 }, { material }));
+    const COLOR_1 = gltf.accessor("VEC4", Array(16).fill(0.5));
+    gltf.show(gltf.square({ COLOR_1 }, { material }));
   }
   const model = await importModel(t, gltf.files);
-  assertWarnings(model, [/KHR_materials_sheen/, /animations/, /alpha/, /transmission/]);
+  assertWarnings(model, [/KHR_materials_sheen/, /animations/, /transmission/, /COLOR_1/]);
   assert.ok(model.named("shape").fields.opacity < 0.5);
 });
 

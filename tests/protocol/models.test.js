@@ -6,10 +6,9 @@ import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { assertClose } from "../support/harness.js";
-import { assertRefused, importModel } from "./import-support.js";
+import { importModel } from "./import-support.js";
 
 const FOLDER = process.env.DIORAMA_MODELS;
-const DRACO = "KHR_draco_mesh_compression";
 
 // The model, and the files beside it that it might need.
 function filesOf(path) {
@@ -20,10 +19,6 @@ function filesOf(path) {
 
 async function check(t, path, expected) {
   const files = filesOf(join(FOLDER, path));
-  if (expected.extensions?.includes(DRACO)) {
-    await assertRefused(t, files, "unsupported", new RegExp(DRACO));
-    return;
-  }
   const { stats, warnings } = await importModel(t, files, { listNodes: false });
   assert.equal(stats.triangles, expected.triangles);
   assert.equal(stats.points, expected.points ?? 0);

@@ -10,10 +10,17 @@
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
 static const char *const EXTENSIONS[] = {
-    "KHR_lights_punctual",   "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",   "KHR_materials_pbrSpecularGlossiness",
-    "KHR_mesh_quantization", "KHR_materials_transmission",
-    "KHR_texture_transform", NULL,
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_mesh_quantization",
+    "KHR_materials_transmission",
+    "KHR_texture_transform",
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    NULL,
 };
 
 static uint32_t read_u32(const uint8_t *data) {
@@ -22,17 +29,21 @@ static uint32_t read_u32(const uint8_t *data) {
     return GUINT32_FROM_LE(value);
 }
 
+static bool refuse_version(double version, Error *error) {
+    return fail(error, ERROR_UNSUPPORTED,
+                "this is glTF %.1f, and only 2 is read; export it again as glTF 2.0", version);
+}
+
 static bool split_glb(GBytes *file, GBytes **json, GBytes **binary, Error *error) {
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(file, &size);
+    if (size >= GLB_HEADER_SIZE && read_u32(data + 4) != 2) {
+        return refuse_version(read_u32(data + 4), error);
+    }
     size_t length = size < GLB_HEADER_SIZE ? GLB_HEADER_SIZE : read_u32(data + 8);
     if (length > size) {
         return fail(error, ERROR_INVALID, "the file is cut short: it has %zu of %zu bytes", size,
                     length);
-    }
-    if (read_u32(data + 4) != 2) {
-        return fail(error, ERROR_UNSUPPORTED, "this is GLB version %u, and only 2 is read",
-                    read_u32(data + 4));
     }
     for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= length;) {
         size_t start = at + CHUNK_HEADER_SIZE, chunk_size = read_u32(data + at);
@@ -65,15 +76,16 @@ static bool open_file(Gltf *gltf, Error *error) {
     return true;
 }
 
-static bool check_version(Part root) {
-    const char *version = part_string(part_object(root, "asset"), "version", NULL);
-    if (!version) {
+static bool check_version(Part root, Error *error) {
+    const cJSON *json =
+        cJSON_GetObjectItemCaseSensitive(part_object(root, "asset").json, "version");
+    // Early exporters wrote a number.
+    double version =
+        cJSON_IsString(json) ? g_ascii_strtod(json->valuestring, NULL) : cJSON_GetNumberValue(json);
+    if (!(version > 0)) {
         return part_fail(root, "this is not glTF: it has no asset.version");
     }
-    if (*version != '2') {
-        part_record_fault(root, ERROR_UNSUPPORTED, "this is glTF %s, and only 2 is read", version);
-    }
-    return part_ok(root);
+    return trunc(version) == 2 || refuse_version(version, error);
 }
 
 // NULL if the list item names one that is read.
@@ -104,8 +116,11 @@ static bool check_extensions(Gltf *gltf, Part root) {
 
 static bool convert(Gltf *gltf) {
     size_t buffer_count = gltf->json.tables[TABLE_BUFFERS].count;
+    size_t view_count = gltf->json.tables[TABLE_BUFFER_VIEWS].count;
     size_t material_count = gltf->json.tables[TABLE_MATERIALS].count + 1;
     gltf->buffers = g_new0(GBytes *, buffer_count);
+    gltf->views = g_new0(GBytes *, view_count);
+    gltf->decoded = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     gltf->images = g_new0(const char *, gltf->json.tables[TABLE_IMAGES].count);
     gltf->materials = g_new0(GltfMaterial, material_count);
 
@@ -118,13 +133,14 @@ static bool convert(Gltf *gltf) {
     for (size_t i = 0; i < buffer_count; i++) {
         g_bytes_unref(gltf->buffers[i]);
     }
-    for (size_t i = 0; i < material_count; i++) {
-        if (gltf->materials[i].color) {
-            g_string_free(gltf->materials[i].color, true);
-            g_string_free(gltf->materials[i].surface, true);
-            g_string_free(gltf->materials[i].textures, true);
-        }
+    for (size_t i = 0; i < view_count; i++) {
+        g_bytes_unref(gltf->views[i]);
     }
+    for (size_t i = 0; i < material_count; i++) {
+        gltf_material_clear(&gltf->materials[i]);
+    }
+    g_hash_table_unref(gltf->decoded);
+    g_free(gltf->views);
     g_free(gltf->buffers);
     g_free(gltf->images);
     g_free(gltf->materials);
@@ -133,8 +149,9 @@ static bool convert(Gltf *gltf) {
 
 bool gltf_read(const Source *source, Model *model, Error *error) {
     Gltf gltf = {.source = source, .model = model};
-    bool ok = open_file(&gltf, error) && check_version(part_root(&gltf.json)) &&
-              check_extensions(&gltf, part_root(&gltf.json)) && convert(&gltf);
+    bool ok = open_file(&gltf, error) && check_version(part_root(&gltf.json), error) &&
+              gltf_json_find_tables(&gltf.json) && check_extensions(&gltf, part_root(&gltf.json)) &&
+              convert(&gltf);
     gltf_json_clear(&gltf.json);
     g_bytes_unref(gltf.binary_chunk);
     return ok;

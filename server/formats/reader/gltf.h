@@ -6,11 +6,17 @@
 #include "formats/reader/source.h"
 #include "geometry/math3d.h"
 
+enum { UV_SET_COUNT = 2 };
+
 typedef struct {
-    GString *color;    // the fields for any shape
-    GString *surface;  // those for a mesh
-    GString *textures; // those for a mesh with UVs
-    size_t uv_set;     // the one that the textures use
+    GString *common;  // the fields for any shape
+    GString *surface; // those for a mesh
+    GString *stroke;  // those for points and lines
+    struct {
+        size_t number;     // the n of the TEXCOORD_n that fills it
+        GString *textures; // the fields for a mesh that has it
+    } uv_sets[UV_SET_COUNT];
+    bool uses_alpha;
 } GltfMaterial;
 
 typedef struct {
@@ -18,18 +24,31 @@ typedef struct {
     const Source *source;
     Model *model;
     GBytes *binary_chunk;
+    GHashTable *decoded; // from an accessor's index to its floats, in the latest Draco primitive
     // These are filled on first use.
     GBytes **buffers;
+    GBytes **views;          // those that were compressed
     const char **images;     // an asset's name, or "" for an image that is left out
     GltfMaterial *materials; // the default material follows the file's own
 } Gltf;
 
 // gltf_data.c
 
-// The caller owns the bytes. NULL after a fault.
+// The caller owns the bytes, which also last as long as `gltf`. NULL after a fault.
 GBytes *gltf_view_bytes(Gltf *gltf, Part view);
 // The image's asset; NULL, with a warning, if it is missing or cannot be decoded.
 const char *gltf_image_asset(Gltf *gltf, Part image);
+
+// gltf_draco.c
+
+// If the primitive is compressed, gives `shape` its indices, and makes the accessors of its
+// attributes readable until the next call. False if it is not, or after a fault.
+bool gltf_draco_decode(Gltf *gltf, Part primitive, Shape *shape);
+
+// gltf_meshopt.c
+
+// The caller owns the bytes. NULL after a fault.
+GBytes *gltf_meshopt_decode(Part extension, GBytes *compressed);
 
 // gltf_accessor.c
 
@@ -50,6 +69,7 @@ uint32_t *gltf_accessor_integers(Gltf *gltf, Part accessor, size_t width, Window
 
 // An absent part gives the default material.
 const GltfMaterial *gltf_material(Gltf *gltf, Part material);
+void gltf_material_clear(GltfMaterial *material);
 // glTF's colours are linear, and the scene's are sRGB.
 void gltf_put_color(GString *fields, const char *key, const double linear[3]);
 

@@ -1,4 +1,4 @@
-// Unpacks accessors, whether interleaved, normalized or sparse, into plain arrays.
+// Unpacks accessors, whether interleaved, normalized, sparse or compressed, into plain arrays.
 
 #include <string.h>
 
@@ -51,13 +51,20 @@ size_t gltf_accessor_width(Part accessor) {
     return 0;
 }
 
+static const ComponentType *type_with_code(size_t code) {
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPONENT_TYPES); i++) {
+        if (COMPONENT_TYPES[i].code == code) {
+            return &COMPONENT_TYPES[i];
+        }
+    }
+    return NULL;
+}
+
 static const ComponentType *component_type(Part owner, bool must_be_unsigned) {
     size_t code = part_size(owner, "componentType", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(COMPONENT_TYPES); i++) {
-        const ComponentType *type = &COMPONENT_TYPES[i];
-        if (type->code == code && (type->is_unsigned || !must_be_unsigned)) {
-            return type;
-        }
+    const ComponentType *type = type_with_code(code);
+    if (type && (type->is_unsigned || !must_be_unsigned)) {
+        return type;
     }
     part_record_fault(owner, ERROR_INVALID, "componentType %zu is not allowed here", code);
     return NULL;
@@ -88,6 +95,17 @@ static bool locate(Gltf *gltf, Part owner, size_t count, Elements *elements) {
     return true;
 }
 
+// Leaves the data NULL if the accessor is all zeros.
+static bool find_elements(Gltf *gltf, Part accessor, size_t count, Elements *elements) {
+    const void *decoded = g_hash_table_lookup(gltf->decoded, GSIZE_TO_POINTER(accessor.index));
+    if (decoded) {
+        *elements = (Elements){type_with_code(FLOAT), elements->width,
+                               elements->width * sizeof(float), decoded};
+        return true;
+    }
+    return !part_has(accessor, "bufferView") || locate(gltf, accessor, count, elements);
+}
+
 static double component_at(const Elements *elements, size_t index, size_t component) {
     const uint8_t *at =
         elements->data + index * elements->stride + component * elements->type->size;
@@ -111,14 +129,15 @@ static double component_at(const Elements *elements, size_t index, size_t compon
 }
 
 static void copy_element(const Elements *elements, size_t from, const Output *output, size_t to) {
+    bool normalized = output->normalized && elements->type->code != FLOAT;
     for (size_t i = 0; i < elements->width; i++) {
         double value = component_at(elements, from, i);
         if (output->as_integers) {
-            ((uint32_t *)output->values)[to * elements->width + i] = (uint32_t)value;
+            ((uint32_t *)output->values)[to * elements->width + i] =
+                value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
         } else {
             ((float *)output->values)[to * elements->width + i] =
-                (float)(output->normalized ? greater(value / elements->type->full_scale, -1)
-                                           : value);
+                (float)(normalized ? greater(value / elements->type->full_scale, -1) : value);
         }
     }
 }
@@ -162,17 +181,18 @@ static void *unpack(Gltf *gltf, Part accessor, size_t width, Window window, bool
         part_record_fault(accessor, ERROR_INVALID, "it has %zu elements, and needs %zu", count,
                           window.total);
     }
+    Elements sparse_values = elements;
     if (!elements.type || !part_ok(accessor) || window.count == 0 ||
-        (part_has(accessor, "bufferView") && !locate(gltf, accessor, count, &elements))) {
+        !find_elements(gltf, accessor, count, &elements)) {
         return NULL;
     }
     G_STATIC_ASSERT(sizeof(float) == sizeof(uint32_t));
     Output output = {g_malloc0_n(window.count * width, sizeof(float)), as_integers,
-                     part_flag(accessor, "normalized") && elements.type->code != FLOAT};
+                     part_flag(accessor, "normalized")};
     for (size_t i = 0; elements.data && i < window.count; i++) {
         copy_element(&elements, window.first + i, &output, i);
     }
-    if (!apply_sparse(gltf, accessor, elements, window, &output)) {
+    if (!apply_sparse(gltf, accessor, sparse_values, window, &output)) {
         g_free(output.values);
         return NULL;
     }

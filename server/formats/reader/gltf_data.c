@@ -54,7 +54,8 @@ static GBytes *load_buffer(const Gltf *gltf, Part buffer) {
     return g_bytes_ref(file->bytes);
 }
 
-GBytes *gltf_view_bytes(Gltf *gltf, Part view) {
+// `view` is a buffer view, or the extension that says where its compressed form lies.
+static GBytes *cut_from_buffer(Gltf *gltf, Part view) {
     Part buffer = part_follow(view, "buffer", TABLE_BUFFERS);
     size_t offset = part_size(view, "byteOffset", 0), size = part_size(view, "byteLength", 0);
     if (!part_require(view, "buffer") || !part_ok(view)) {
@@ -80,6 +81,20 @@ GBytes *gltf_view_bytes(Gltf *gltf, Part view) {
     part_record_fault(view, ERROR_INVALID, "it ends at byte %zu of a buffer that has %zu",
                       offset + size, available);
     return NULL;
+}
+
+GBytes *gltf_view_bytes(Gltf *gltf, Part view) {
+    // A compressed view's own buffer is only a fallback, and often has no data.
+    Part meshopt = part_extension(view, "EXT_meshopt_compression");
+    if (!meshopt.json) {
+        return cut_from_buffer(gltf, view);
+    }
+    GBytes **decoded = &gltf->views[view.index];
+    if (!*decoded) {
+        g_autoptr(GBytes) compressed = cut_from_buffer(gltf, meshopt);
+        *decoded = compressed ? gltf_meshopt_decode(meshopt, compressed) : NULL;
+    }
+    return *decoded ? g_bytes_ref(*decoded) : NULL;
 }
 
 static const char *load_image(Gltf *gltf, Part image) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json_writer.h"
+#include "base/limits.h"
 #include "formats/reader/gltf.h"
 #include "image/color.h"
 
@@ -54,31 +55,51 @@ static void put_uv_transform(GString *fields, Part transform) {
     }
 }
 
-// A mesh has one set of UVs, and the first texture put decides which. False if it is left out.
-static bool put_texture(Gltf *gltf, GltfMaterial *material, const char *key, Part use,
-                        const char *strength_key) {
+// NULL, with a warning, if none of its images can be used.
+static const char *texture_asset(Gltf *gltf, Part texture) {
+    Part webp = part_follow(part_extension(texture, "EXT_texture_webp"), "source", TABLE_IMAGES);
+    Part plain = part_follow(texture, "source", TABLE_IMAGES);
+    if (!webp.json && !plain.json) {
+        model_warn(gltf->model, "textures that have no PNG, JPEG or WebP source are left out");
+    }
+    const char *asset = webp.json ? gltf_image_asset(gltf, webp) : NULL;
+    return !asset && plain.json ? gltf_image_asset(gltf, plain) : asset;
+}
+
+// Which of a mesh's sets holds TEXCOORD_`number`: the one that does already, else the last that no
+// texture uses. UV_SET_COUNT if there is none.
+static size_t choose_uv_set(const GltfMaterial *material, size_t number) {
+    size_t unused = UV_SET_COUNT;
+    for (size_t set = 0; set < UV_SET_COUNT; set++) {
+        if (material->uv_sets[set].number == number) {
+            return set;
+        }
+        unused = material->uv_sets[set].textures->len == 0 ? set : unused;
+    }
+    return unused;
+}
+
+// Returns the fields that it went among, or NULL if it is left out.
+static GString *put_texture(Gltf *gltf, GltfMaterial *material, const char *key, Part use,
+                            const char *strength_key) {
     if (!use.json || !part_require(use, "index")) {
-        return false;
+        return NULL;
     }
     Part texture = part_follow(use, "index", TABLE_TEXTURES);
-    Part image = part_follow(texture, "source", TABLE_IMAGES);
     Part transform = part_extension(use, "KHR_texture_transform");
-    size_t uv_set = part_size(transform, "texCoord", part_size(use, "texCoord", 0));
-    GString *fields = material->textures;
-    if (!image.json) {
-        model_warn(gltf->model, "textures that have no PNG or JPEG source are left out");
-        return false;
+    size_t number = part_size(transform, "texCoord", part_size(use, "texCoord", 0));
+    size_t set = choose_uv_set(material, number);
+    if (set == UV_SET_COUNT) {
+        model_warn(gltf->model, "%s is left out where it uses a third UV set (TEXCOORD_%zu)", key,
+                   number);
+        return NULL;
     }
-    if (fields->len > 0 && uv_set != material->uv_set) {
-        model_warn(gltf->model, "%s is left out where it uses a second UV set (TEXCOORD_%zu)", key,
-                   uv_set);
-        return false;
-    }
-    const char *asset = gltf_image_asset(gltf, image);
+    const char *asset = texture_asset(gltf, texture);
     if (!asset) {
-        return false;
+        return NULL;
     }
-    material->uv_set = uv_set;
+    material->uv_sets[set].number = number;
+    GString *fields = material->uv_sets[set].textures;
     json_open_object(fields, key);
     json_put_string(fields, "asset", asset);
     put_sampler(fields, part_follow(texture, "sampler", TABLE_SAMPLERS));
@@ -86,14 +107,19 @@ static bool put_texture(Gltf *gltf, GltfMaterial *material, const char *key, Par
     if (strength_key && part_has(use, strength_key)) {
         json_put_number(fields, "strength", part_number(use, strength_key, 1));
     }
+    if (set > 0) {
+        json_put_number(fields, "uv_set", (double)set);
+    }
     json_close_object(fields);
-    return true;
+    return fields;
 }
 
-static void put_alpha(Gltf *gltf, Part part, double alpha, GString *fields) {
+static void put_alpha(Gltf *gltf, Part part, double alpha, GltfMaterial *material) {
+    GString *fields = material->common;
     const char *mode = part_string(part, "alphaMode", "OPAQUE");
     bool masked = strcmp(mode, "MASK") == 0, blended = strcmp(mode, "BLEND") == 0;
-    double opacity = masked || blended ? CLAMP(alpha, 0, 1) : 1;
+    material->uses_alpha = masked || blended;
+    double opacity = material->uses_alpha ? CLAMP(alpha, 0, 1) : 1;
     Part transmission = part_extension(part, "KHR_materials_transmission");
     double transmitted = unit_number(transmission, "transmissionFactor", 0);
     if (transmitted > 0) {
@@ -108,27 +134,35 @@ static void put_alpha(Gltf *gltf, Part part, double alpha, GString *fields) {
         json_put_string(fields, "alpha_mode", "blend");
     } else if (masked) {
         json_put_string(fields, "alpha_mode", "mask");
-        json_put_number(fields, "alpha_cutoff", unit_number(part, "alphaCutoff", 0.5));
+        json_put_number(fields, "alpha_cutoff", greater(part_number(part, "alphaCutoff", 0.5), 0));
     }
+}
+
+static double emissive_strength(Part part) {
+    Part extension = part_extension(part, "KHR_materials_emissive_strength");
+    return greater(part_number(extension, "emissiveStrength", 1), 0);
 }
 
 static void put_emission(Gltf *gltf, Part part, GltfMaterial *material) {
     double factor[3] = {0};
     part_numbers(part, "emissiveFactor", factor, 3);
-    if (factor[0] <= 0 && factor[1] <= 0 && factor[2] <= 0) {
+    double peak = vec3_largest(vec3_from(factor));
+    if (peak <= 0) {
         return;
     }
     // Without its texture the factor, usually white, would light up the whole surface.
     Part use = part_object(part, "emissiveTexture");
-    if (use.json && !put_texture(gltf, material, "emissive_texture", use, NULL)) {
+    GString *fields =
+        use.json ? put_texture(gltf, material, "emissive_texture", use, NULL) : material->surface;
+    if (!fields) {
         return;
     }
-    GString *fields = use.json ? material->textures : material->surface;
-    gltf_put_color(fields, "emissive", factor);
-    Part extension = part_extension(part, "KHR_materials_emissive_strength");
-    double strength = part_number(extension, "emissiveStrength", 1);
+    // Before there was an extension for strength, exporters wrote factors above 1.
+    double excess = greater(peak, 1);
+    gltf_put_color(fields, "emissive", vec3_scale(vec3_from(factor), 1 / excess).at);
+    double strength = excess * emissive_strength(part);
     if (strength != 1) {
-        json_put_number(fields, "emissive_strength", greater(strength, 0));
+        json_put_number(fields, "emissive_strength", lesser(strength, LIMIT_MAGNITUDE));
     }
 }
 
@@ -153,15 +187,27 @@ static void put_lit_surface(Gltf *gltf, Part part, Part glossy, GltfMaterial *ma
                 "strength");
 }
 
+// The specification has points and lines show the sum of their colour and their glow.
+static void add_even_glow(Part part, double color[3]) {
+    double factor[3] = {0};
+    part_numbers(part, "emissiveFactor", factor, 3);
+    for (int i = 0; i < 3 && !part_has(part, "emissiveTexture"); i++) {
+        color[i] += factor[i] * emissive_strength(part);
+    }
+}
+
 static void convert(Gltf *gltf, Part part, GltfMaterial *material) {
-    *material = (GltfMaterial){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    *material = (GltfMaterial){g_string_new(NULL),
+                               g_string_new(NULL),
+                               g_string_new(NULL),
+                               {{0, g_string_new(NULL)}, {1, g_string_new(NULL)}}};
     Part glossy = part_extension(part, "KHR_materials_pbrSpecularGlossiness");
     Part base = glossy.json ? glossy : part_object(part, "pbrMetallicRoughness");
     double color[4] = {1, 1, 1, 1};
     part_numbers(base, glossy.json ? "diffuseFactor" : "baseColorFactor", color, 4);
-    gltf_put_color(material->color, "color", color);
-    put_alpha(gltf, part, color[3], material->color);
-    fields_put_material_name(material->color, part_string(part, "name", NULL));
+    gltf_put_color(material->surface, "color", color);
+    put_alpha(gltf, part, color[3], material);
+    fields_put_material_name(material->common, part_string(part, "name", NULL));
 
     put_texture(gltf, material, "texture",
                 part_object(base, glossy.json ? "diffuseTexture" : "baseColorTexture"), NULL);
@@ -172,12 +218,25 @@ static void convert(Gltf *gltf, Part part, GltfMaterial *material) {
         json_put_string(material->surface, "shading", "unlit");
     } else {
         put_lit_surface(gltf, part, glossy, material);
+        add_even_glow(part, color);
+    }
+    gltf_put_color(material->stroke, "color", color);
+}
+
+void gltf_material_clear(GltfMaterial *material) {
+    if (material->common) {
+        g_string_free(material->common, true);
+        g_string_free(material->surface, true);
+        g_string_free(material->stroke, true);
+        for (size_t set = 0; set < UV_SET_COUNT; set++) {
+            g_string_free(material->uv_sets[set].textures, true);
+        }
     }
 }
 
 const GltfMaterial *gltf_material(Gltf *gltf, Part material) {
     size_t index = material.json ? material.index : gltf->json.tables[TABLE_MATERIALS].count;
-    if (!gltf->materials[index].color) {
+    if (!gltf->materials[index].common) {
         convert(gltf, material, &gltf->materials[index]);
     }
     return &gltf->materials[index];

@@ -20,6 +20,10 @@ bool gltf_json_parse(GltfJson *file, GBytes *text, Error *error) {
         return false;
     }
     file->root = json_parse(json);
+    return true;
+}
+
+bool gltf_json_find_tables(GltfJson *file) {
     Part root = part_root(file);
     for (Table table = 0; table < TABLE_COUNT; table++) {
         Part owner = table == TABLE_LIGHTS ? part_extension(root, "KHR_lights_punctual") : root;
@@ -102,6 +106,10 @@ Part part_first(Part part, const char *key) {
     return with_json(part, list && part_ok(part) ? list->child : NULL);
 }
 
+Part part_first_member(Part object) {
+    return with_json(object, object.json && part_ok(object) ? object.json->child : NULL);
+}
+
 Part part_next(Part item) {
     return with_json(item, item.json && part_ok(item) ? item.json->next : NULL);
 }
@@ -155,6 +163,11 @@ double part_value(Part item) {
 size_t part_size(Part part, const char *key, size_t fallback) {
     const cJSON *json = typed_member(part, key, is_size, "a whole number from 0 to 2^40");
     return json ? (size_t)json->valuedouble : fallback;
+}
+
+void part_set_size(Part part, const char *key, size_t value) {
+    cJSON *json = cJSON_GetObjectItemCaseSensitive(part.json, key);
+    cJSON_SetNumberValue(json, (double)value);
 }
 
 bool part_numbers(Part part, const char *key, double *values, size_t count) {

@@ -42,6 +42,8 @@ typedef struct {
 
 // Clear it whether or not this succeeds. Later faults go to `error` too.
 bool gltf_json_parse(GltfJson *file, GBytes *text, Error *error);
+// Call it once the file is known to be of version 2, since version 1 has other tables.
+bool gltf_json_find_tables(GltfJson *file);
 void gltf_json_clear(GltfJson *file);
 
 Part part_root(GltfJson *file);
@@ -66,6 +68,8 @@ Part part_extension(Part part, const char *name);
 // `for (Part item = part_first(part, key); item.json; item = part_next(item))`.
 Part part_first(Part part, const char *key);
 Part part_next(Part item);
+// The same through an object. A member's key is its `json->string`.
+Part part_first_member(Part object);
 
 // The entry of `table` whose index is this member, or this list item.
 Part part_follow(Part part, const char *key, Table table);
@@ -78,5 +82,7 @@ double part_number(Part part, const char *key, double fallback);
 double part_value(Part item);
 // A whole number below 2^40, so that sums, and products with a stride, cannot overflow.
 size_t part_size(Part part, const char *key, size_t fallback);
+// Corrects a number that is there.
+void part_set_size(Part part, const char *key, size_t value);
 // Leaves `values` as they are, and gives false, if the member is absent.
 bool part_numbers(Part part, const char *key, double *values, size_t count);

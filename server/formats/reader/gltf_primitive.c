@@ -46,10 +46,13 @@ static size_t place_in_run(Mode mode, size_t length, size_t element, size_t corn
 }
 
 // Leaves whole elements that stand alone. False if there are none.
-static bool separate_elements(Shape *shape, Mode mode) {
+static bool separate_elements(Model *model, Shape *shape, Mode mode) {
     size_t length = shape->indices ? shape->index_count : shape->vertex_count;
     size_t count = element_count(mode, length) * shape->kind;
     bool is_separate = mode == POINTS || mode == LINES || mode == TRIANGLES;
+    if (count > 0 && count < length) {
+        model_warn(model, "vertices that make no whole segment or triangle are left out");
+    }
     if (!is_separate || (!shape->indices && count < length)) {
         g_autofree uint32_t *run = shape->indices;
         shape->indices = g_new(uint32_t, count);
@@ -64,57 +67,22 @@ static bool separate_elements(Shape *shape, Mode mode) {
 }
 
 // Narrows the window to the vertices in use: primitives often share one large accessor.
-static bool read_indices(Gltf *gltf, Part accessor, Window *window, Shape *shape) {
-    Window all = gltf_accessor_window(accessor);
-    shape->indices = gltf_accessor_integers(gltf, accessor, 1, all);
-    if (!shape->indices) {
-        return false;
-    }
-    shape->index_count = all.count;
+static bool narrow_to_indices(Part owner, Window *window, Shape *shape) {
     uint32_t lowest = UINT32_MAX, highest = 0;
-    for (size_t i = 0; i < all.count; i++) {
+    for (size_t i = 0; i < shape->index_count; i++) {
         lowest = MIN(lowest, shape->indices[i]);
         highest = MAX(highest, shape->indices[i]);
     }
     if (highest >= window->total) {
-        return part_fail(accessor, "the index %u is out of range for %zu vertices", highest,
+        return part_fail(owner, "the index %u is out of range for %zu vertices", highest,
                          window->total);
     }
-    for (size_t i = 0; i < all.count; i++) {
+    for (size_t i = 0; i < shape->index_count; i++) {
         shape->indices[i] -= lowest;
     }
     window->first = lowest;
     window->count = (size_t)highest - lowest + 1;
     return true;
-}
-
-static float *read_colors(Gltf *gltf, Part accessor, Window window, bool alpha_matters) {
-    size_t width = gltf_accessor_width(accessor) == 4 ? 4 : 3;
-    float *colors = gltf_accessor_floats(gltf, accessor, width, window);
-    bool has_alpha = false;
-    for (size_t i = 0; colors && i < window.count; i++) {
-        has_alpha |= width == 4 && colors[i * 4 + 3] < 1;
-        for (size_t channel = 0; channel < 3; channel++) {
-            colors[i * 3 + channel] = (float)color_to_srgb(colors[i * width + channel]);
-        }
-    }
-    if (has_alpha && alpha_matters) {
-        model_warn(gltf->model, "the alpha of vertex colours is left out");
-    }
-    return colors;
-}
-
-static void read_surface(Gltf *gltf, Part attributes, const GltfMaterial *material, Window window,
-                         Shape *shape, GString *fields) {
-    g_autofree char *uv_key = g_strdup_printf("TEXCOORD_%zu", material->uv_set);
-    shape->attributes[ATTRIBUTE_UVS] =
-        gltf_accessor_floats(gltf, part_follow(attributes, uv_key, TABLE_ACCESSORS), 2, window);
-    shape->attributes[ATTRIBUTE_NORMALS] =
-        gltf_accessor_floats(gltf, part_follow(attributes, "NORMAL", TABLE_ACCESSORS), 3, window);
-    fields_append(fields, material->surface);
-    if (!shape->attributes[ATTRIBUTE_NORMALS]) {
-        json_put_number(fields, "crease_angle", 0);
-    }
 }
 
 static bool read_geometry(Gltf *gltf, Part primitive, Window *window, Shape *shape) {
@@ -125,32 +93,110 @@ static bool read_geometry(Gltf *gltf, Part primitive, Window *window, Shape *sha
     shape->kind = mode == POINTS ? SHAPE_POINTS : mode < TRIANGLES ? SHAPE_LINES : SHAPE_MESH;
     Part positions = part_follow(part_object(primitive, "attributes"), "POSITION", TABLE_ACCESSORS);
     Part indices = part_follow(primitive, "indices", TABLE_ACCESSORS);
+    if (gltf_draco_decode(gltf, primitive, shape)) {
+        // Draco keeps no strips.
+        mode = shape->indices && shape->kind == SHAPE_MESH ? TRIANGLES : mode;
+    } else if (indices.json) {
+        Window all = gltf_accessor_window(indices);
+        shape->indices = gltf_accessor_integers(gltf, indices, 1, all);
+        shape->index_count = all.count;
+        if (!shape->indices) {
+            return false;
+        }
+    }
     *window = gltf_accessor_window(positions);
-    if (!positions.json || (indices.json && !read_indices(gltf, indices, window, shape))) {
+    if (!positions.json ||
+        (shape->indices && !narrow_to_indices(indices.json ? indices : primitive, window, shape))) {
         return false;
     }
     shape->vertex_count = window->count;
     shape->attributes[ATTRIBUTE_POSITIONS] = gltf_accessor_floats(gltf, positions, 3, *window);
-    return shape->attributes[ATTRIBUTE_POSITIONS] && separate_elements(shape, (Mode)mode);
+    return shape->attributes[ATTRIBUTE_POSITIONS] &&
+           separate_elements(gltf->model, shape, (Mode)mode);
+}
+
+// NULL if they are all 1.
+static float *alphas_of(const float *rgba, size_t count) {
+    g_autofree float *alphas = g_new(float, count);
+    bool any_shows = false;
+    for (size_t i = 0; i < count; i++) {
+        alphas[i] = rgba[i * 4 + 3];
+        any_shows |= alphas[i] < 1;
+    }
+    return any_shows ? g_steal_pointer(&alphas) : NULL;
+}
+
+static void read_colors(Gltf *gltf, Part accessor, Window window, bool uses_alpha, Shape *shape) {
+    size_t width = gltf_accessor_width(accessor) == 4 ? 4 : 3;
+    float *colors = gltf_accessor_floats(gltf, accessor, width, window);
+    if (colors && width == 4 && uses_alpha) {
+        shape->attributes[ATTRIBUTE_OPACITIES] = alphas_of(colors, window.count);
+    }
+    for (size_t i = 0; colors && i < window.count; i++) {
+        for (size_t channel = 0; channel < 3; channel++) {
+            colors[i * 3 + channel] = (float)color_to_srgb(colors[i * width + channel]);
+        }
+    }
+    shape->attributes[ATTRIBUTE_COLORS] = colors;
+}
+
+static void read_surface(Gltf *gltf, Part attributes, const GltfMaterial *material, Window window,
+                         Shape *shape, GString *fields) {
+    shape->attributes[ATTRIBUTE_NORMALS] =
+        gltf_accessor_floats(gltf, part_follow(attributes, "NORMAL", TABLE_ACCESSORS), 3, window);
+    fields_append(fields, material->surface);
+    if (!shape->attributes[ATTRIBUTE_NORMALS]) {
+        json_put_number(fields, "crease_angle", 0);
+    }
+}
+
+static void read_uv_set(Gltf *gltf, Part attributes, const GltfMaterial *material, size_t set,
+                        Window window, Shape *shape, GString *fields) {
+    g_autofree char *key = g_strdup_printf("TEXCOORD_%zu", material->uv_sets[set].number);
+    float **uvs = &shape->attributes[set == 0 ? ATTRIBUTE_UVS : ATTRIBUTE_UVS2];
+    if (shape->kind == SHAPE_MESH) {
+        *uvs = gltf_accessor_floats(gltf, part_follow(attributes, key, TABLE_ACCESSORS), 2, window);
+    }
+    if (*uvs) {
+        fields_append(fields, material->uv_sets[set].textures);
+    } else if (material->uv_sets[set].textures->len > 0) {
+        model_warn(gltf->model, "textures are left out of points, lines, and meshes with no %s",
+                   key);
+    }
+}
+
+// Tangents are not missed, since they are derived when drawing.
+static bool is_carried_over(const char *attribute, const GltfMaterial *material) {
+    static const char UVS[] = "TEXCOORD_";
+    if (g_str_has_prefix(attribute, UVS)) {
+        size_t number = g_ascii_strtoull(attribute + strlen(UVS), NULL, 10);
+        return number == material->uv_sets[0].number || number == material->uv_sets[1].number;
+    }
+    static const char *const OTHERS[] = {"POSITION", "NORMAL", "TANGENT", "COLOR_0", NULL};
+    return g_strv_contains(OTHERS, attribute) || g_str_has_prefix(attribute, "JOINTS_") ||
+           g_str_has_prefix(attribute, "WEIGHTS_");
 }
 
 static void read_appearance(Gltf *gltf, Part primitive, Window window, Shape *shape,
                             GString *fields) {
     Part attributes = part_object(primitive, "attributes");
-    Part material_part = part_follow(primitive, "material", TABLE_MATERIALS);
-    bool is_opaque = strcmp(part_string(material_part, "alphaMode", "OPAQUE"), "OPAQUE") == 0;
-    shape->attributes[ATTRIBUTE_COLORS] =
-        read_colors(gltf, part_follow(attributes, "COLOR_0", TABLE_ACCESSORS), window, !is_opaque);
-
-    const GltfMaterial *material = gltf_material(gltf, material_part);
-    fields_append(fields, material->color);
+    const GltfMaterial *material =
+        gltf_material(gltf, part_follow(primitive, "material", TABLE_MATERIALS));
+    read_colors(gltf, part_follow(attributes, "COLOR_0", TABLE_ACCESSORS), window,
+                material->uses_alpha, shape);
+    fields_append(fields, material->common);
     if (shape->kind == SHAPE_MESH) {
         read_surface(gltf, attributes, material, window, shape, fields);
+    } else {
+        fields_append(fields, material->stroke);
     }
-    if (shape->attributes[ATTRIBUTE_UVS]) {
-        fields_append(fields, material->textures);
-    } else if (material->textures->len > 0) {
-        model_warn(gltf->model, "textures are left out of points, lines, and meshes with no UVs");
+    for (size_t set = 0; set < UV_SET_COUNT; set++) {
+        read_uv_set(gltf, attributes, material, set, window, shape, fields);
+    }
+    for (Part item = part_first_member(attributes); item.json; item = part_next(item)) {
+        if (!is_carried_over(item.json->string, material)) {
+            model_warn(gltf->model, "the vertex attribute %s is left out", item.json->string);
+        }
     }
 }
 

@@ -14,8 +14,10 @@ void shape_clear(Shape *shape) {
     *shape = (Shape){0};
 }
 
+// The attributes that a shape has, one after another.
 typedef struct {
-    uint32_t bits[ATTRIBUTE_COUNT][3];
+    size_t count;
+    uint32_t bits[ATTRIBUTE_COUNT * 3];
 } Vertex;
 
 static Vertex get_vertex(const Shape *shape, size_t index) {
@@ -23,32 +25,34 @@ static Vertex get_vertex(const Shape *shape, size_t index) {
     for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
         size_t width = attribute_width(a);
         if (shape->attributes[a]) {
-            memcpy(vertex.bits[a], shape->attributes[a] + index * width, width * sizeof(float));
+            memcpy(vertex.bits + vertex.count, shape->attributes[a] + index * width,
+                   width * sizeof(float));
+            vertex.count += width;
         }
     }
     return vertex;
 }
 
 static void set_vertex(Shape *shape, size_t index, const Vertex *vertex) {
+    const uint32_t *bits = vertex->bits;
     for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
         size_t width = attribute_width(a);
         if (shape->attributes[a]) {
-            memcpy(shape->attributes[a] + index * width, vertex->bits[a], width * sizeof(float));
+            memcpy(shape->attributes[a] + index * width, bits, width * sizeof(float));
+            bits += width;
         }
     }
 }
 
 static bool has_vertex_at(const Shape *shape, size_t index, const Vertex *vertex) {
     Vertex held = get_vertex(shape, index);
-    return memcmp(&held, vertex, sizeof held) == 0;
+    return memcmp(held.bits, vertex->bits, held.count * sizeof(uint32_t)) == 0;
 }
 
 static uint64_t hash_vertex(const Vertex *vertex) {
     uint64_t hash = 0;
-    for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
-        for (size_t i = 0; i < 3; i++) {
-            hash = (hash ^ (hash >> 32) ^ vertex->bits[a][i]) * UINT64_C(0x9E3779B97F4A7C15);
-        }
+    for (size_t i = 0; i < vertex->count; i++) {
+        hash = (hash ^ (hash >> 32) ^ vertex->bits[i]) * UINT64_C(0x9E3779B97F4A7C15);
     }
     return hash;
 }
@@ -95,11 +99,15 @@ static void expand_indices(Shape *shape) {
     *shape = expanded;
 }
 
+static bool is_fraction(Attribute attribute) {
+    return attribute == ATTRIBUTE_COLORS || attribute == ATTRIBUTE_OPACITIES;
+}
+
 // Exporters leave not-a-number in the normals and UVs of degenerate triangles.
 static void mend_attribute(Attribute attribute, float *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
         values[i] = fabsf(values[i]) < LIMIT_MAGNITUDE ? values[i] : 0;
-        if (attribute == ATTRIBUTE_COLORS) {
+        if (is_fraction(attribute)) {
             values[i] = CLAMP(values[i], 0, 1);
         }
     }
@@ -150,7 +158,8 @@ static void put_array(Model *model, GString *fields, const char *key, const char
 }
 
 static void put_attribute(Model *model, GString *fields, Shape *shape, Attribute attribute) {
-    static const char *const KEYS[ATTRIBUTE_COUNT] = {"positions", "normals", "colors", "uvs"};
+    static const char *const KEYS[ATTRIBUTE_COUNT] = {"positions", "normals", "colors",
+                                                      "uvs",       "uvs2",    "opacities"};
     g_autofree float *values = g_steal_pointer(&shape->attributes[attribute]);
     size_t count = shape->vertex_count * attribute_width(attribute);
     if (attribute == ATTRIBUTE_POSITIONS) {
@@ -158,7 +167,7 @@ static void put_attribute(Model *model, GString *fields, Shape *shape, Attribute
     } else {
         mend_attribute(attribute, values, count);
     }
-    uint8_t *bytes = attribute == ATTRIBUTE_COLORS ? colors_as_bytes(values, count) : NULL;
+    uint8_t *bytes = is_fraction(attribute) ? colors_as_bytes(values, count) : NULL;
     if (bytes) {
         put_array(model, fields, KEYS[attribute], "u8", bytes, count);
     } else {
@@ -176,8 +185,7 @@ size_t shape_add(Shape *shape, Model *model, size_t parent, const char *name,
     }
     g_autoptr(GString) all = g_string_new(NULL);
     for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
-        bool applies =
-            shape->kind == SHAPE_MESH || a == ATTRIBUTE_POSITIONS || a == ATTRIBUTE_COLORS;
+        bool applies = shape->kind == SHAPE_MESH || a == ATTRIBUTE_POSITIONS || is_fraction(a);
         if (applies && shape->attributes[a]) {
             put_attribute(model, all, shape, a);
         }

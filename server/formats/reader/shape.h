@@ -13,6 +13,8 @@ typedef enum {
     ATTRIBUTE_NORMALS,
     ATTRIBUTE_COLORS, // sRGB
     ATTRIBUTE_UVS,    // from the image's top left
+    ATTRIBUTE_UVS2,
+    ATTRIBUTE_OPACITIES,
     ATTRIBUTE_COUNT,
 } Attribute;
 
@@ -26,7 +28,9 @@ typedef struct {
 
 // How many numbers one vertex has of it.
 static inline size_t attribute_width(Attribute attribute) {
-    return attribute == ATTRIBUTE_UVS ? 2 : 3;
+    return attribute == ATTRIBUTE_OPACITIES                            ? 1
+           : attribute == ATTRIBUTE_UVS || attribute == ATTRIBUTE_UVS2 ? 2
+                                                                       : 3;
 }
 
 void shape_clear(Shape *shape);
