@@ -16,8 +16,9 @@ MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
 # SANITIZE=1 builds under AddressSanitizer and UBSan, in a folder of its own.
 ifdef SANITIZE
 OUT := build/sanitize
+# The check of vptr probes memory through a pipe, which the reader's sandbox forbids.
 CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
-	-fno-omit-frame-pointer
+	-fno-sanitize=vptr -fno-omit-frame-pointer
 else
 OUT := build
 CFLAGS ?= -O2 -g

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { assertClose } from "../support/harness.js";
 import { BLACK, BLUE, GREEN, Gltf, RED, SQUARE, SQUARE_BOUNDS, WHITE } from "./import-fixtures.js";
-import { png, quarters, squareGltf } from "./import-fixtures.js";
+import { png, quarters, squareGltf, uint32 } from "./import-fixtures.js";
 import { assertNumbers, assertWarnings, importModel } from "./import-support.js";
 
 const QUARTER_TURN_Z = [0, 0, Math.SQRT1_2, Math.SQRT1_2];
@@ -251,6 +251,31 @@ test("textures show upright, from a buffer view, a data URI or a file", async (t
     const model = await importModel(t, { ...texturedSquare(image).files, ...files });
     await model.assertQuarters([RED, GREEN, BLUE, WHITE]);
     assertWarnings(model, []);
+  }
+});
+
+// A lossless WebP of one pixel, by RFC 9649. Each of its five prefix codes has a single symbol.
+function webpPixel([red, green, blue]) {
+  const oneSymbol = (symbol) => [[1, 1], [0, 1], [1, 1], [symbol, 8]];
+  const header = [[0x2f, 8], [0, 28 + 1 + 3], [0, 3]];
+  const fields = [...header, ...[green, red, blue, 255, 0].flatMap(oneSymbol)];
+  const bits = fields.reduceRight((sum, [value, width]) => (sum << BigInt(width)) | BigInt(value), 0n);
+  const data = Buffer.from(bits.toString(16).padStart(32, "0"), "hex").reverse();
+  return Buffer.concat([Buffer.from("RIFF"), uint32(12 + data.length), Buffer.from("WEBPVP8L"), uint32(data.length), data]);
+}
+
+test("EXT_texture_webp's image comes first, and the other stands in if it is missing", async (t) => {
+  for (const [source, files, color, warnings] of [
+    [undefined, { "a.webp": webpPixel(GREEN) }, GREEN, []],
+    [0, { "a.webp": webpPixel(GREEN) }, GREEN, []],
+    [0, {}, RED, [/'a.webp' is not among/]],
+  ]) {
+    const gltf = texturedSquare(png([[RED]]));
+    gltf.json.extensionsUsed = gltf.json.extensionsRequired = ["EXT_texture_webp"];
+    gltf.json.textures[0] = { source, extensions: { EXT_texture_webp: { source: gltf.add("images", { uri: "a.webp" }) } } };
+    const model = await importModel(t, { ...gltf.files, ...files });
+    await model.assertColors([[0.5, 0.25, color]]);
+    assertWarnings(model, warnings);
   }
 });
 
