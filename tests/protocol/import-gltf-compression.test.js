@@ -1,5 +1,4 @@
 // Compressed glTF, made with the encoders that Draco and meshoptimizer publish.
-import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import draco3d from "draco3d";

@@ -142,6 +142,18 @@ static void copy_element(const Elements *elements, size_t from, const Output *ou
     }
 }
 
+static void copy_window(const Elements *elements, Window window, const Output *output) {
+    size_t stride = elements->stride;
+    if (elements->type->code == (output->as_integers ? UNSIGNED_INT : FLOAT) &&
+        stride == elements->width * elements->type->size) {
+        memcpy(output->values, elements->data + window.first * stride, window.count * stride);
+        return;
+    }
+    for (size_t i = 0; i < window.count; i++) {
+        copy_element(elements, window.first + i, output, i);
+    }
+}
+
 static bool apply_sparse(Gltf *gltf, Part accessor, Elements values, Window window,
                          const Output *output) {
     Part sparse = part_object(accessor, "sparse");
@@ -189,8 +201,8 @@ static void *unpack(Gltf *gltf, Part accessor, size_t width, Window window, bool
     G_STATIC_ASSERT(sizeof(float) == sizeof(uint32_t));
     Output output = {g_malloc0_n(window.count * width, sizeof(float)), as_integers,
                      part_flag(accessor, "normalized")};
-    for (size_t i = 0; elements.data && i < window.count; i++) {
-        copy_element(&elements, window.first + i, &output, i);
+    if (elements.data) {
+        copy_window(&elements, window, &output);
     }
     if (!apply_sparse(gltf, accessor, sparse_values, window, &output)) {
         g_free(output.values);
