@@ -144,7 +144,8 @@ static void contest_named(Claims *claims, JsonText names, const Write *write) {
 
 static void contest_field(Claims *claims, JsonText id, JsonText name, JsonText value,
                           const Write *write) {
-    static const char *const NAMING[] = {"material", "face_materials", "camera", "light", "tracks"};
+    static const char *const NAMING[] = {"material", "face_materials", "camera",
+                                         "light",    "tracks",         "joints"};
     contest(claims, key_of(id, "", name), write);
     for (size_t i = 0; i < G_N_ELEMENTS(NAMING); i++) {
         if (json_string_is(name, NAMING[i])) {

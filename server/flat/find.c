@@ -6,7 +6,7 @@
 #include "scene/nodes/instances.h"
 
 // Searches the link's records and the parent's children in step, since either may be many.
-static Record *child_record(const Record *parent, const Link *link) {
+Record *record_child(const Record *parent, const Link *link) {
     Record *instance = mirror_records_of_link(parent->mirror, link), *child = parent->first_child;
     while (instance->parent != parent && child->link != link) {
         instance = instance->next_of_link;
@@ -39,7 +39,7 @@ static bool follow_path(const Flat *flat, const NodeRef *ref, Occurrence *found,
         if (!step_follow((Resolved){above->mirror->scene, above->link->child}, step, &link).node) {
             return fail(error, ERROR_NOT_FOUND, "there is no such path below '%s'", flat->top_id);
         }
-        found->record = link ? child_record(above, link) : above->first_child;
+        found->record = link ? record_child(above, link) : above->first_child;
         note_entry(found, step);
     }
     return true;
@@ -100,7 +100,7 @@ Record *flat_first(const Flat *flat, const Node *node) {
         record = link ? record : NULL;
     }
     while (record && way.count > 0) {
-        record = child_record(record, list_pop(&way));
+        record = record_child(record, list_pop(&way));
     }
     list_free(&way);
     return record;

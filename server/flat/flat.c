@@ -27,6 +27,9 @@ static size_t finish_update(Flat *flat) {
         flat->top = record_create_top(flat->mirrors.items[0], top, NULL);
     }
     size_t visits = flat_walk(flat);
+    LIST_EACH (mirror, &flat->mirrors) {
+        skins_pose(*mirror);
+    }
     records_free_dead(flat);
     mirrors_prune(flat, false);
     flat->changed = false;

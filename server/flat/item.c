@@ -1,6 +1,7 @@
 #include "flat/item.h"
 
 #include "image/color.h"
+#include "scene/deformation.h"
 
 // Plain white would lose its shape under a bright light.
 static const double UNPAINTED_GREY = 0.8;
@@ -129,13 +130,18 @@ static Item *make_parts(const Record *record, const Shape *shape, State *inside)
     return first;
 }
 
-Item *item_from_record(const Record *record, State *inside) {
+Item *item_from_record(const Record *record, State *inside, const JointPoses *joints) {
     const FieldSet *fields = record->fields;
     if (!fields->type->shape) {
         return NULL;
     }
     Shape shape =
         fields->type->shape(fields, &inside->material->appearance, record_scene(record)->resources);
+    if (shape.geometry && deformation_is_present(fields)) {
+        Geometry *rest = shape.geometry;
+        shape.geometry = deformation_apply(fields, rest, joints);
+        resource_release(rest);
+    }
     Item *item = shape.geometry && shape.palette
                      ? make_parts(record, &shape, inside)
                      : make_part(record, &shape, shape.geometry, inside);

@@ -14,6 +14,14 @@ typedef struct {
     LIST(struct Record *) of_link; // by the link's slot, the head of the chain of its records
     GHashTable *tops;              // the same by node, for a Flat's top and for inlines' contents
     size_t records;
+
+    // For skins.c. Each is a set, or NULL.
+    struct {
+        bool any;              // it has had a shape with joints
+        GHashTable *due;       // records whose items are to be made after the walk
+        GHashTable *followers; // nodes that name one whose record has changed
+        GHashTable *outward;   // records with a joint that has no record to follow
+    } skins;
 } Mirror;
 
 typedef struct Record {

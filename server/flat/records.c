@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "flat/bounds_tree.h"
+#include "flat/item.h"
 #include "flat/state.h"
 #include "scene/unfolding.h"
 
@@ -34,6 +35,8 @@ void mirrors_prune(Flat *flat, bool all) {
             flat->mirrors.items[i] = last;
             g_queue_unlink(&mirror->scene->mirrors, &mirror->place);
             g_hash_table_unref(mirror->tops);
+            g_clear_pointer(&mirror->skins.followers, g_hash_table_unref);
+            g_clear_pointer(&mirror->skins.outward, g_hash_table_unref);
             list_free(&mirror->of_link);
             g_free(mirror);
         }
@@ -145,6 +148,17 @@ void record_show(Record *record, bool shown) {
     }
 }
 
+void record_take_item(Record *record, Item *item, const State *inside) {
+    if (item_equal(item, record->item)) {
+        volume_release((Volume *)item);
+    } else {
+        record_show(record, false);
+        volume_release((Volume *)record->item);
+        record->item = item;
+    }
+    record_show(record, record->item && !inside->hidden);
+}
+
 Volume *flat_tree(Flat *flat) {
     LIST(Item *) items = {0};
     LIST_EACH (record, &flat->waiting) {
@@ -164,6 +178,9 @@ static void retire(Record *record) {
     record->dead = true;
     list_push(&flat->dead, record);
     record_show(record, false);
+    if (record->mirror->skins.any) {
+        skins_follow_joint(record);
+    }
     if (node_type(record_node(record)) == &TYPE_LIGHT) {
         g_hash_table_remove(flat->lights, record);
     }
@@ -256,6 +273,7 @@ static void follow_link(Mirror *mirror, const LinkChange *change, Records *scrat
 void mirror_follow_changes(Mirror *mirror) {
     const SceneChanges *changes = &mirror->scene->changes;
     Records scratch = {0};
+    skins_follow_scene(mirror);
     LIST_EACH (change, &changes->links) {
         if (change->linked) {
             follow_link(mirror, change, &scratch);

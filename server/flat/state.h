@@ -40,12 +40,30 @@ void records_free_dead(Flat *flat);
 // Makes the next walk reach the record; with `stale`, also enter it again.
 void record_mark(Record *record, bool stale);
 void record_show(Record *record, bool shown);
+// Takes over the item, which may be NULL, and shows it unless its state, `inside`, is hidden.
+void record_take_item(Record *record, Item *item, const State *inside);
 // The tree of all that is shown. Items enter it only now, so edits that nobody looks at cost less.
 Volume *flat_tree(Flat *flat);
 
 // Each of a scene's mirrors must have done the first before any does the second.
 void mirror_drop_old_contents(Mirror *mirror);
 void mirror_follow_changes(Mirror *mirror);
+
+// find.c
+
+// The record of one of the links below a record's node.
+Record *record_child(const Record *parent, const Link *link);
+
+// skins.c: shapes with joints.
+
+// Its item will be made by skins_pose.
+void skins_defer(Record *shape);
+// Call when a record is entered or retired, if its mirror has had `any` skins.
+void skins_follow_joint(const Record *record);
+// Call when anything in the mirror's scene has changed.
+void skins_follow_scene(Mirror *mirror);
+// Call after the walk, while dead records are still there.
+void skins_pose(Mirror *mirror);
 
 // walk.c
 

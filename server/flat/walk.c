@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "flat/item.h"
 #include "flat/state.h"
+#include "scene/deformation.h"
 #include "scene/nodes/switch.h"
 #include "scene/unfolding.h"
 
@@ -51,15 +52,15 @@ static void enter(Flat *flat, Record *record) {
     Occasion at = record_occasion(record);
     replace_state(&record->entering, state_retain(state_reaching(flat, record)));
     replace_state(&record->inside, state_enter(record->entering, &at));
-    Item *item = item_from_record(record, record->inside);
-    if (item_equal(item, record->item)) {
-        volume_release((Volume *)item);
-    } else {
-        record_show(record, false);
-        volume_release((Volume *)record->item);
-        record->item = item;
+    if (record->mirror->skins.any) {
+        skins_follow_joint(record);
     }
-    record_show(record, record->item && !record->inside->hidden);
+    if (deformation_joints(record->fields)) {
+        skins_defer(record);
+    } else {
+        record_take_item(record, item_from_record(record, record->inside, &(JointPoses){0}),
+                         record->inside);
+    }
 }
 
 // What these types do to a child depends on their own fields and on its position, not just on the

@@ -17,6 +17,23 @@ Affine affine_compose(Vec3 translation, const double quaternion[4], Vec3 scale) 
     return m;
 }
 
+bool affine_decompose(const Affine *m, double shear, double quaternion[4], double scale[3]) {
+    Vec3 axes[3];
+    for (int i = 0; i < 3; i++) {
+        double sign = i == 0 && affine_determinant(m) < 0 ? -1 : 1;
+        scale[i] = sign * vec3_length(m->axes[i]);
+        axes[i] = vec3_scale(vec3_unit(m->axes[i]), sign);
+    }
+    bool square = fabs(vec3_dot(axes[0], axes[1])) + fabs(vec3_dot(axes[1], axes[2])) +
+                      fabs(vec3_dot(axes[2], axes[0])) <
+                  shear;
+    if (!square || affine_determinant(m) == 0) {
+        return false;
+    }
+    quaternion_from_axes(axes, quaternion);
+    return true;
+}
+
 Affine affine_scaling(Vec3 scale) {
     return (Affine){.axes = {VEC3(scale.x, 0, 0), VEC3(0, scale.y, 0), VEC3(0, 0, scale.z)}};
 }

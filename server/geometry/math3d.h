@@ -128,6 +128,8 @@ static inline bool affine_is_finite(const Affine *m) {
 
 // Translation times rotation times scale. The quaternion need not have unit length.
 Affine affine_compose(Vec3 translation, const double quaternion[4], Vec3 scale);
+// The way back. False if it flattens, or if the cosines between its axes add up to `shear`.
+bool affine_decompose(const Affine *m, double shear, double quaternion[4], double scale[3]);
 Affine affine_scaling(Vec3 scale);
 // False if the matrix flattens space.
 bool affine_invert(const Affine *m, Affine *inverse);

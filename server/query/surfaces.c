@@ -1,6 +1,7 @@
 #include "query/surfaces.h"
 
 #include "flat/item.h"
+#include "scene/deformation.h"
 
 typedef struct {
     double count, stretch;
@@ -91,7 +92,7 @@ static void add_shape(Search *search, const Record *record) {
         Affine placement = shape_placement(fields, &shape);
         Vec3 stretch;
         double drawn = unfold(search, record, state, &placement, &stretch);
-        if (fields->type == &TYPE_TEXT || record_inline(record)) {
+        if (fields->type == &TYPE_TEXT || deformation_is_present(fields) || record_inline(record)) {
             search->surfaces.other_triangles += drawn * (double)shape.geometry->elements;
         } else {
             Surface *surface = surface_for(&search->surfaces, record_node(record), &shape);

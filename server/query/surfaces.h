@@ -1,4 +1,5 @@
-// The distinct surfaces of a subtree that can be simplified: all but text and inlines' contents.
+// The distinct surfaces of a subtree that can be simplified: all but text, inlines' contents and
+// meshes that deform.
 #pragma once
 
 #include "query/drawn.h"

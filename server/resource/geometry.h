@@ -63,6 +63,7 @@ typedef struct Geometry {
     uint8_t *edges;
     Measures measures;
     ShadedMesh shading; // kept for its parts to share
+    int64_t posed_at;   // on the monotonic clock, if it is a pose of another
     atomic_bool detail_is_ordered;
     struct Commission *commission; // while that order waits for a thread
     Detail *_Atomic detail;        // NULL until it is built

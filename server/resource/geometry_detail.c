@@ -62,6 +62,10 @@ static void build(void *data) {
 }
 
 void geometry_order_detail(Geometry *geometry, Pool *pool) {
+    // An order holds its geometry, so the poses of an animation would pile up behind a slow build.
+    if (geometry->posed_at && g_get_monotonic_time() < geometry->posed_at + PROBATION_US) {
+        return;
+    }
     if (detail_pays(geometry->mesh.topology, geometry->elements) && !geometry->detail_is_ordered &&
         !atomic_exchange(&geometry->detail_is_ordered, true)) {
         Commission commission = {geometry, pool, g_get_monotonic_time() + PROBATION_US};

@@ -54,6 +54,7 @@ static void add_poses(GHashTable *poses, const Scene *scene, const Tracks *track
             Value value = track_value(track, reading, time);
             g_hash_table_insert(poses, node,
                                 field_set_with(earlier ? earlier : node->fields, index, &value));
+            value_release(reading->field, &value);
         }
     }
 }
@@ -77,24 +78,82 @@ static int compare_ids(const void *a, const void *b) {
     return strcmp(((const Node *)a)->id, ((const Node *)b)->id);
 }
 
+static bool is_clip(const Node *animation) {
+    return node_value(animation, ANIMATION_CLIP)->boolean;
+}
+
+// The one with the better claim is first. Numbers in ids count by value, as an import gives them.
+static int compare_clips(const void *first, const void *second) {
+    const Node *a = first, *b = second;
+    ClipState state = animation_clip_state(a->fields), other = animation_clip_state(b->fields);
+    double lead =
+        node_value(a, ANIMATION_STARTED)->number - node_value(b, ANIMATION_STARTED)->number;
+    return state != other                    ? (state > other ? -1 : 1)
+           : state != CLIP_IDLE && lead != 0 ? (lead > 0 ? -1 : 1)
+                                             : strverscmp(a->id, b->id);
+}
+
+static guint hash_target(const void *track) {
+    return g_str_hash(((const Track *)track)->node);
+}
+
+static gboolean same_target(const void *first, const void *second) {
+    const Track *a = first, *b = second;
+    return strcmp(a->node, b->node) == 0 &&
+           strcmp(a->readings.items[0].field->name, b->readings.items[0].field->name) == 0;
+}
+
+// Adds the tracks to the set, unless it has one for the same field of the same node as any of them.
+static bool claim_targets(GHashTable *claimed, const Tracks *tracks) {
+    LIST_EACH (track, &tracks->all) {
+        if (g_hash_table_contains(claimed, track)) {
+            return false;
+        }
+    }
+    LIST_EACH (track, &tracks->all) {
+        g_hash_table_add(claimed, track);
+    }
+    return true;
+}
+
+// The animations that act, in the order in which they apply.
+static GList *acting_animations(Scene *scene, Moment moment) {
+    g_autoptr(GList) clips = NULL;
+    GList *acting = NULL;
+    TABLE_EACH (each, scene->animations) {
+        Node *node = each;
+        bool idle =
+            is_clip(node) && !moment.scrubbed && animation_clip_state(node->fields) == CLIP_IDLE;
+        if (!idle && node_value(node, ANIMATION_TRACKS)->tracks && node->paths > 0 &&
+            is_active(scene, node)) {
+            GList **list = is_clip(node) ? &clips : &acting;
+            *list = g_list_prepend(*list, node);
+        }
+    }
+    g_autoptr(GHashTable) claimed = g_hash_table_new(hash_target, same_target);
+    clips = g_list_sort(clips, compare_clips);
+    for (const GList *clip = clips; clip; clip = clip->next) {
+        if (claim_targets(claimed, node_value(clip->data, ANIMATION_TRACKS)->tracks)) {
+            acting = g_list_prepend(acting, clip->data);
+        }
+    }
+    return g_list_sort(acting, compare_ids);
+}
+
 static gboolean disagrees(void *node G_GNUC_UNUSED, void *fields, void *scene) {
     return !field_set_check(fields, scene, &(Error){0});
 }
 
 GHashTable *animation_poses(Scene *scene, Moment moment, bool *moving) {
     GHashTable *poses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)field_set_release);
-    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(scene->animations), compare_ids);
+    g_autoptr(GList) acting = acting_animations(scene, moment);
     *moving = false;
-    for (const GList *entry = sorted; entry; entry = entry->next) {
-        Node *animation = entry->data;
-        const FieldSet *fields = animation->fields;
-        const Tracks *tracks = field_value(fields, ANIMATION_TRACKS)->tracks;
-        if (tracks && animation->paths > 0 && is_active(scene, animation)) {
-            add_poses(poses, scene, tracks,
-                      moment.scrubbed ? animation_time_after(fields, moment.seconds)
-                                      : animation_time_at(fields, moment.seconds));
-            *moving |= !moment.scrubbed && animation_is_moving(fields, moment.seconds);
-        }
+    for (const GList *entry = acting; entry; entry = entry->next) {
+        const FieldSet *fields = ((const Node *)entry->data)->fields;
+        add_poses(poses, scene, field_value(fields, ANIMATION_TRACKS)->tracks,
+                  moment.scrubbed ? animation_time_after(fields, moment.seconds)
+                                  : animation_time_at(fields, moment.seconds));
+        *moving |= !moment.scrubbed && animation_is_moving(fields, moment.seconds);
     }
     g_hash_table_foreach_remove(poses, disagrees, scene);
     return poses;

@@ -20,6 +20,7 @@ static void add_value(AssetSet *set, const Field *field, const Value *value);
 
 static void add_track(AssetSet *set, const Track *track) {
     add_array(set, track->times);
+    add_array(set, track->packed);
     add_array(set, track->tangents[0]);
     add_array(set, track->tangents[1]);
     LIST_EACH (value, &track->readings.items[0].values) {

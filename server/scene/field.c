@@ -47,6 +47,14 @@ static const void *resource_of(const Field *field, const Value *value) {
     }
 }
 
+GPtrArray *node_ids_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_ref_string_release);
+}
+
+GArray *number_list_new(size_t count) {
+    return g_array_set_size(g_array_new(false, false, sizeof(double)), (guint)count);
+}
+
 void value_retain(const Field *field, const Value *value) {
     char *text = text_of(field, value);
     if (text) {
@@ -59,6 +67,10 @@ void value_retain(const Field *field, const Value *value) {
         g_atomic_rc_box_acquire(value->palette);
     } else if (field->kind == FIELD_TRACKS) {
         g_atomic_rc_box_acquire(value->tracks);
+    } else if (field->kind == FIELD_NUMBERS) {
+        g_array_ref(value->list);
+    } else if (field->kind == FIELD_NODES) {
+        g_ptr_array_ref(value->ids);
     } else {
         resource_retain(resource_of(field, value));
     }
@@ -76,6 +88,10 @@ void value_release(const Field *field, const Value *value) {
         palette_release(value->palette);
     } else if (field->kind == FIELD_TRACKS) {
         tracks_release(value->tracks);
+    } else if (field->kind == FIELD_NUMBERS) {
+        g_array_unref(value->list);
+    } else if (field->kind == FIELD_NODES) {
+        g_ptr_array_unref(value->ids);
     } else {
         resource_release(resource_of(field, value));
     }

@@ -34,6 +34,8 @@ typedef enum {
     FIELD_FILES,    // bundle
     FIELD_PALETTE,  // palette
     FIELD_TRACKS,   // tracks
+    FIELD_NUMBERS,  // list: any count of numbers, which unlike an array can be animated
+    FIELD_NODES,    // ids
     FIELD_JSON,     // json: borrowed, for whoever knows its `schema` to read
 } FieldKind;
 
@@ -63,6 +65,8 @@ typedef union {
     Bundle *bundle;
     Palette *palette;
     Tracks *tracks;
+    GArray *list;   // of doubles; never changed once it is a value
+    GPtrArray *ids; // of GRefStrings; the same
     JsonText json;
 } Value;
 
@@ -73,6 +77,12 @@ typedef struct {
     bool below_max;    // `max` itself is refused
     bool max_is_limit; // going past it is a `limit` error
 } Range;
+
+static inline bool number_fits(double number, Range range, bool must_be_whole) {
+    return (range.above_min ? number > range.min : number >= range.min) &&
+           (range.below_max ? number < range.max : number <= range.max) &&
+           (!must_be_whole || number == trunc(number));
+}
 
 #define RANGE_FRACTION .range = {0, 1}
 #define RANGE_NOT_NEGATIVE .range = {0, LIMIT_MAGNITUDE}
@@ -117,6 +127,11 @@ enum { MOST_FIELDS = 64 };
 Range field_range(const Field *field);
 // Whether `initial` is a value that a client could write.
 bool field_has_default(const Field *field);
+
+// Empty, and the caller's to fill: it takes over the ids that are added.
+GPtrArray *node_ids_new(void);
+// The caller fills in its `count` numbers.
+GArray *number_list_new(size_t count);
 
 void value_retain(const Field *field, const Value *value);
 void value_release(const Field *field, const Value *value);

@@ -69,24 +69,6 @@ Standing standing_of(const Scene *scene, const Link *link, GHashTable *poses) {
     }
 }
 
-// False if it shears or flattens.
-static bool decompose(const Affine *m, Value *rotation, Value *scale) {
-    Vec3 axes[3];
-    for (int i = 0; i < 3; i++) {
-        double sign = i == 0 && affine_determinant(m) < 0 ? -1 : 1;
-        scale->numbers[i] = sign * vec3_length(m->axes[i]);
-        axes[i] = vec3_scale(vec3_unit(m->axes[i]), sign);
-    }
-    bool square = fabs(vec3_dot(axes[0], axes[1])) + fabs(vec3_dot(axes[1], axes[2])) +
-                      fabs(vec3_dot(axes[2], axes[0])) <
-                  1e-12;
-    if (!square || affine_determinant(m) == 0) {
-        return false;
-    }
-    quaternion_from_axes(axes, rotation->numbers);
-    return true;
-}
-
 static bool is_storable(const Affine *m) {
     return vec3_length(m->origin) + vec3_length(m->axes[0]) + vec3_length(m->axes[1]) +
                vec3_length(m->axes[2]) <=
@@ -133,7 +115,8 @@ FieldSet *keep_world_fields(const Node *node, const Standing *from, const Standi
     *unset = 0;
     if (affine_equal(&correction, &AFFINE_IDENTITY)) {
         // The rotation and the scale stay as they were written.
-    } else if (decompose(&outer, &values[NODE_ROTATION], &values[NODE_SCALE])) {
+    } else if (affine_decompose(&outer, 1e-12, values[NODE_ROTATION].numbers,
+                                values[NODE_SCALE].numbers)) {
         set |= turn;
     } else {
         origin = whole.origin;

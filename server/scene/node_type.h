@@ -80,6 +80,7 @@ typedef struct {
     Restore restore;
     bool sealed; // it restores all, and each of its children starts from the same state
     bool no_appearance;
+    bool deformable; // its fields end with DEFORMATION_FIELDS
     SPAN_OF(Field) fields;
 
     // Any of these may be NULL.

@@ -19,12 +19,23 @@ void references_each(const FieldSet *fields, void (*visit)(void *data, const cha
                 visit(data, value->palette->ids.items[i]);
             }
         }
+        for (guint i = 0; field->kind == FIELD_NODES && i < value->ids->len; i++) {
+            visit(data, value->ids->pdata[i]);
+        }
     }
 }
 
 static char *redirect_id(char *id, GHashTable *new_ids) {
     char *new_id = id ? g_hash_table_lookup(new_ids, id) : NULL;
     return new_id ? new_id : id;
+}
+
+static GPtrArray *redirect_ids(const GPtrArray *ids, GHashTable *new_ids) {
+    GPtrArray *copy = node_ids_new();
+    for (guint i = 0; i < ids->len; i++) {
+        g_ptr_array_add(copy, g_ref_string_acquire(redirect_id(ids->pdata[i], new_ids)));
+    }
+    return copy;
 }
 
 static Palette *redirect_palette(const Palette *palette, GHashTable *new_ids) {
@@ -62,6 +73,9 @@ FieldSet *references_redirect(const FieldSet *fields, GHashTable *new_ids) {
         *value = *field_value(fields, index);
         if (names_a_node(field)) {
             value->text = redirect_id(value->text, new_ids);
+        } else if (field->kind == FIELD_NODES) {
+            value->ids = redirect_ids(value->ids, new_ids);
+            made |= FIELD_BIT(index);
         } else if (field->kind == FIELD_PALETTE) {
             value->palette = redirect_palette(value->palette, new_ids);
             made |= FIELD_BIT(index);

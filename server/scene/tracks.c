@@ -22,6 +22,7 @@ static void clear_tracks(void *self) {
         }
         list_free(&track->readings);
         resource_release(track->times);
+        resource_release(track->packed);
         resource_release(track->tangents[ARRIVING]);
         resource_release(track->tangents[LEAVING]);
     }
@@ -36,6 +37,7 @@ void tracks_add_copy(Tracks *tracks, const Track *track, char *node) {
     Track copy = {
         .node = g_ref_string_acquire(node),
         .times = resource_retain(track->times),
+        .packed = resource_retain(track->packed),
         .interpolation = track->interpolation,
         .tangents = {resource_retain(track->tangents[ARRIVING]),
                      resource_retain(track->tangents[LEAVING])},
@@ -50,8 +52,10 @@ void tracks_add_copy(Tracks *tracks, const Track *track, char *node) {
     list_push(&tracks->all, copy);
 }
 
-size_t field_smooth_numbers(const Field *field) {
+size_t value_width(const Field *field, const Value *value) {
     switch (field->kind) {
+    case FIELD_NUMBERS:
+        return value->list->len;
     case FIELD_INTEGER:
     case FIELD_NUMBER:
         return 1;
@@ -65,6 +69,26 @@ size_t field_smooth_numbers(const Field *field) {
     default:
         return 0;
     }
+}
+
+bool field_is_smooth(const Field *field) {
+    return field->kind == FIELD_NUMBERS || value_width(field, &field->initial) > 0;
+}
+
+double *value_numbers(const Field *field, Value *value) {
+    return field->kind == FIELD_NUMBERS ? (double *)value->list->data : value->numbers;
+}
+
+Value value_new_smooth(const Field *field, size_t width) {
+    Value value = {0};
+    if (field->kind == FIELD_NUMBERS) {
+        value.list = number_list_new(width);
+    }
+    return value;
+}
+
+Range value_range(const Field *field) {
+    return field->kind == FIELD_COLOR ? (Range){0, 1} : field_range(field);
 }
 
 // The last key at or before the time, else the first.
@@ -81,72 +105,83 @@ static double dot4(const double *a, const double *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-// A key's numbers. A rotation gets unit length, and the sign that is nearer to `near`, if any.
-static Value key_numbers(const Reading *reading, size_t key, const Value *near) {
-    const Value *given = &reading->values.items[key];
-    double factor = 1;
-    if (reading->field->kind == FIELD_ROTATION) {
-        bool opposite = near && dot4(given->numbers, near->numbers) < 0;
-        factor = (opposite ? -1 : 1) / sqrt(dot4(given->numbers, given->numbers));
-    }
-    Value value = {0};
-    for (size_t i = 0; i < field_smooth_numbers(reading->field); i++) {
-        value.numbers[i] = given->numbers[i] * factor;
-    }
-    return value;
+// A key's numbers, each to be multiplied by `factor`.
+typedef struct {
+    const double *numbers;
+    double factor;
+} Key;
+
+static double key_number(Key key, size_t index) {
+    return key.numbers[index] * key.factor;
 }
 
-static Value between_linearly(const Reading *reading, size_t key, double share) {
-    Value from = key_numbers(reading, key, NULL), to = key_numbers(reading, key + 1, &from);
-    double weights[] = {1 - share, share};
-    double angle = reading->field->kind == FIELD_ROTATION
-                       ? acos(lesser(1, dot4(from.numbers, to.numbers)))
+// A rotation gets unit length, and the sign that is nearer to `near`, if any.
+static Key key_at(const Reading *reading, size_t index, const Key *near) {
+    Key key = {value_numbers(reading->field, &reading->values.items[index]), 1};
+    if (reading->field->kind == FIELD_ROTATION) {
+        bool opposite = near && dot4(key.numbers, near->numbers) * near->factor < 0;
+        key.factor = (opposite ? -1 : 1) / sqrt(dot4(key.numbers, key.numbers));
+    }
+    return key;
+}
+
+// A moment between a key and the next, and the value that is being worked out for it.
+typedef struct {
+    const Track *track;
+    const Reading *reading;
+    size_t key;
+    double share;
+    size_t width;
+    double *numbers;
+} Between;
+
+static void fill_linearly(const Between *at) {
+    Key from = key_at(at->reading, at->key, NULL), to = key_at(at->reading, at->key + 1, &from);
+    double weights[] = {1 - at->share, at->share};
+    double angle = at->reading->field->kind == FIELD_ROTATION
+                       ? acos(lesser(1, dot4(from.numbers, to.numbers) * from.factor * to.factor))
                        : 0;
     for (int i = 0; i < 2 && angle > 1e-6; i++) {
         weights[i] = sin(weights[i] * angle) / sin(angle);
     }
-    for (int i = 0; i < 4; i++) {
-        from.numbers[i] = weights[0] * from.numbers[i] + weights[1] * to.numbers[i];
+    for (size_t i = 0; i < at->width; i++) {
+        at->numbers[i] = weights[0] * key_number(from, i) + weights[1] * key_number(to, i);
     }
-    return from;
 }
 
-// For each second. Without tangents it is the slope between the neighbours, as Catmull and Rom's.
-static Value slope_at(const Track *track, const Reading *reading, size_t key, const Value *own,
-                      int side) {
-    size_t size = field_smooth_numbers(reading->field);
-    size_t before = key > 0 ? key - 1 : key, after = MIN(key + 1, reading->values.count - 1);
-    Value from = key_numbers(reading, before, own), to = key_numbers(reading, after, own);
-    double span = array_at(track->times, after) - array_at(track->times, before);
-    Value slope = {0};
-    for (size_t i = 0; i < size; i++) {
-        slope.numbers[i] = track->tangents[side] ? array_at(track->tangents[side], key * size + i)
-                                                 : (to.numbers[i] - from.numbers[i]) / span;
+// Adds `amount` times the slope, for each second, at which the curve leaves the earlier key or
+// arrives at the later. Without tangents it is that between the neighbours, as Catmull and Rom's.
+static void add_slope(const Between *at, int side, const Key *own, double amount) {
+    const Array *times = at->track->times, *tangents = at->track->tangents[side];
+    size_t key = at->key + (side == ARRIVING);
+    size_t before = key > 0 ? key - 1 : key, after = MIN(key + 1, array_count(times) - 1);
+    Key from = key_at(at->reading, before, own), to = key_at(at->reading, after, own);
+    double span = array_at(times, after) - array_at(times, before);
+    for (size_t i = 0; i < at->width; i++) {
+        at->numbers[i] += amount * (tangents ? array_at(tangents, key * at->width + i)
+                                             : (key_number(to, i) - key_number(from, i)) / span);
     }
-    return slope;
 }
 
 // Hermite's curve, as in glTF. Given tangents go with the keys' signs as they were written.
-static Value between_smoothly(const Track *track, const Reading *reading, size_t key, double t) {
-    double span = array_at(track->times, key + 1) - array_at(track->times, key);
-    Value from = key_numbers(reading, key, NULL);
-    Value to = key_numbers(reading, key + 1, track->tangents[ARRIVING] ? NULL : &from);
-    Value leaving = slope_at(track, reading, key, &from, LEAVING);
-    Value arriving = slope_at(track, reading, key + 1, &to, ARRIVING);
-    double rise = t * t * (3 - 2 * t), bend = span * t * (1 - t);
-    Value value = {0};
-    for (int i = 0; i < 4; i++) {
-        value.numbers[i] = (1 - rise) * from.numbers[i] + rise * to.numbers[i] +
-                           bend * ((1 - t) * leaving.numbers[i] - t * arriving.numbers[i]);
+static void fill_smoothly(const Between *at) {
+    const Track *track = at->track;
+    double span = array_at(track->times, at->key + 1) - array_at(track->times, at->key);
+    Key from = key_at(at->reading, at->key, NULL);
+    Key to = key_at(at->reading, at->key + 1, track->tangents[ARRIVING] ? NULL : &from);
+    double t = at->share, rise = t * t * (3 - 2 * t), bend = span * t * (1 - t);
+    for (size_t i = 0; i < at->width; i++) {
+        at->numbers[i] = (1 - rise) * key_number(from, i) + rise * key_number(to, i);
     }
-    return value;
+    add_slope(at, LEAVING, &from, bend * (1 - t));
+    add_slope(at, ARRIVING, &to, -bend * t);
 }
 
 // A curve may overshoot what the field allows. False if no value is near.
-static bool bring_into_range(const Field *field, Value *value) {
-    Range range = field->kind == FIELD_COLOR ? (Range){0, 1} : field_range(field);
-    for (size_t i = 0; i < field_smooth_numbers(field); i++) {
-        double *number = &value->numbers[i];
+static bool bring_into_range(const Between *at) {
+    const Field *field = at->reading->field;
+    Range range = value_range(field);
+    for (double *number = at->numbers; number < at->numbers + at->width; number++) {
         *number = lesser(range.max, greater(range.min, *number));
         *number = field->kind == FIELD_INTEGER ? round(*number) : *number;
         if ((range.above_min && *number == range.min) ||
@@ -154,19 +189,26 @@ static bool bring_into_range(const Field *field, Value *value) {
             return false;
         }
     }
-    return field->kind != FIELD_ROTATION || isnormal(dot4(value->numbers, value->numbers));
+    return field->kind != FIELD_ROTATION || isnormal(dot4(at->numbers, at->numbers));
 }
 
 Value track_value(const Track *track, const Reading *reading, double time) {
+    const Field *field = reading->field;
     size_t key = key_before(track->times, time);
+    const Value *earlier = &reading->values.items[key];
+    size_t width = value_width(field, earlier);
     double start = array_at(track->times, key);
-    if (track->interpolation == INTERPOLATE_STEP || time <= start ||
-        key + 1 == reading->values.count) {
-        return reading->values.items[key];
+    if (track->interpolation != INTERPOLATE_STEP && width > 0 && time > start &&
+        key + 1 < reading->values.count) {
+        Value value = value_new_smooth(field, width);
+        double share = (time - start) / (array_at(track->times, key + 1) - start);
+        Between at = {track, reading, key, share, width, value_numbers(field, &value)};
+        (track->interpolation == INTERPOLATE_LINEAR ? fill_linearly : fill_smoothly)(&at);
+        if (bring_into_range(&at)) {
+            return value;
+        }
+        value_release(field, &value);
     }
-    double share = (time - start) / (array_at(track->times, key + 1) - start);
-    Value value = track->interpolation == INTERPOLATE_LINEAR
-                      ? between_linearly(reading, key, share)
-                      : between_smoothly(track, reading, key, share);
-    return bring_into_range(reading->field, &value) ? value : reading->values.items[key];
+    value_retain(field, earlier);
+    return *earlier;
 }

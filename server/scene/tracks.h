@@ -17,6 +17,7 @@ typedef struct {
     char *node;             // a GRefString
     LIST(Reading) readings; // at least one
     Array *times;           // rising, in seconds
+    Array *packed;          // the values, if they were written as a slice of an asset; else NULL
     Interpolation interpolation;
     Array *tangents[2]; // arriving and leaving, for each time; NULL takes them from the neighbours
 } Track;
@@ -33,8 +34,17 @@ void reading_clear(Reading *reading);
 // Adds a copy of the track that acts on `node`.
 void tracks_add_copy(Tracks *tracks, const Track *track, char *node);
 
-// How many numbers of such a field change smoothly: 0 if it can only step.
-size_t field_smooth_numbers(const Field *field);
+// Whether there is anything between two of its values. If not, it can only step.
+bool field_is_smooth(const Field *field);
+// How many numbers make up a value of a smooth field; 0 for any other.
+size_t value_width(const Field *field, const Value *value);
+// Those numbers.
+double *value_numbers(const Field *field, Value *value);
+// A new value of a smooth field, for the caller to fill. `width` is that of a list of numbers.
+Value value_new_smooth(const Field *field, size_t width);
+// The range that each of its numbers must be in.
+Range value_range(const Field *field);
 
-// The value at a time, which holds still before the first key and after the last. It is borrowed.
+// The value at a time, which holds still before the first key and after the last. The caller
+// releases it.
 Value track_value(const Track *track, const Reading *reading, double time);

@@ -68,6 +68,9 @@ static Content content_of(const FieldSet *set, size_t index) {
     case FIELD_NODE:
     case FIELD_META:
         return (Content){value->text, strlen(value->text)};
+    case FIELD_NUMBERS:
+        return (Content){value->list->len ? value->list->data : "",
+                         value->list->len * sizeof(double)};
     case FIELD_MATRIX:
         return (Content){value->matrix, sizeof *value->matrix};
     default:

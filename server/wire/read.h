@@ -88,6 +88,8 @@ Bundle *wire_read_files(const WireSource *source, const Field *field, JsonText t
 Palette *wire_read_palette(const WireSource *source, const Field *field, JsonText text,
                            Error *error);
 Tracks *wire_read_tracks(const WireSource *source, const Field *field, JsonText text, Error *error);
+GArray *wire_read_number_list(const Field *field, JsonText text, Error *error);
+GPtrArray *wire_read_ids(const Field *field, JsonText text, Error *error);
 // Exactly `count` numbers, each in the field's range. If the text is not that, it must be `wanted`.
 bool wire_read_numbers(const Field *field, const char *wanted, JsonText text, size_t count,
                        double *numbers, Error *error);

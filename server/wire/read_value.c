@@ -8,9 +8,7 @@ static bool read_number(const Field *field, JsonText text, double *number, Error
     Range range = field_range(field);
     bool whole = field->kind == FIELD_INTEGER;
     *number = json_read_number(text);
-    if ((range.above_min ? *number > range.min : *number >= range.min) &&
-        (range.below_max ? *number < range.max : *number <= range.max) &&
-        (!whole || *number == trunc(*number))) {
+    if (number_fits(*number, range, whole)) {
         return true;
     }
     g_autofree char *wanted =
@@ -177,6 +175,12 @@ bool wire_read_value(const WireSource *source, const Field *field, JsonText text
     case FIELD_TRACKS:
         value->tracks = wire_read_tracks(source, field, text, error);
         return value->tracks != NULL;
+    case FIELD_NUMBERS:
+        value->list = wire_read_number_list(field, text, error);
+        return value->list != NULL;
+    case FIELD_NODES:
+        value->ids = wire_read_ids(field, text, error);
+        return value->ids != NULL;
     case FIELD_JSON:
         value->json = text;
         return true;

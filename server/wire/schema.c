@@ -30,6 +30,8 @@ static const struct {
     [FIELD_FILES] = {"files", .schema = "Files"},
     [FIELD_PALETTE] = {"face_materials", .schema = "FaceMaterials"},
     [FIELD_TRACKS] = {"tracks", .schema = "Tracks"},
+    [FIELD_NUMBERS] = {"numbers", .schema = "Numbers"},
+    [FIELD_NODES] = {"nodes", .schema = "Ids"},
     [FIELD_JSON] = {"json"},
 };
 

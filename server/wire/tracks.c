@@ -11,8 +11,11 @@ static const Field NAME = {"field", FIELD_JSON, "The field to act on.", .schema 
                            .required = true};
 static const Field TIMES = {"times", FIELD_POINTS, "Of the keys, in seconds: rising, from 0 on.",
                             .size = 1, .required = true};
-static const Field VALUES = {"values", FIELD_JSON, "One for each time, written as the field is.",
-                             .schema = "KeyValues", .required = true};
+static const Field VALUES = {
+    "values", FIELD_JSON,
+    "One for each time, written as the field is. Values that are made of numbers may also be one "
+    "slice of an asset.",
+    .schema = "KeyValues", .required = true};
 static const Field INTERPOLATION = {
     "interpolation", FIELD_CHOICE,
     "By default linear for numbers, vectors, colours and rotations. Other fields can only step.",
@@ -53,14 +56,25 @@ static bool check_tangents(const Track *track, Error *error) {
 }
 
 static bool check_kind(const Track *track, const Members *keys, const Field *field, Error *error) {
-    size_t size = field_smooth_numbers(field), keys_count = array_count(track->times);
     if (field->fixed || field_can_be_spliced(field)) {
         return fail(error, ERROR_INVALID, "%s cannot be animated", field->name);
     }
-    if (size == 0 && members_has(keys, INTERPOLATION.name) &&
+    if (!field_is_smooth(field) && members_has(keys, INTERPOLATION.name) &&
         track->interpolation != INTERPOLATE_STEP) {
         return fail(error, ERROR_INVALID, "%s has nothing between two values, so it can only step",
                     field->name);
+    }
+    return true;
+}
+
+static bool check_widths(const Track *track, const Reading *reading, Error *error) {
+    size_t size = value_width(reading->field, reading->values.items);
+    size_t keys_count = reading->values.count;
+    LIST_EACH (value, &reading->values) {
+        if (value_width(reading->field, value) != size) {
+            return fail(error, ERROR_INVALID, "value %td has %zu numbers, but the first has %zu",
+                        value - reading->values.items, value_width(reading->field, value), size);
+        }
     }
     for (int side = 0; side < 2 && (track->tangents[0] || track->tangents[1]); side++) {
         if (track->interpolation != INTERPOLATE_CUBIC ||
@@ -90,6 +104,43 @@ static bool read_values(const WireSource *source, JsonText list, size_t count, R
     return reading->values.count == count ||
            fail(error, ERROR_INVALID, "there are %zu times but %zu values", count,
                 reading->values.count);
+}
+
+static bool unpack_value(const Array *packed, size_t key, size_t width, Reading *reading,
+                         Error *error) {
+    const Field *field = reading->field;
+    list_push(&reading->values, value_new_smooth(field, width));
+    double *numbers = value_numbers(field, list_last(&reading->values)), length = 0;
+    for (size_t i = 0; i < width; i++) {
+        numbers[i] = array_at(packed, key * width + i);
+        length += numbers[i] * numbers[i];
+        if (!number_fits(numbers[i], value_range(field), field->kind == FIELD_INTEGER)) {
+            return fail(error, ERROR_INVALID, "value %zu has %g, which %s cannot take", key,
+                        numbers[i], field->name);
+        }
+    }
+    return field->kind != FIELD_ROTATION || isnormal(length) ||
+           fail(error, ERROR_INVALID, "value %zu is all zeros, which is no rotation", key);
+}
+
+static bool unpack_values(const Track *track, Reading *reading, Error *error) {
+    const Field *field = reading->field;
+    size_t keys = array_count(track->times), count = array_count(track->packed);
+    if (!field_is_smooth(field)) {
+        return fail(error, ERROR_INVALID, "values of %s must be a list", field->name);
+    }
+    size_t width =
+        field->kind == FIELD_NUMBERS ? MAX(count / keys, 1) : value_width(field, &field->initial);
+    if (count != keys * width) {
+        return fail(error, ERROR_INVALID, "values has %zu numbers, but %zu times need %zu", count,
+                    keys, keys * width);
+    }
+    for (size_t key = 0; key < keys; key++) {
+        if (!unpack_value(track->packed, key, width, reading, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 GPtrArray *wire_fields_named(JsonText name, Error *error) {
@@ -122,15 +173,23 @@ static bool add_readings(const WireSource *source, const Members *keys, Track *t
     if (!fields) {
         return false;
     }
+    static const Field PACKED = {"values", FIELD_POINTS, .size = 1};
+    JsonText values = members_get(keys, VALUES.name)->json;
+    if (json_is_object(values) &&
+        !(track->packed = wire_read_array(source, &PACKED, values, error))) {
+        return false;
+    }
     // Last first, so that an error is that of the first type with such a field.
     for (guint i = fields->len; i-- > 0;) {
         Reading reading = {fields->pdata[i]};
         if (check_kind(track, keys, reading.field, error) &&
-            read_values(source, members_get(keys, VALUES.name)->json, array_count(track->times),
-                        &reading, error)) {
+            (track->packed
+                 ? unpack_values(track, &reading, error)
+                 : read_values(source, values, array_count(track->times), &reading, error)) &&
+            check_widths(track, &reading, error)) {
             list_push(&track->readings, reading);
             track->interpolation =
-                field_smooth_numbers(reading.field) ? track->interpolation : INTERPOLATE_STEP;
+                field_is_smooth(reading.field) ? track->interpolation : INTERPOLATE_STEP;
         } else {
             reading_clear(&reading);
         }
@@ -188,11 +247,15 @@ static void write_track(GString *out, const Track *track) {
     json_put_string(out, NODE.name, track->node);
     json_put_string(out, NAME.name, reading->field->name);
     wire_write_array(out, TIMES.name, track->times);
-    json_open_array(out, VALUES.name);
-    LIST_EACH (value, &reading->values) {
-        wire_write_value(out, NULL, reading->field, value);
+    if (track->packed) {
+        wire_write_array(out, VALUES.name, track->packed);
+    } else {
+        json_open_array(out, VALUES.name);
+        LIST_EACH (value, &reading->values) {
+            wire_write_value(out, NULL, reading->field, value);
+        }
+        json_close_array(out);
     }
-    json_close_array(out);
     json_put_string(out, INTERPOLATION.name, INTERPOLATION.choices[track->interpolation]);
     for (int side = 0; side < 2 && track->tangents[side]; side++) {
         wire_write_array(out, TANGENTS[side].name, track->tangents[side]);

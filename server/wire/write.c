@@ -119,6 +119,12 @@ void wire_write_value(GString *out, const char *key, const Field *field, const V
     case FIELD_TRACKS:
         wire_write_tracks(out, key, value->tracks);
         break;
+    case FIELD_NUMBERS:
+        json_put_numbers(out, key, (const double *)value->list->data, value->list->len);
+        break;
+    case FIELD_NODES:
+        wire_write_ids(out, key, value->ids);
+        break;
     case FIELD_JSON:
         json_put_text(out, key, value->json);
         break;

@@ -17,6 +17,7 @@ void wire_write_asset(GString *out, const char *key, const Asset *asset);
 void wire_write_array(GString *out, const char *key, const Array *array);
 void wire_write_files(GString *out, const char *key, const Bundle *files);
 void wire_write_palette(GString *out, const char *key, const Palette *palette);
+void wire_write_ids(GString *out, const char *key, const GPtrArray *ids);
 void wire_write_tracks(GString *out, const char *key, const Tracks *tracks);
 
 // The keys of the objects among those values, for their schemas.

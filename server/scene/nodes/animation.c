@@ -16,6 +16,10 @@ static const Field FIELDS[] = {
      RANGE_NOT_NEGATIVE, .fixed = true},
     {"started", FIELD_NUMBER, "When it stood at time, in Unix seconds. The server fills it in.",
      .automatic = true, .fixed = true},
+    {"clip", FIELD_BOOLEAN,
+     "True makes it one of several to choose from, such as a walk and a run. It does nothing until "
+     "it plays or has a time, and gives way to a clip that is chosen later.",
+     .fixed = true},
 };
 
 static double duration_of(const FieldSet *fields) {
@@ -68,13 +72,21 @@ bool animation_is_moving(const FieldSet *fields, double clock) {
            !has_ended(fields, animation_time_at(fields, clock));
 }
 
+ClipState animation_clip_state(const FieldSet *fields) {
+    return is_playing(fields)                     ? CLIP_PLAYING
+           : field_is_set(fields, ANIMATION_TIME) ? CLIP_HELD
+                                                  : CLIP_IDLE;
+}
+
 // It goes on from where it is, whatever changes.
 static FieldSet *stamp(const FieldSet *before, const FieldSet *after, FieldMask named,
                        double clock) {
     // An op that has its own stamp is a replay. But what plays cannot be left without one.
     bool has_own = named & FIELD_BIT(ANIMATION_STARTED) &&
                    (field_is_set(after, ANIMATION_STARTED) || !is_playing(after));
-    if (!(named & OWN_FIELDS) || has_own || !(is_playing(before) || is_playing(after))) {
+    bool chosen =
+        field_value(after, ANIMATION_CLIP)->boolean && animation_clip_state(after) == CLIP_HELD;
+    if (!(named & OWN_FIELDS) || has_own || !(is_playing(before) || is_playing(after) || chosen)) {
         return NULL;
     }
     double stored = field_value(after, ANIMATION_TIME)->number, time = stored;

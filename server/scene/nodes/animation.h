@@ -9,6 +9,7 @@ enum {
     ANIMATION_SPEED,
     ANIMATION_TIME,
     ANIMATION_STARTED,
+    ANIMATION_CLIP,
 };
 
 // Where it is among its keys: at a time on the server's clock, or after playing from its start.
@@ -16,3 +17,8 @@ double animation_time_at(const FieldSet *fields, double clock);
 double animation_time_after(const FieldSet *fields, double seconds);
 
 bool animation_is_moving(const FieldSet *fields, double clock);
+
+// How strong a claim a clip has to the fields that it acts on.
+typedef enum { CLIP_IDLE, CLIP_HELD, CLIP_PLAYING } ClipState;
+
+ClipState animation_clip_state(const FieldSet *fields);

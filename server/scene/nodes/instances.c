@@ -26,15 +26,14 @@ size_t instances_count(const FieldSet *fields) {
     return array_count(field_value(fields, placing_field(fields))->array) / stride_of(fields);
 }
 
-// Row-major matrices are the usual mistake, and show in the first and the last.
-static bool check_last_rows(const Array *matrices, Error *error) {
+bool matrices_check_last_rows(const Array *matrices, const char *field, Error *error) {
     size_t count = array_count(matrices) / 16;
     for (size_t end = 0; end < MIN(count, 2); end++) {
         size_t entry = end * (count - 1), at = entry * 16;
         double off = fabs(array_at(matrices, at + 3)) + fabs(array_at(matrices, at + 7)) +
                      fabs(array_at(matrices, at + 11));
         if (off > 1e-5) {
-            return fail_field(error, "matrices",
+            return fail_field(error, field,
                               "matrix %zu must have 0, 0, 0, 1 as its last row. They are "
                               "column-major, so the translation is in entries 12 to 14",
                               entry);
@@ -55,7 +54,8 @@ static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
     return (colors == 0 || colors == count * 3 ||
             fail_field(error, "colors", "colors has %zu numbers, but %zu entries need %zu", colors,
                        count, count * 3)) &&
-           check_last_rows(field_value(fields, INSTANCES_MATRICES)->array, error);
+           matrices_check_last_rows(field_value(fields, INSTANCES_MATRICES)->array, "matrices",
+                                    error);
 }
 
 Entries *instances_entries(const FieldSet *fields, Resources *resources) {

@@ -1,3 +1,4 @@
+#include "scene/deformation.h"
 #include "scene/nodes/vertex_arrays.h"
 
 enum { LINES_POSITIONS = NODE_OWN, LINES_INDICES, LINES_COLORS, LINES_OPACITIES, LINES_STRIP };
@@ -8,6 +9,7 @@ static const Field FIELDS[] = {
     COLORS_FIELD,
     OPACITIES_FIELD,
     {"strip", FIELD_BOOLEAN, "True joins each vertex to the next. False takes them in pairs."},
+    DEFORMATION_FIELDS,
 };
 
 static GeometrySource source_of(const FieldSet *fields) {
@@ -20,7 +22,9 @@ static GeometrySource source_of(const FieldSet *fields) {
 }
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
-    return vertex_arrays_check(source_of(fields), scene->limits, error);
+    GeometrySource source = source_of(fields);
+    return vertex_arrays_check(source, scene->limits, error) &&
+           deformation_check(fields, &source, error);
 }
 
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
@@ -31,7 +35,9 @@ static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_U
 const NodeType TYPE_LINES = {
     .name = "lines",
     .doc = "Line segments, line_width pixels wide.",
+    .deformable = true,
     .fields = SPAN(FIELDS),
     .check = check,
     .shape = shape,
+    .warn = deformation_warn,
 };

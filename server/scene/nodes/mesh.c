@@ -1,5 +1,6 @@
 #include "scene/nodes/mesh.h"
 
+#include "scene/deformation.h"
 #include "scene/nodes/vertex_arrays.h"
 #include "scene/rule.h"
 #include "scene/warnings.h"
@@ -22,6 +23,7 @@ static const Field FIELDS[] = {
     {"face_colors", FIELD_COLORS, "sRGB for each face: 0 to 1, or 0 to 255 as u8.", .size = 3},
     {"face_materials", FIELD_PALETTE,
      "For each face, a material node whose set fields apply after the mesh's own, or null."},
+    DEFORMATION_FIELDS,
 };
 
 static GeometrySource source_of(const FieldSet *fields, double crease_degrees) {
@@ -45,7 +47,8 @@ static const Palette *palette_of(const FieldSet *fields) {
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
     GeometrySource source = source_of(fields, 0);
-    if (!vertex_arrays_check(source, scene->limits, error)) {
+    if (!vertex_arrays_check(source, scene->limits, error) ||
+        !deformation_check(fields, &source, error)) {
         return false;
     }
     const Array *sizes = source.arrays[ARRAY_FACE_SIZES];
@@ -75,11 +78,13 @@ static void warn(const Scene *scene, const Node *node, GPtrArray *warnings) {
         const char *id = palette->ids.items[i];
         warn_unset(warnings, "a face's material", id, id ? material_problem(scene, id) : NULL);
     }
+    deformation_warn(scene, node, warnings);
 }
 
 const NodeType TYPE_MESH = {
     .name = "mesh",
     .doc = "Triangles or polygons.",
+    .deformable = true,
     .fields = SPAN(FIELDS),
     .check = check,
     .shape = shape,

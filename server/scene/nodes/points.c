@@ -1,8 +1,9 @@
+#include "scene/deformation.h"
 #include "scene/nodes/vertex_arrays.h"
 
 enum { POINTS_POSITIONS = NODE_OWN, POINTS_COLORS, POINTS_OPACITIES };
 
-static const Field FIELDS[] = {POSITIONS_FIELD, COLORS_FIELD, OPACITIES_FIELD};
+static const Field FIELDS[] = {POSITIONS_FIELD, COLORS_FIELD, OPACITIES_FIELD, DEFORMATION_FIELDS};
 
 static GeometrySource source_of(const FieldSet *fields) {
     return (GeometrySource){TOPOLOGY_POINTS,
@@ -12,7 +13,9 @@ static GeometrySource source_of(const FieldSet *fields) {
 }
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
-    return vertex_arrays_check(source_of(fields), scene->limits, error);
+    GeometrySource source = source_of(fields);
+    return vertex_arrays_check(source, scene->limits, error) &&
+           deformation_check(fields, &source, error);
 }
 
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
@@ -23,7 +26,9 @@ static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_U
 const NodeType TYPE_POINTS = {
     .name = "points",
     .doc = "A point cloud, drawn as squares of point_size pixels.",
+    .deformable = true,
     .fields = SPAN(FIELDS),
     .check = check,
     .shape = shape,
+    .warn = deformation_warn,
 };
