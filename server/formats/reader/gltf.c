@@ -20,6 +20,7 @@ static const char *const EXTENSIONS[] = {
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "EXT_mesh_gpu_instancing",
     NULL,
 };
 
@@ -125,9 +126,6 @@ static bool convert(Gltf *gltf) {
     gltf->materials = g_new0(GltfMaterial, material_count);
 
     model_set_up(gltf->model, "y");
-    if (part_first(part_root(&gltf->json), "animations").json) {
-        model_warn(gltf->model, "animations are left out; the model is in its default pose");
-    }
     gltf_add_scene(gltf);
 
     for (size_t i = 0; i < buffer_count; i++) {

@@ -77,11 +77,13 @@ void gltf_put_color(GString *fields, const char *key, const double linear[3]);
 
 // How one occurrence of a mesh is deformed.
 typedef struct {
-    Part first_weight;   // of the morph targets
-    LIST(Affine) joints; // from the mesh's own space to that of the node it goes under
+    size_t target_count, joint_count;
+    GString *morph_fields, *skin_fields; // those that all its primitives share
 } Pose;
 
-void gltf_apply_pose(Gltf *gltf, Part primitive, const Pose *pose, Window window, Shape *shape);
+// Adds the fields that deform the shape, whose vertices are those of the window.
+void gltf_put_pose(Gltf *gltf, Part primitive, const Pose *pose, Window window, const Shape *shape,
+                   GString *fields);
 
 // gltf_primitive.c
 

@@ -207,7 +207,7 @@ void gltf_add_primitive(Gltf *gltf, Part primitive, const Pose *pose, size_t par
     Window window;
     if (read_geometry(gltf, primitive, &window, &shape)) {
         read_appearance(gltf, primitive, window, &shape, fields);
-        gltf_apply_pose(gltf, primitive, pose, window, &shape);
+        gltf_put_pose(gltf, primitive, pose, window, &shape, fields);
         shape_add(&shape, gltf->model, parent, name, fields);
     } else {
         model_warn(gltf->model, "primitives with nothing to draw are left out");

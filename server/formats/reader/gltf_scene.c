@@ -1,21 +1,17 @@
 // Turns the default scene's hierarchy into groups. Nothing recurses: it may be of any depth.
 
 #include "base/json_writer.h"
-#include "formats/reader/gltf.h"
+#include "formats/reader/gltf_motion.h"
 
 #define NO_PARENT SIZE_MAX
+// What rounding to a few digits leaves in a matrix that has none.
+#define FLOAT_SHEAR 1e-3
 
 typedef struct {
     size_t parent;
     Affine world;
     bool placed; // `world` is known
-    size_t group;
 } NodeState;
-
-// The model's nodes for a mesh's primitives, which have consecutive numbers.
-typedef struct {
-    size_t first, end;
-} ShapeRange;
 
 typedef LIST(size_t) Indices;
 
@@ -23,7 +19,9 @@ typedef struct {
     Gltf *gltf;
     size_t node_count;
     NodeState *nodes;
+    GltfNode *added;
     ShapeRange *meshes; // as their own weights pose them
+    Indices skinned;    // nodes whose meshes wait until every joint has its id
     bool has_shapes;
 } Hierarchy;
 
@@ -102,92 +100,105 @@ static bool place_nodes(Hierarchy *hierarchy) {
     return !hierarchy->gltf->json.failed;
 }
 
-static void find_joints(const Hierarchy *hierarchy, Part skin, const Affine *from_world,
-                        Pose *pose) {
-    Part accessor = part_follow(skin, "inverseBindMatrices", TABLE_ACCESSORS);
-    Window window = gltf_accessor_window(accessor);
-    g_autofree float *bindings = gltf_accessor_floats(hierarchy->gltf, accessor, 16, window);
-    for (Part item = part_first(skin, "joints"); item.json; item = part_next(item)) {
-        Part node = part_resolve(item, TABLE_NODES);
-        if (bindings && pose->joints.count == window.count) {
-            part_record_fault(skin, ERROR_INVALID, "it has more joints than inverseBindMatrices");
-        }
-        if (!part_ok(skin)) {
-            return;
-        }
-        Affine joint = affine_multiply(from_world, &hierarchy->nodes[node.index].world);
-        if (bindings) {
-            double columns[16];
-            for (size_t i = 0; i < 16; i++) {
-                columns[i] = bindings[pose->joints.count * 16 + i];
-            }
-            Affine binding = affine_from_columns(columns);
-            joint = affine_multiply(&joint, &binding);
-        }
-        list_push(&pose->joints, joint);
+// Tracks set a translation, a rotation and a scale, and would leave a matrix in force beside them.
+static void put_for_tracks(Part node, GString *fields) {
+    Affine local = read_transform(node, NULL);
+    double rotation[4], scale[3];
+    if (!part_has(node, "matrix") || !affine_decompose(&local, FLOAT_SHEAR, rotation, scale)) {
+        read_transform(node, fields);
+        return;
     }
+    json_put_numbers(fields, "translation", local.origin.at, 3);
+    json_put_numbers(fields, "rotation", rotation, 4);
+    json_put_numbers(fields, "scale", scale, 3);
 }
 
-static ShapeRange add_posed_mesh(Hierarchy *hierarchy, Part node, Part mesh) {
-    Gltf *gltf = hierarchy->gltf;
-    size_t group = hierarchy->nodes[node.index].group;
-    Pose pose = {.first_weight = part_first(part_has(node, "weights") ? node : mesh, "weights")};
-    Part skin = part_follow(node, "skin", TABLE_SKINS);
-    if (skin.json) {
-        // Only the joints place a skinned mesh, so its node's transform has to be undone.
-        Affine from_world;
-        if (!affine_invert(&hierarchy->nodes[node.index].world, &from_world)) {
-            from_world = AFFINE_IDENTITY;
-            group = MODEL_TOP;
-        }
-        find_joints(hierarchy, skin, &from_world, &pose);
-        model_warn(gltf->model, "skins are baked in the default pose; joints no longer move them");
+// Its parent must have one.
+static size_t add_group(Hierarchy *hierarchy, Part node) {
+    size_t parent = hierarchy->nodes[node.index].parent;
+    GltfNode *added = &hierarchy->added[node.index];
+    g_autoptr(GString) fields = g_string_new(NULL);
+    if (added->moves) {
+        put_for_tracks(node, fields);
+    } else {
+        read_transform(node, fields);
     }
+    added->group = model_add(hierarchy->gltf->model, "group",
+                             parent == NO_PARENT ? MODEL_TOP : hierarchy->added[parent].group,
+                             part_string(node, "name", NULL), fields);
+    return added->group;
+}
+
+static ShapeRange add_shapes(Hierarchy *hierarchy, Part node, size_t parent) {
+    Gltf *gltf = hierarchy->gltf;
+    Part mesh = part_follow(node, "mesh", TABLE_MESHES);
+    Pose pose = gltf_pose_of(gltf, node, hierarchy->added);
     ShapeRange shapes = {.first = model_node_count(gltf->model) + 1};
     for (Part item = part_first(mesh, "primitives"); item.json; item = part_next(item)) {
-        gltf_add_primitive(gltf, item, &pose, group, part_string(mesh, "name", NULL));
-        if (part_has(item, "targets")) {
-            model_warn(gltf->model, "morph targets are baked with their default weights");
-        }
+        gltf_add_primitive(gltf, item, &pose, parent, part_string(mesh, "name", NULL));
     }
     shapes.end = model_node_count(gltf->model) + 1;
     hierarchy->has_shapes |= shapes.end > shapes.first;
-    list_free(&pose.joints);
-    return shapes;
+    gltf_pose_clear(&pose);
+    return hierarchy->added[node.index].shapes = shapes;
 }
 
 static void add_mesh(Hierarchy *hierarchy, Part node, Part mesh) {
+    const GltfNode *added = &hierarchy->added[node.index];
+    size_t parent = gltf_add_instancing(hierarchy->gltf, node, added->group);
     ShapeRange *shared = &hierarchy->meshes[mesh.index];
-    if (part_has(node, "skin") || part_has(node, "weights")) {
-        add_posed_mesh(hierarchy, node, mesh);
+    if (added->morphs || part_has(node, "weights")) {
+        add_shapes(hierarchy, node, parent);
     } else if (!shared->first) {
-        *shared = add_posed_mesh(hierarchy, node, mesh);
+        *shared = add_shapes(hierarchy, node, parent);
     } else {
         for (size_t shape = shared->first; shape < shared->end; shape++) {
-            model_link(hierarchy->gltf->model, shape, hierarchy->nodes[node.index].group);
+            model_link(hierarchy->gltf->model, shape, parent);
         }
     }
+}
+
+// A joint that is outside the scene gets a bare group, and so does each node above it.
+static void add_missing_joints(Hierarchy *hierarchy, Part skin) {
+    Indices missing = {0};
+    for (Part item = part_first(skin, "joints"); item.json; item = part_next(item)) {
+        Part joint = part_resolve(item, TABLE_NODES);
+        for (size_t at = joint.json ? joint.index : NO_PARENT;
+             at != NO_PARENT && hierarchy->added[at].group == MODEL_TOP;
+             at = hierarchy->nodes[at].parent) {
+            list_push(&missing, at);
+        }
+        while (missing.count > 0) {
+            add_group(hierarchy, node_at(hierarchy, list_pop(&missing)));
+        }
+    }
+    list_free(&missing);
+}
+
+static void add_skinned_mesh(Hierarchy *hierarchy, Part node) {
+    add_missing_joints(hierarchy, part_follow(node, "skin", TABLE_SKINS));
+    // Only the joints place a skinned mesh, so its node must not be able to flatten it.
+    bool is_flat = !affine_invert(&hierarchy->nodes[node.index].world, &(Affine){0});
+    size_t group = is_flat ? MODEL_TOP : hierarchy->added[node.index].group;
+    add_shapes(hierarchy, node, gltf_add_instancing(hierarchy->gltf, node, group));
 }
 
 static void add_node(Hierarchy *hierarchy, Part node) {
     Gltf *gltf = hierarchy->gltf;
-    NodeState *state = &hierarchy->nodes[node.index];
-    size_t parent = state->parent == NO_PARENT ? MODEL_TOP : hierarchy->nodes[state->parent].group;
-    g_autoptr(GString) fields = g_string_new(NULL);
-    read_transform(node, fields);
-    state->group = model_add(gltf->model, "group", parent, part_string(node, "name", NULL), fields);
-
+    size_t group = add_group(hierarchy, node);
     Part mesh = part_follow(node, "mesh", TABLE_MESHES);
     Part camera = part_follow(node, "camera", TABLE_CAMERAS);
     Part light = part_follow(part_extension(node, "KHR_lights_punctual"), "light", TABLE_LIGHTS);
-    if (mesh.json) {
+    if (mesh.json && part_has(node, "skin")) {
+        list_push(&hierarchy->skinned, node.index);
+    } else if (mesh.json) {
         add_mesh(hierarchy, node, mesh);
     }
     if (camera.json) {
-        gltf_add_camera(gltf, camera, state->group);
+        gltf_add_camera(gltf, camera, group);
     }
     if (light.json) {
-        gltf_add_light(gltf, light, state->group);
+        gltf_add_light(gltf, light, group);
     }
 }
 
@@ -220,7 +231,7 @@ static void add_roots(Hierarchy *hierarchy) {
         Part node = part_resolve(item, TABLE_NODES);
         if (node.json && hierarchy->nodes[node.index].parent != NO_PARENT) {
             part_record_fault(node, ERROR_INVALID, "it is both a scene's root and a node's child");
-        } else if (node.json && hierarchy->nodes[node.index].group == MODEL_TOP) {
+        } else if (node.json && hierarchy->added[node.index].group == MODEL_TOP) {
             add_tree(hierarchy, node);
         }
     }
@@ -236,13 +247,21 @@ void gltf_add_scene(Gltf *gltf) {
     size_t node_count = gltf->json.tables[TABLE_NODES].count;
     NodeState *nodes = g_new0(NodeState, node_count);
     ShapeRange *meshes = g_new0(ShapeRange, gltf->json.tables[TABLE_MESHES].count);
-    Hierarchy hierarchy = {gltf, node_count, nodes, meshes};
+    GltfNode *added = g_new0(GltfNode, node_count);
+    Hierarchy hierarchy = {gltf, node_count, nodes, added, meshes};
     if (find_parents(&hierarchy) && place_nodes(&hierarchy)) {
+        gltf_mark_animated(gltf, added);
         add_roots(&hierarchy);
+        LIST_EACH (index, &hierarchy.skinned) {
+            add_skinned_mesh(&hierarchy, node_at(&hierarchy, *index));
+        }
+        gltf_add_animations(gltf, added);
     }
     if (!hierarchy.has_shapes) {
         model_warn(gltf->model, "the file's scene has no geometry");
     }
+    list_free(&hierarchy.skinned);
+    g_free(added);
     g_free(nodes);
     g_free(meshes);
 }

@@ -42,16 +42,16 @@ void model_free(Model *model) {
     g_free(model);
 }
 
-static void put_id(Model *model, const char *key, size_t node) {
+void model_put_id(const Model *model, GString *out, const char *key, size_t node) {
     g_autofree char *id = g_strdup_printf("%s/%zu", model->group, node);
-    json_put_string(model->ops, key, node == MODEL_TOP ? model->group : id);
+    json_put_string(out, key, node == MODEL_TOP ? model->group : id);
 }
 
 static void open_op(Model *model, const char *op, size_t node, size_t parent) {
     json_open_object(model->ops, NULL);
     json_put_string(model->ops, "op", op);
-    put_id(model, "id", node);
-    put_id(model, "parent", parent);
+    model_put_id(model, model->ops, "id", node);
+    model_put_id(model, model->ops, "parent", parent);
 }
 
 size_t model_add(Model *model, const char *type, size_t parent, const char *name,

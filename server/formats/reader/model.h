@@ -20,6 +20,8 @@ size_t model_add(Model *model, const char *type, size_t parent, const char *name
                  const GString *fields);
 void model_link(Model *model, size_t node, size_t parent);
 size_t model_node_count(const Model *model);
+// Writes the id that the node has, for a field that names it.
+void model_put_id(const Model *model, GString *out, const char *key, size_t node);
 
 // Says which axis the format fixes as up: "y" or "z".
 void model_set_up(Model *model, const char *axis);

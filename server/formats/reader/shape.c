@@ -146,9 +146,8 @@ static uint8_t *colors_as_bytes(const float *colors, size_t count) {
     return g_steal_pointer(&bytes);
 }
 
-// Takes `data`.
-static void put_array(Model *model, GString *fields, const char *key, const char *type, void *data,
-                      size_t size) {
+void shape_put_array(Model *model, GString *fields, const char *key, const char *type, void *data,
+                     size_t size) {
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_realloc(data, size), size);
     DigestName name = model_add_asset(model, bytes);
     json_open_object(fields, key);
@@ -169,10 +168,10 @@ static void put_attribute(Model *model, GString *fields, Shape *shape, Attribute
     }
     uint8_t *bytes = is_fraction(attribute) ? colors_as_bytes(values, count) : NULL;
     if (bytes) {
-        put_array(model, fields, KEYS[attribute], "u8", bytes, count);
+        shape_put_array(model, fields, KEYS[attribute], "u8", bytes, count);
     } else {
-        put_array(model, fields, KEYS[attribute], "f32", g_steal_pointer(&values),
-                  count * sizeof(float));
+        shape_put_array(model, fields, KEYS[attribute], "f32", g_steal_pointer(&values),
+                        count * sizeof(float));
     }
 }
 
@@ -191,8 +190,8 @@ size_t shape_add(Shape *shape, Model *model, size_t parent, const char *name,
         }
     }
     if (shape->indices) {
-        put_array(model, all, "indices", "u32", g_steal_pointer(&shape->indices),
-                  shape->index_count * sizeof(uint32_t));
+        shape_put_array(model, all, "indices", "u32", g_steal_pointer(&shape->indices),
+                        shape->index_count * sizeof(uint32_t));
     }
     fields_append(all, fields);
     size_t node = model_add(model, TYPES[shape->kind], parent, name, all);

@@ -39,6 +39,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shape, shape_clear)
 // Merges the vertices that are the same in every attribute. The shape must have indices.
 void shape_weld(Shape *shape);
 
+// Writes an array field whose numbers, of that `type`, become an asset. Takes `data`.
+void shape_put_array(Model *model, GString *fields, const char *key, const char *type, void *data,
+                     size_t size);
+
 // Adds its node, with the other `fields` given, and leaves the shape empty.
 size_t shape_add(Shape *shape, Model *model, size_t parent, const char *name,
                  const GString *fields);
