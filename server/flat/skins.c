@@ -23,7 +23,9 @@ void skins_follow_joint(const Record *record) {
     GHashTable *referrers = g_hash_table_lookup(mirror->scene->referrers, record_node(record)->id);
     if (referrers) {
         TABLE_EACH (referrer, referrers) {
-            add_to(&mirror->skins.followers, referrer);
+            if (deformation_joints(((const Node *)referrer)->fields)) {
+                add_to(&mirror->skins.followers, referrer);
+            }
         }
     }
 }

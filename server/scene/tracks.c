@@ -22,6 +22,9 @@ static void clear_tracks(void *self) {
         }
         list_free(&track->readings);
         resource_release(track->times);
+        if (track->packed) {
+            resources_account(track->packed->resource.owner, -(int64_t)track->unpacked_bytes);
+        }
         resource_release(track->packed);
         resource_release(track->tangents[ARRIVING]);
         resource_release(track->tangents[LEAVING]);
@@ -31,6 +34,13 @@ static void clear_tracks(void *self) {
 
 void tracks_release(Tracks *tracks) {
     g_atomic_rc_box_release_full(tracks, clear_tracks);
+}
+
+void track_charge(Track *track, size_t bytes) {
+    if (track->packed) {
+        track->unpacked_bytes += bytes;
+        resources_account(track->packed->resource.owner, (int64_t)bytes);
+    }
 }
 
 void tracks_add_copy(Tracks *tracks, const Track *track, char *node) {
@@ -49,6 +59,7 @@ void tracks_add_copy(Tracks *tracks, const Track *track, char *node) {
             list_push(&list_last(&copy.readings)->values, *value);
         }
     }
+    track_charge(&copy, track->unpacked_bytes);
     list_push(&tracks->all, copy);
 }
 

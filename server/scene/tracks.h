@@ -18,6 +18,7 @@ typedef struct {
     LIST(Reading) readings; // at least one
     Array *times;           // rising, in seconds
     Array *packed;          // the values, if they were written as a slice of an asset; else NULL
+    size_t unpacked_bytes;  // what the readings of those count against the limit memory_bytes
     Interpolation interpolation;
     Array *tangents[2]; // arriving and leaving, for each time; NULL takes them from the neighbours
 } Track;
@@ -31,6 +32,8 @@ struct Tracks {
 Tracks *tracks_new(void);
 void tracks_release(Tracks *tracks);
 void reading_clear(Reading *reading);
+// Counts the readings of a track's packed values against the limit, for as long as it lives.
+void track_charge(Track *track, size_t bytes);
 // Adds a copy of the track that acts on `node`.
 void tracks_add_copy(Tracks *tracks, const Track *track, char *node);
 

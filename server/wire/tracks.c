@@ -123,18 +123,37 @@ static bool unpack_value(const Array *packed, size_t key, size_t width, Reading 
            fail(error, ERROR_INVALID, "value %zu is all zeros, which is no rotation", key);
 }
 
-static bool unpack_values(const Track *track, Reading *reading, Error *error) {
+// A few bytes of JSON can name any number of keys, so the message's size does not bound these.
+static bool make_room(const WireSource *source, Track *track, const Field *field, Error *error) {
+    enum { BYTES_A_LIST = 80 };
+    size_t keys = array_count(track->times), bytes = keys * sizeof(Value);
+    if (field->kind == FIELD_NUMBERS) {
+        bytes += keys * BYTES_A_LIST + array_count(track->packed) * sizeof(double);
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(source->lock);
+    if (!resources_have_room(source->resources, bytes, error)) {
+        return false;
+    }
+    track_charge(track, bytes);
+    return true;
+}
+
+static bool unpack_values(const WireSource *source, Track *track, Reading *reading, Error *error) {
     const Field *field = reading->field;
     size_t keys = array_count(track->times), count = array_count(track->packed);
     if (!field_is_smooth(field)) {
         return fail(error, ERROR_INVALID, "values of %s must be a list", field->name);
     }
-    size_t width =
-        field->kind == FIELD_NUMBERS ? MAX(count / keys, 1) : value_width(field, &field->initial);
+    size_t width = field->kind == FIELD_NUMBERS ? MAX(count / MAX(keys, 1), 1)
+                                                : value_width(field, &field->initial);
     if (count != keys * width) {
         return fail(error, ERROR_INVALID, "values has %zu numbers, but %zu times need %zu", count,
                     keys, keys * width);
     }
+    if (!make_room(source, track, field, error)) {
+        return false;
+    }
+    list_reserve(&reading->values, keys);
     for (size_t key = 0; key < keys; key++) {
         if (!unpack_value(track->packed, key, width, reading, error)) {
             return false;
@@ -184,7 +203,7 @@ static bool add_readings(const WireSource *source, const Members *keys, Track *t
         Reading reading = {fields->pdata[i]};
         if (check_kind(track, keys, reading.field, error) &&
             (track->packed
-                 ? unpack_values(track, &reading, error)
+                 ? unpack_values(source, track, &reading, error)
                  : read_values(source, values, array_count(track->times), &reading, error)) &&
             check_widths(track, &reading, error)) {
             list_push(&track->readings, reading);
@@ -192,6 +211,10 @@ static bool add_readings(const WireSource *source, const Members *keys, Track *t
                 field_is_smooth(reading.field) ? track->interpolation : INTERPOLATE_STEP;
         } else {
             reading_clear(&reading);
+            // Going on would leave a track that acts on some types and not on others.
+            if (error->kind == ERROR_LIMIT && track->packed) {
+                return false;
+            }
         }
     }
     return track->readings.count > 0;

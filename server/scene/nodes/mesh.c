@@ -47,8 +47,7 @@ static const Palette *palette_of(const FieldSet *fields) {
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
     GeometrySource source = source_of(fields, 0);
-    if (!vertex_arrays_check(source, scene->limits, error) ||
-        !deformation_check(fields, &source, error)) {
+    if (!vertex_arrays_check(fields, source, scene->limits, error)) {
         return false;
     }
     const Array *sizes = source.arrays[ARRAY_FACE_SIZES];

@@ -13,9 +13,7 @@ static GeometrySource source_of(const FieldSet *fields) {
 }
 
 static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
-    GeometrySource source = source_of(fields);
-    return vertex_arrays_check(source, scene->limits, error) &&
-           deformation_check(fields, &source, error);
+    return vertex_arrays_check(fields, source_of(fields), scene->limits, error);
 }
 
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "scene/deformation.h"
+
 static bool check_per_vertex(const Array *array, const char *name, size_t size, size_t vertices,
                              Error *error) {
     size_t count = array_count(array);
@@ -37,7 +39,8 @@ static bool count_elements(const GeometrySource *source, size_t *elements, Error
                       counted, corners);
 }
 
-bool vertex_arrays_check(GeometrySource source, const Limits *limits, Error *error) {
+bool vertex_arrays_check(const FieldSet *fields, GeometrySource source, const Limits *limits,
+                         Error *error) {
     size_t vertices = array_count(source.arrays[ARRAY_POSITIONS]) / 3;
     const Array *indices = source.arrays[ARRAY_INDICES];
     if (array_count(indices) > 0 && indices->largest >= vertices) {
@@ -57,7 +60,8 @@ bool vertex_arrays_check(GeometrySource source, const Limits *limits, Error *err
            check_per_vertex(source.arrays[ARRAY_COLORS], "colors", 3, vertices, error) &&
            check_per_vertex(source.arrays[ARRAY_OPACITIES], "opacities", 1, vertices, error) &&
            check_per_vertex(source.arrays[ARRAY_UVS], "uvs", 2, vertices, error) &&
-           check_per_vertex(source.arrays[ARRAY_UVS2], "uvs2", 2, vertices, error);
+           check_per_vertex(source.arrays[ARRAY_UVS2], "uvs2", 2, vertices, error) &&
+           deformation_check(fields, &source, error);
 }
 
 Shape vertex_arrays_shape(GeometrySource source, Resources *resources) {

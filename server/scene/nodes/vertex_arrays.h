@@ -17,6 +17,7 @@
     }
 
 size_t vertex_arrays_corners(const GeometrySource *source);
-// Checks that the arrays agree with each other.
-bool vertex_arrays_check(GeometrySource source, const Limits *limits, Error *error);
+// Checks that the arrays agree with each other, and with the fields that deform them.
+bool vertex_arrays_check(const FieldSet *fields, GeometrySource source, const Limits *limits,
+                         Error *error);
 Shape vertex_arrays_shape(GeometrySource source, Resources *resources);

@@ -13,7 +13,7 @@ import type { Field } from "./field-row.js";
 
 const GENERAL = ["name", "visible"];
 const TRANSFORM = ["translation", "rotation", "scale"];
-const RARELY_TYPED_KINDS = ["matrix", "points", "colors", "indices"];
+const RARELY_TYPED_KINDS = ["matrix", "points", "colors", "indices", "numbers", "nodes"];
 const BY_SHADING: Partial<Record<string, string[]>> = {
   pbr: ["metallic", "roughness", "emissive"],
   phong: ["specular", "shininess", "emissive"],
@@ -87,7 +87,7 @@ export function fieldSections(open: OpenScene, selected: Selected, type: NodeTyp
 
   const isRoot = node.type === "root";
   const isOwn = ([name, { description, "x-kind": kind }]: [string, FieldSchema]) =>
-    (name === "ranges" || !RARELY_TYPED_KINDS.includes(kind)) &&
+    (name === "ranges" || (name === "morph_weights" && name in node.fields) || !RARELY_TYPED_KINDS.includes(kind)) &&
     common.fields.get(name)?.description !== description;
   const own = take([...left].filter(isOwn).map(([name]) => name));
   const general = take(isRoot ? [] : GENERAL);
