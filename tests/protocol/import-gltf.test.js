@@ -156,14 +156,14 @@ test("a sparse accessor replaces values, of a buffer view or of zeros", async (t
   }
 });
 
-test("morphs are baked with the node's weights, else the mesh's", async (t) => {
+test("morphs start with the node's weights, else the mesh's", async (t) => {
   const gltf = new Gltf();
   const targets = [{ POSITION: gltf.accessor("VEC3", [0, 0, 4, 0, 0, 4, 0, 0, 4, 0, 0, 4]) }];
   gltf.show(gltf.square({}, { targets }), {}, { weights: [0.25] });
   gltf.root({ mesh: 0, weights: [0.75] });
   const model = await importModel(t, gltf.files);
   assertClose(model.stats.bounds, [[0, 0, 1], [1, 1, 3]]);
-  assertWarnings(model, [/morph/]);
+  assertWarnings(model, []);
 });
 
 test("a skin places its mesh by the joints alone", async (t) => {
@@ -180,7 +180,7 @@ test("a skin places its mesh by the joints alone", async (t) => {
   gltf.show(primitive, { skin, translation: [50, 60, 70], rotation: QUARTER_TURN_Z });
   const model = await importModel(t, gltf.files);
   assertClose(model.stats.bounds, [[2, 0, 1], [3, 1, 1]]);
-  assertWarnings(model, [/skin/]);
+  assertWarnings(model, []);
 });
 
 test("a material becomes appearance fields", async (t) => {
@@ -406,7 +406,7 @@ test("what is not carried over is named once", async (t) => {
     gltf.show(gltf.square({ COLOR_1 }, { material }));
   }
   const model = await importModel(t, gltf.files);
-  assertWarnings(model, [/KHR_materials_sheen/, /animations/, /transmission/, /COLOR_1/]);
+  assertWarnings(model, [/KHR_materials_sheen/, /transmission/, /COLOR_1/, /animations/]);
   assert.ok(model.named("shape").fields.opacity < 0.5);
 });
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { originOf } from "../support/graph.js";
 import { add, assertClose, copy, link, newScene, remove, set, unlink } from "../support/harness.js";
-import { boundsOf, fieldsOf, hitAt, tile, under, warningsOf } from "./node-support.js";
+import { boundsOf, fieldsOf, hermite, hitAt, tile, under, warningsOf } from "./node-support.js";
 import { BLACK, BLUE, RED, SHADED, assertColors, look, radians } from "./render-support.js";
 
 const animation = (tracks, fields = {}, id = "clip") => add(id, "animation", { tracks, ...fields });
@@ -17,13 +17,6 @@ const xOf = async (scene, id = "box") => (await originOf(scene, id))[0];
 async function at(scene, time) {
   await scene.edit([set("clip", { time })]);
   return scene;
-}
-
-function hermite(from, leaving, to, arriving, span, s) {
-  return (
-    (2 * s ** 3 - 3 * s ** 2 + 1) * from + span * (s ** 3 - 2 * s ** 2 + s) * leaving +
-    (-2 * s ** 3 + 3 * s ** 2) * to + span * (s ** 3 - s ** 2) * arriving
-  );
 }
 
 test("step, linear and cubic tracks follow their formulas, and hold outside their keys", async (t) => {

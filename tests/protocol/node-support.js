@@ -44,3 +44,11 @@ export async function follow(t, scene) {
     return mirror;
   };
 }
+
+/** glTF's cubic spline, a share `s` of the way through `span` seconds. */
+export function hermite(from, leaving, to, arriving, span, s) {
+  return (
+    (2 * s ** 3 - 3 * s ** 2 + 1) * from + span * (s ** 3 - 2 * s ** 2 + s) * leaving +
+    (-2 * s ** 3 + 3 * s ** 2) * to + span * (s ** 3 - s ** 2) * arriving
+  );
+}
