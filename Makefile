@@ -116,8 +116,8 @@ $(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libdiorama.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
 
 READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number.c \
-	base/json_text.c base/json_writer.c base/message.c formats/exchange.c geometry/math3d.c \
-	image/color.c image/image.c) $(wildcard server/image/decode_*.c)
+	base/json_text.c base/json_writer.c base/message.c formats/exchange.c formats/format.c \
+	geometry/math3d.c image/color.c image/image.c) $(wildcard server/image/decode_*.c)
 $(OUT)/diorama-import: \
 	$(call objects,$(filter-out $(LEFT_OUT),$(READER_SOURCES) $(BRIDGE_SOURCES)) $(READER_SHARES))
 	@echo "link $@"

@@ -15,6 +15,7 @@
     X(ERROR_FORBIDDEN, "forbidden", -32006)                                                        \
     X(ERROR_UNSUPPORTED, "unsupported", -32007)                                                    \
     X(ERROR_STORAGE, "storage", -32008)                                                            \
+    X(ERROR_CANCELLED, "cancelled", -32009)                                                        \
     X(ERROR_INTERNAL, "internal", -32603)                                                          \
     X(ERROR_BAD_JSON, "invalid", -32700)                                                           \
     X(ERROR_BAD_REQUEST, "invalid", -32600)                                                        \

@@ -6,37 +6,48 @@
 #include <turbojpeg.h>
 
 #include "base/limits.h"
+#include "image/decode.h"
 
 static bool is_png(const uint8_t *data, size_t size) {
     return size >= 8 && png_sig_cmp(data, 0, 8) == 0;
 }
 
-bool image_is_known(const uint8_t *data, size_t size) {
-    return is_png(data, size) || (size >= 3 && memcmp(data, "\xFF\xD8\xFF", 3) == 0);
+static bool is_jpeg(const uint8_t *data, size_t size) {
+    return size >= 3 && memcmp(data, "\xFF\xD8\xFF", 3) == 0;
 }
 
-static bool allocate(Pixels *pixels, uint32_t width, uint32_t height, Error *error) {
-    if (width > LIMIT_IMAGE_SIDE || height > LIMIT_IMAGE_SIDE) {
-        return fail(error, ERROR_LIMIT, "the image is %u x %u, and the limit is %d a side", width,
-                    height, LIMIT_IMAGE_SIDE);
+bool decode_check_size(uint32_t width, uint32_t height, Error *error) {
+    return (width <= LIMIT_IMAGE_SIDE && height <= LIMIT_IMAGE_SIDE) ||
+           fail(error, ERROR_LIMIT, "the image is %u x %u, and the limit is %d a side", width,
+                height, LIMIT_IMAGE_SIDE);
+}
+
+bool decode_allocate(Pixels *pixels, uint32_t width, uint32_t height, Error *error) {
+    if (!decode_check_size(width, height, error)) {
+        return false;
     }
     *pixels = (Pixels){(int)width, (int)height, g_try_malloc_n((size_t)width * height, 4)};
     return pixels->rgba || fail(error, ERROR_LIMIT, "no memory for a %u x %u image", width, height);
 }
 
-typedef struct {
-    const uint8_t *next;
-    size_t left;
-} PngInput;
+void decode_drop_empty_alpha(Pixels *pixels) {
+    size_t size = (size_t)pixels->width * pixels->height * 4;
+    for (size_t i = 3; i < size; i += 4) {
+        if (pixels->rgba[i] != 0) {
+            return;
+        }
+    }
+    for (size_t i = 3; i < size; i += 4) {
+        pixels->rgba[i] = 255;
+    }
+}
 
 static void read_png_bytes(png_structp png, png_bytep into, size_t size) {
-    PngInput *input = png_get_io_ptr(png);
-    if (size > input->left) {
+    const uint8_t *bytes = unread_take(png_get_io_ptr(png), size);
+    if (!bytes) {
         png_error(png, "it is cut short");
     }
-    memcpy(into, input->next, size);
-    input->next += size;
-    input->left -= size;
+    memcpy(into, bytes, size);
 }
 
 static void stop_reading_png(png_structp png, png_const_charp problem) {
@@ -54,7 +65,8 @@ static bool read_png(png_structp png, png_infop info, Pixels *pixels, Error *err
         return false;
     }
     png_read_info(png, info);
-    if (!allocate(pixels, png_get_image_width(png, info), png_get_image_height(png, info), error)) {
+    if (!decode_allocate(pixels, png_get_image_width(png, info), png_get_image_height(png, info),
+                         error)) {
         return false;
     }
     png_set_expand(png);
@@ -73,7 +85,7 @@ static bool decode_png(const uint8_t *data, size_t size, Pixels *pixels, Error *
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, stop_reading_png, ignore_png_warning);
     png_infop info = png_create_info_struct(png);
-    PngInput input = {data, size};
+    Unread input = {data, size};
     png_set_read_fn(png, &input, read_png_bytes);
     bool ok = read_png(png, info, pixels, error);
     png_destroy_read_struct(&png, &info, NULL);
@@ -99,7 +111,7 @@ static bool read_jpeg(tjhandle decoder, const uint8_t *data, size_t size, Pixels
     if (width < 1 || height < 1) {
         return fail(error, ERROR_INVALID, "the JPEG is damaged: it holds no picture");
     }
-    if (!allocate(pixels, (uint32_t)width, (uint32_t)height, error)) {
+    if (!decode_allocate(pixels, (uint32_t)width, (uint32_t)height, error)) {
         return false;
     }
     status = tjDecompress2(decoder, data, size, pixels->rgba, width, 0, height, TJPF_RGBA,
@@ -107,19 +119,42 @@ static bool read_jpeg(tjhandle decoder, const uint8_t *data, size_t size, Pixels
     return jpeg_succeeded(decoder, status, error);
 }
 
+static bool decode_jpeg(const uint8_t *data, size_t size, Pixels *pixels, Error *error) {
+    tjhandle decoder = tjInitDecompress();
+    bool ok = read_jpeg(decoder, data, size, pixels, error);
+    tjDestroy(decoder);
+    return ok;
+}
+
+typedef struct {
+    bool (*recognises)(const uint8_t *data, size_t size);
+    bool (*decode)(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
+} Decoder;
+
+static const Decoder *decoder_for(const uint8_t *data, size_t size) {
+    static const Decoder DECODERS[] = {
+        {is_png, decode_png},          {is_jpeg, decode_jpeg},      {decode_is_bmp, decode_bmp},
+        {decode_is_webp, decode_webp}, {decode_is_hdr, decode_hdr}, {decode_is_tga, decode_tga},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(DECODERS); i++) {
+        if (DECODERS[i].recognises(data, size)) {
+            return &DECODERS[i];
+        }
+    }
+    return NULL;
+}
+
+bool image_is_known(const uint8_t *data, size_t size) {
+    return decoder_for(data, size) != NULL;
+}
+
 bool image_decode(const uint8_t *data, size_t size, Pixels *pixels, Error *error) {
     *pixels = (Pixels){0};
-    if (!image_is_known(data, size)) {
-        return fail(error, ERROR_UNSUPPORTED, "not a PNG or JPEG image");
+    const Decoder *decoder = decoder_for(data, size);
+    if (!decoder) {
+        return fail(error, ERROR_UNSUPPORTED, IMAGE_UNKNOWN);
     }
-    bool ok = false;
-    if (is_png(data, size)) {
-        ok = decode_png(data, size, pixels, error);
-    } else {
-        tjhandle decoder = tjInitDecompress();
-        ok = read_jpeg(decoder, data, size, pixels, error);
-        tjDestroy(decoder);
-    }
+    bool ok = decoder->decode(data, size, pixels, error);
     if (!ok) {
         g_clear_pointer(&pixels->rgba, g_free);
     }

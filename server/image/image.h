@@ -1,4 +1,4 @@
-// Pixels, and decoding them from PNG and JPEG. Safe on any thread.
+// Pixels, and decoding them from PNG, JPEG, BMP, WebP, TGA and Radiance HDR. Safe on any thread.
 #pragma once
 
 #include <stddef.h>
@@ -12,8 +12,21 @@ typedef struct {
     uint8_t *rgba;
 } Pixels;
 
+// What to say of other bytes.
+#define IMAGE_UNKNOWN "not a PNG or JPEG image, nor BMP, WebP, TGA or Radiance HDR"
+
 // Whether the bytes start as a format that image_decode reads.
 bool image_is_known(const uint8_t *data, size_t size);
 
 // Checks the size against LIMIT_IMAGE_SIDE before decoding. The caller g_frees `pixels->rgba`.
+// Radiance HDR is clamped to 1, and becomes sRGB.
 bool image_decode(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
+
+// Linear RGB with no upper bound, rows top down with no gaps.
+typedef struct {
+    int width, height;
+    float *rgb;
+} Radiance;
+
+// A Radiance HDR image's values as stored, whatever its EXPOSURE. The caller g_frees `rgb`.
+bool image_decode_radiance(const uint8_t *data, size_t size, Radiance *radiance, Error *error);

@@ -55,8 +55,7 @@ bool asset_check_image(const Asset *asset, Error *error) {
     }
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(asset->content.bytes, &size);
-    return image_is_known(data, size) ||
-           fail(error, ERROR_INVALID, "the asset is not a PNG or JPEG image");
+    return image_is_known(data, size) || fail(error, ERROR_INVALID, "the asset is " IMAGE_UNKNOWN);
 }
 
 static void decode_once(Asset *asset) {

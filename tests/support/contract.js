@@ -3,7 +3,7 @@ import Ajv from "ajv";
 
 const ERROR_KINDS = [
   ...["invalid", "not_found", "already_exists", "cycle", "conflict", "limit", "forbidden"],
-  ...["unsupported", "storage", "internal"],
+  ...["unsupported", "storage", "cancelled", "internal"],
 ];
 
 export class Contract {
