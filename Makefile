@@ -130,7 +130,9 @@ $(OUT)/diorama-import: \
 $(call objects,$(wildcard tests/unit/*.c)): | build/setup/test
 $(OUT)/unit/%: $(call objects,tests/unit/%.c $(UNIT_SUPPORT)) $(OUT)/libdiorama.a
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES) cmocka) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) \
+		$(call libraries,$(SERVER_PACKAGES) cmocka libseccomp) -o $@
+$(OUT)/unit/sandbox_test: $(call objects,server/formats/reader/sandbox.c)
 
 # GLib's own allocator would hide leaks and overruns from the sanitizers.
 TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=fatal-criticals \

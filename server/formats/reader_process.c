@@ -17,7 +17,7 @@ enum { WATCH_INTERVAL_US = 4000, LOGGED_BYTES = 4096 };
 
 typedef struct {
     const ImportRequest *request;
-    int output, diagnostics; // files in memory, so that the reader never waits for us
+    int output, diagnostics, progress; // files in memory, so that the reader never waits for us
     pid_t pid;
 } Reader;
 
@@ -27,7 +27,8 @@ static bool spawn(Reader *reader, int input, Error *error) {
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, reader->output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, reader->diagnostics, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    posix_spawn_file_actions_adddup2(&actions, reader->progress, EXCHANGE_PROGRESS_FD);
+    posix_spawn_file_actions_addclosefrom_np(&actions, EXCHANGE_PROGRESS_FD + 1);
 
     sigset_t none, all;
     sigemptyset(&none);
@@ -87,13 +88,24 @@ static bool has_ended(pid_t pid) {
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+// The reader may have written anything there. False if the import is cancelled.
+static bool pass_on_progress(const Reader *reader) {
+    ImportProgress said = {0};
+    if (pread(reader->progress, &said, sizeof said, 0) != sizeof said ||
+        (said.stage != STAGE_UNPACKING && said.stage != STAGE_READING)) {
+        said = (ImportProgress){STAGE_WAITING, FRACTION_UNKNOWN};
+    }
+    said.fraction = said.fraction >= 0 ? MIN(said.fraction, 1) : FRACTION_UNKNOWN;
+    return reader->request->report(reader->request->data, said);
+}
+
 static bool watch(const Reader *reader, Error *error) {
     const ImportRequest *request = reader->request;
     uint64_t seconds = request->limits->import_seconds;
     int64_t deadline = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
     for (bool ended = false; !ended;) {
-        if (request->cancelled && atomic_load(request->cancelled)) {
-            return fail(error, ERROR_CONFLICT, "the import was cancelled");
+        if (!pass_on_progress(reader)) {
+            return fail(error, ERROR_CANCELLED, "the import was cancelled");
         }
         if (g_get_monotonic_time() > deadline) {
             return fail(error, ERROR_LIMIT,
@@ -137,7 +149,8 @@ static bool check_status(const Reader *reader, int status, Error *error) {
 }
 
 static GBytes *run(Reader *reader, int input, Error *error) {
-    if (reader->output < 0 || reader->diagnostics < 0) {
+    if (reader->output < 0 || reader->diagnostics < 0 ||
+        ftruncate(reader->progress, sizeof(ImportProgress)) != 0) {
         error_set(error, ERROR_INTERNAL, "cannot make the reader's output: %s", g_strerror(errno));
         return NULL;
     }
@@ -161,9 +174,11 @@ static GBytes *run(Reader *reader, int input, Error *error) {
 GBytes *reader_process_run(const ImportRequest *request, int input, Error *error) {
     Reader reader = {.request = request,
                      .output = memfd_create("import-reply", MFD_CLOEXEC),
-                     .diagnostics = memfd_create("import-diagnostics", MFD_CLOEXEC)};
+                     .diagnostics = memfd_create("import-diagnostics", MFD_CLOEXEC),
+                     .progress = memfd_create("import-progress", MFD_CLOEXEC)};
     GBytes *output = run(&reader, input, error);
     close(reader.output);
     close(reader.diagnostics);
+    close(reader.progress);
     return output;
 }

@@ -44,6 +44,7 @@ typedef struct {
     X(METHOD_EMIT)                                                                                 \
     X(METHOD_PUT_ASSET)                                                                            \
     X(METHOD_IMPORT)                                                                               \
+    X(METHOD_CANCEL_IMPORT)                                                                        \
     X(METHOD_EXPORT)                                                                               \
     X(METHOD_SIMPLIFY)                                                                             \
     X(METHOD_GET_NODE)                                                                             \
@@ -82,9 +83,11 @@ struct Call {
     Asset *attachment;
     GString *result; // an open object
     GBytes *result_attachment;
-    GString *error_data; // further members for an error's data, or NULL
-    GQueue afterword;    // notifications to send right after the result
-    Picture *picture;    // cancelled if the client leaves
+    GString *error_data;       // further members for an error's data, or NULL
+    GQueue afterword;          // notifications to send right after the result
+    Picture *picture;          // cancelled if the client leaves
+    struct ModelRead *reading; // an import's, while that can be cancelled
+    bool cancelled;
 
     // If it fails for want of these, it starts afresh once they are loaded.
     CallAssets assets;
@@ -150,6 +153,9 @@ void call_run_after(Call *call, Outcome *outcome, bool must_succeed);
 
 // Has the pool write the rest of the result. `work` frees its data.
 void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result), void *data);
+
+// Ends an import, unless it has made its revision. The reply comes later, from the loop.
+void call_cancel_import(Call *call);
 
 // Says that a parameter is not what it must be. Returns false.
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error);

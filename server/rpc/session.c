@@ -155,17 +155,24 @@ void session_receive(Session *session, GBytes *message, bool binary) {
     session_advance(session);
 }
 
-// What it has already sent still takes effect, as a script that does not wait would expect.
+static void abandon(void *data, void *unused G_GNUC_UNUSED) {
+    Call *call = data;
+    if (call->picture) {
+        picture_cancel(call->picture);
+    }
+    if (call->method == &METHOD_IMPORT && call->id.start) {
+        call_cancel_import(call);
+    }
+}
+
+// What it has already sent still takes effect, as a script that does not wait would expect, except
+// for an import whose reply it asked for.
 void session_close(Session *session) {
     session->closed = true;
     g_hash_table_remove_all(session->views);
     g_hash_table_remove_all(session->seats);
-    for (GList *place = session->running.head; place; place = place->next) {
-        const Call *call = place->data;
-        if (call->picture) {
-            picture_cancel(call->picture);
-        }
-    }
+    g_queue_foreach(&session->running, abandon, NULL);
+    g_queue_foreach(&session->waiting, abandon, NULL);
     session_advance(session);
 }
 

@@ -20,14 +20,14 @@ const PROMISED = {
     ...["node.get", "node.convert", "scene.traverse", "scene.stats", "scene.raycast", "scene.render", "presence.set", "scene.emit"],
     ...["view.open", "view.update", "view.ack", "view.pick", "view.pick_rect", "view.close"],
   ],
-  editor: ["scene.edit", "scene.undo", "scene.redo", "scene.import", "scene.simplify", "asset.put"],
+  editor: ["scene.edit", "scene.undo", "scene.redo", "scene.import", "import.cancel", "scene.simplify", "asset.put"],
   admin: ["scene.create", "scene.copy", "scene.delete", "token.create", "token.list", "token.revoke"],
 };
 
 // By the parameter's name. A method is sent those that it requires, and those in ALWAYS.
 const SAMPLES = {
   ...{ ops: [add("new", "box")], files: { "a.stl": assetName(MODEL) }, id: "ball", as: "copy", ratio: 0.5, role: "viewer" },
-  ...{ origin: [0, 0, 5], direction: [0, 0, -1], view: 1, frame: 1, x: 0, y: 0, width: 8, height: 8 },
+  ...{ origin: [0, 0, 5], direction: [0, 0, -1], view: 1, frame: 1, request: 0, x: 0, y: 0, width: 8, height: 8 },
 };
 const ALWAYS = ["id", "ratio", "width", "height"];
 

@@ -7,6 +7,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -27,6 +28,8 @@ typedef struct {
     char *folder, *script, *note, *real_reader;
     Limits limits;
     atomic_bool cancelled;
+    ImportStage cancel_at;
+    ImportProgress progress;
     ImportFile files[4];
     ImportRequest request;
     ImportResult result;
@@ -37,6 +40,12 @@ static void add_file(Fixture *f, const char *name, const char *text) {
     f->files[f->request.files.count++] = (ImportFile){name, g_bytes_new(text, strlen(text))};
 }
 
+static bool carry_on(void *data, ImportProgress progress) {
+    Fixture *f = data;
+    f->progress = progress;
+    return !f->cancelled && progress.stage != f->cancel_at;
+}
+
 static int set_up(void **state) {
     Fixture *f = *state = g_new0(Fixture, 1);
     f->folder = g_dir_make_tmp("diorama-import-XXXXXX", NULL);
@@ -44,7 +53,8 @@ static int set_up(void **state) {
     f->note = g_build_filename(f->folder, "note", NULL);
     f->real_reader = g_strconcat(g_getenv("DIORAMA_BINARY"), "-import", NULL);
     f->limits = limits_default();
-    f->request = (ImportRequest){f->real_reader, &f->limits, {f->files}, NULL, "g", &f->cancelled};
+    f->request = (ImportRequest){f->real_reader, &f->limits, {f->files}, NULL, "g", carry_on, f};
+    f->cancel_at = STAGE_ADDING;
     add_file(f, "part.obj", TRIANGLE);
     return 0;
 }
@@ -194,9 +204,20 @@ static void cancelling_ends_the_reader(void **state) {
     Fixture *f = *state;
     use_script(f, "echo $$ >\"$note.new\"; mv \"$note.new\" \"$note\"; exec sleep 60");
     GThread *thread = g_thread_new("cancel", cancel_once_started, f);
-    assert_refused(f, ERROR_CONFLICT, "cancelled");
+    assert_refused(f, ERROR_CANCELLED, "cancelled");
     g_thread_join(thread);
     assert_noted_process_ends(f);
+}
+
+static void the_readers_progress_is_kept_in_range(void **state) {
+    Fixture *f = *state;
+    f->cancel_at = STAGE_READING;
+    use_script(f, "printf '\\2\\0\\0\\0\\0\\0\\0\\77' >&3; exec sleep 60"); // 0.5
+    assert_refused(f, ERROR_CANCELLED, "cancelled");
+    assert_true(f->progress.fraction == 0.5F);
+    use_script(f, "printf '\\2\\0\\0\\0\\377\\377\\377\\177' >&3; exec sleep 60"); // not a number
+    assert_refused(f, ERROR_CANCELLED, "cancelled");
+    assert_true(f->progress.fraction == FRACTION_UNKNOWN);
 }
 
 static void a_crash_names_the_file(void **state) {
@@ -301,6 +322,7 @@ int main(void) {
         TEST(a_greedy_reader_is_killed),
         TEST(a_small_file_cannot_claim_much_memory),
         TEST(cancelling_ends_the_reader),
+        TEST(the_readers_progress_is_kept_in_range),
         TEST(a_crash_names_the_file),
         TEST(malformed_output_is_refused),
         TEST(the_reader_inherits_nothing),

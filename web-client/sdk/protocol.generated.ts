@@ -311,7 +311,18 @@ export type StoredAsset = {
 export type Imported = {
   rev: Count;
   id: Id;
+  /** The file that was read as the model. */
+  main?: string;
   warnings: string[];
+};
+
+export type RequestId = number | string;
+
+export type ImportProgress = {
+  request: RequestId;
+  stage: "waiting" | "unpacking" | "reading" | "checking" | "adding";
+  /** Of the stage, where it is known. */
+  fraction?: number;
 };
 
 /** One number, or one for each level. */
@@ -989,7 +1000,7 @@ export type Op = AddOp | SetOp | SpliceOp | LinkOp | UnlinkOp | MoveOp | CopyOp 
 
 /** An image, and how to sample it. */
 export type TextureObject = {
-  /** A PNG or JPEG image. */
+  /** A PNG, JPEG, BMP, WebP, TGA or Radiance HDR image. */
   asset: string;
   /** What lies beyond its left and right edges. */
   wrap_u?: "repeat" | "clamp" | "mirror";
@@ -1266,7 +1277,7 @@ export interface Methods {
       scene: string;
       /** The model and what it refers to, by file name. */
       files: Files;
-      /** The model, if several of the files are models. */
+      /** The model, if there are several. It may be a zip, or a path within one. */
       main?: string;
       /** By default the root; null for none. */
       parent?: Id | Null;
@@ -1278,12 +1289,22 @@ export interface Methods {
       up?: "y" | "z";
       /** The new group's scale. */
       scale?: number;
+      /** Send import.progress until the reply. */
+      progress?: boolean;
       /** Refuse with conflict unless the scene is at this revision. */
       if_rev?: number;
       /** Makes a retry safe: a request that repeats it gets the first reply. */
       key?: string;
     };
     result: Imported;
+  };
+  /** Ends one of this connection's imports, ahead of the queue. That fails as cancelled, unless it has already made its revision. */
+  "import.cancel": {
+    params: {
+      /** The id of the scene.import request. */
+      request: RequestId;
+    };
+    result: Nothing;
   };
   /** The scene or one subtree, with its assets, as a file for scene.import. The file is the reply's attachment. */
   "scene.export": {
@@ -1566,6 +1587,8 @@ export interface Notifications {
   "presence.changed": PresenceChanged;
   /** What an actor gave to scene.emit. */
   "scene.event": SceneEvent;
+  /** How far a scene.import that asked for progress has come. */
+  "import.progress": ImportProgress;
   /** A frame, with its images as the attachment. */
   "view.frame": Frame;
   /** The server has ended a view. */

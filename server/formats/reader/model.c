@@ -16,6 +16,7 @@ struct Model {
     GHashTable *asset_names; // a set
     GHashTable *images;      // from bytes to the asset's name, or to NULL if they do not decode
     GPtrArray *warnings;
+    ImportProgress *progress;
 };
 
 Model *model_new(const char *group) {
@@ -120,23 +121,37 @@ void model_warn(Model *model, const char *format, ...) {
     }
 }
 
+void model_report_to(Model *model, ImportProgress *progress) {
+    model->progress = progress;
+}
+
+void model_report_stage(Model *model, ImportStage stage, double fraction) {
+    ImportProgress now = {stage, (float)fraction};
+    if (model->progress) {
+        __atomic_store(model->progress, &now, __ATOMIC_RELAXED);
+    }
+}
+
+void model_report_progress(Model *model, size_t done, size_t total) {
+    model_report_stage(model, STAGE_READING,
+                       total ? (double)done / (double)total : FRACTION_UNKNOWN);
+}
+
 static void put_asset_ranges(GString *head, const GPtrArray *assets) {
     json_open_array(head, "assets");
     size_t offset = 0;
     for (size_t i = 0; i < assets->len; i++) {
-        size_t size = g_bytes_get_size(assets->pdata[i]);
         json_open_object(head, NULL);
-        json_put_number(head, "offset", (double)offset);
-        json_put_number(head, "size", (double)size);
+        exchange_put_range(head, &offset, assets->pdata[i]);
         json_close_object(head);
-        offset += size;
     }
     json_close_array(head);
 }
 
-bool model_write(const Model *model, int fd) {
+bool model_write(Model *model, const char *main, int fd) {
     g_autoptr(GString) head = g_string_new(NULL);
     json_open_object(head, NULL);
+    json_put_string(head, "main", main);
     json_put_string(head, "up", model->up);
     json_open_array(head, "warnings");
     for (size_t i = 0; i < model->warnings->len; i++) {
@@ -152,7 +167,7 @@ bool model_write(const Model *model, int fd) {
 
     bool ok = exchange_write(fd, head->str, head->len);
     for (size_t i = 0; ok && i < model->assets->len; i++) {
-        GBytes *asset = model->assets->pdata[i];
+        g_autoptr(GBytes) asset = g_steal_pointer(&model->assets->pdata[i]);
         ok = exchange_write(fd, g_bytes_get_data(asset, NULL), g_bytes_get_size(asset));
     }
     return ok;

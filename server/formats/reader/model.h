@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "formats/exchange.h"
 
 typedef struct Model Model;
 
@@ -36,8 +37,14 @@ const char *model_add_image(Model *model, GBytes *bytes, const char *label);
 // The same words are kept once.
 void model_warn(Model *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Writes the reply of formats/exchange.h.
-bool model_write(const Model *model, int fd);
+// Says how far the reading has come, in any unit. Cheap enough to call for each element.
+void model_report_progress(Model *model, size_t done, size_t total);
+void model_report_stage(Model *model, ImportStage stage, double fraction);
+// Where those two leave it. Without this they do nothing.
+void model_report_to(Model *model, ImportProgress *progress);
+
+// Writes the reply of formats/exchange.h, letting go of each asset once it is written.
+bool model_write(Model *model, const char *main, int fd);
 
 // Appends members to members.
 void fields_append(GString *fields, const GString *more);

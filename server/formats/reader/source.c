@@ -14,12 +14,13 @@ static char *fold(const char *path) {
 
 void source_add(Source *source, const char *name, GBytes *bytes) {
     char *path = resolve(name, "/");
-    list_push(&source->files, (SourceFile){name, bytes, path, fold(path)});
+    list_push(&source->files, (SourceFile){g_strdup(name), bytes, path, fold(path)});
 }
 
 void source_clear(Source *source) {
     LIST_EACH (file, &source->files) {
         g_bytes_unref(file->bytes);
+        g_free((char *)file->name);
         g_free(file->path);
         g_free(file->folded);
     }

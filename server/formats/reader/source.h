@@ -18,7 +18,7 @@ typedef struct {
     const SourceFile *main;
 } Source;
 
-// Borrows `name`, and takes `bytes`.
+// Copies `name`, and takes `bytes`.
 void source_add(Source *source, const char *name, GBytes *bytes);
 void source_clear(Source *source);
 

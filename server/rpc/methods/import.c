@@ -1,4 +1,5 @@
 // A model file, as one edit.
+#include <math.h>
 #include <string.h>
 
 #include "rpc/commit.h"
@@ -11,7 +12,8 @@ enum { LONGEST_GROUP_ID = LIMIT_ID_LENGTH - 10 };
 
 static const Field FILES = {"files", FIELD_JSON, "The model and what it refers to, by file name.",
                             .schema = "Files", .required = true};
-static const Field MAIN = {"main", FIELD_TEXT, "The model, if several of the files are models."};
+static const Field MAIN = {
+    "main", FIELD_TEXT, "The model, if there are several. It may be a zip, or a path within one."};
 static const Field PARENT = {"parent", FIELD_NODE, "By default the root; null for none.",
                              .nullable = true};
 static const Field ID = {"id", FIELD_NODE, "The new group's. Its nodes are ID/1, ID/2 and so on."};
@@ -24,6 +26,9 @@ static const Field UP = {"up", FIELD_CHOICE,
                          CHOICES("y", "z"), .automatic = true};
 static const Field SCALE = {"scale", FIELD_NUMBER, "The new group's scale.", RANGE_POSITIVE,
                             .initial.number = 1};
+static const Field PROGRESS = {"progress", FIELD_BOOLEAN, "Send import.progress until the reply."};
+static const Field REQUEST = {"request", FIELD_JSON, "The id of the scene.import request.",
+                              .schema = "RequestId", .required = true};
 
 typedef struct {
     Call *call;
@@ -143,6 +148,7 @@ static bool commit(Import *import, Error *error) {
     }
     call_put_rev(call, call->document);
     json_put_string(call->result, "id", import->group);
+    json_put_string(call->result, "main", import->result->main);
     json_open_array(call->result, "warnings");
     for (size_t i = 0; i < import->result->warnings->len; i++) {
         json_put_string(call->result, NULL, import->result->warnings->pdata[i]);
@@ -151,10 +157,35 @@ static bool commit(Import *import, Error *error) {
     return true;
 }
 
+static void offer_choices(Call *call, const GPtrArray *choices) {
+    call->error_data = g_string_new(NULL);
+    json_open_array(call->error_data, "models");
+    for (size_t i = 0; i < choices->len; i++) {
+        json_put_string(call->error_data, NULL, choices->pdata[i]);
+    }
+    json_close_array(call->error_data);
+}
+
+static void on_progress(void *data, ImportProgress progress) {
+    static const char *const STAGES[] = {"waiting", "unpacking", "reading", "checking", "adding"};
+    const Call *call = ((const Import *)data)->call;
+    GString *json = notification_begin("import.progress");
+    json_put_text(json, "request", call->id);
+    json_put_string(json, "stage", STAGES[progress.stage]);
+    if (progress.fraction >= 0) {
+        json_put_number(json, "fraction", round(progress.fraction * 1000.0) / 1000);
+    }
+    notification_send(call->session, json, NULL);
+}
+
 static void on_read(void *data, ImportResult *result, const Error *problem) {
     g_autofree Import *import = data;
     Error error = *problem;
     import->result = result;
+    const GPtrArray *choices = model_read_choices(g_steal_pointer(&import->call->reading));
+    if (choices) {
+        offer_choices(import->call, choices);
+    }
     call_finish(import->call, result && commit(import, &error) ? NULL : &error);
     g_free(import->group);
 }
@@ -190,6 +221,9 @@ static bool check_place(const Call *call, Error *error) {
 }
 
 static bool start_import(Call *call, Error *error) {
+    if (call->cancelled) {
+        return fail(error, ERROR_CANCELLED, "the import was cancelled");
+    }
     Bundle *files = check_place(call, error) ? read_files(call, error) : NULL;
     if (!files) {
         return false;
@@ -199,8 +233,14 @@ static bool start_import(Call *call, Error *error) {
                                    : scene_fresh_id(call->document->scene, "model");
     Import import = {call, g_strdup(id), call->document->epoch};
     call_defer(call, true);
-    model_read(&(ModelRequest){call->server, files, call_get(call, MAIN.name)->text, id, on_read,
-                               g_memdup2(&import, sizeof import)});
+    bool reports =
+        call_get(call, PROGRESS.name)->boolean && call->id.start && !json_is_null(call->id);
+    if (reports) {
+        on_progress(&import, (ImportProgress){STAGE_WAITING, FRACTION_UNKNOWN});
+    }
+    call->reading = model_read(&(ModelRequest){call->server, files, call_get(call, MAIN.name)->text,
+                                               id, on_read, g_memdup2(&import, sizeof import),
+                                               reports ? on_progress : NULL});
     bundle_release(files);
     return true;
 }
@@ -211,8 +251,47 @@ const Method METHOD_IMPORT = {
            "for it.",
     .role = ROLE_EDITOR,
     .params = FIELD_TABLE(&PARAM_SCENE, &FILES, &MAIN, &PARENT, &ID, &REPLACE, &UP, &SCALE,
-                          &PARAM_IF_REV, &PARAM_KEY),
+                          &PROGRESS, &PARAM_IF_REV, &PARAM_KEY),
     .result = "Imported",
     .run = start_import,
     .writes = true,
+};
+
+void call_cancel_import(Call *call) {
+    call->cancelled = true;
+    if (call->reading) {
+        model_read_cancel(call->reading);
+    }
+}
+
+static void cancel_matches(const GQueue *calls, const cJSON *id) {
+    for (const GList *place = calls->head; place; place = place->next) {
+        Call *call = place->data;
+        g_autoptr(cJSON) own = call->method == &METHOD_IMPORT ? json_parse(call->id) : NULL;
+        if (cJSON_Compare(own, id, true)) {
+            call_cancel_import(call);
+        }
+    }
+}
+
+static bool cancel_import(Call *call, Error *error) {
+    JsonText text = call_get(call, REQUEST.name)->json;
+    if (!json_is_string(text) && !json_is_number(text)) {
+        return call_refuse(call, REQUEST.name, "a string or a number", error);
+    }
+    g_autoptr(cJSON) id = json_parse(text);
+    cancel_matches(&call->session->running, id);
+    cancel_matches(&call->session->waiting, id);
+    return true;
+}
+
+const Method METHOD_CANCEL_IMPORT = {
+    .name = "import.cancel",
+    .doc = "Ends one of this connection's imports, ahead of the queue. That fails as cancelled, "
+           "unless it has already made its revision.",
+    .role = ROLE_EDITOR,
+    .params = FIELD_TABLE(&REQUEST),
+    .result = "Nothing",
+    .run = cancel_import,
+    .overtakes = true,
 };
