@@ -1,9 +1,12 @@
 #include "render/slabs.h"
 
+#include <malloc.h>
+
 #include "base/limits.h"
 #include "render/device.h"
 
 #define LARGEST_SHARED_MESH (4 * MIB)
+#define LARGE_SLAB (32 * MIB)
 #define LARGEST_SHARED_SLAB (512 * MIB)
 
 static Slab *slab_new(void) {
@@ -19,6 +22,10 @@ static void slab_free(Slab *slab) {
 }
 
 static bool grow(Slab *slab, size_t extra, Error *error) {
+    // Both buffers exist for a moment, so the meshes that were freed after uploading must be gone.
+    if (slab->size >= LARGE_SLAB) {
+        malloc_trim(0);
+    }
     GLuint larger = 0;
     glCreateBuffers(1, &larger);
     glNamedBufferStorage(larger, (GLsizeiptr)(slab->size + extra), NULL, GL_DYNAMIC_STORAGE_BIT);

@@ -173,6 +173,17 @@ void resources_keep(Resources *resources, void *resource) {
     g_queue_push_tail(&resources->leases, lease);
 }
 
+void resources_stop_keeping(Resources *resources, void *resource) {
+    for (GList *place = resources->leases.head, *next; place; place = next) {
+        next = place->next;
+        if (((Lease *)place->data)->resource == resource) {
+            g_free(place->data);
+            g_queue_delete_link(&resources->leases, place);
+            resource_release(resource);
+        }
+    }
+}
+
 GPtrArray *resources_take_orphans(Resources *resources) {
     pthread_mutex_lock(&resources->lock);
     GPtrArray *orphans = resources->orphans;

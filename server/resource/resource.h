@@ -56,6 +56,8 @@ void resources_waive_budget(Resources *resources, bool waived);
 
 // Keeps a resource that is likely to be named soon, for a few seconds or until room is short.
 void resources_keep(Resources *resources, void *resource);
+// Ends that at once. The caller holds a reference of its own.
+void resources_stop_keeping(Resources *resources, void *resource);
 void resources_expire(Resources *resources);
 
 // The `on_device` of each resource that has gone since the last call. The caller owns the array.
