@@ -2,9 +2,9 @@
 //
 //     diorama-import SECONDS MEMORY_BYTES <request >reply 3<>progress
 //
-// request  {"main"?, "group", "files": [{"name", "offset", "size"}]}, then the files
-// reply    {"main", "up", "warnings": [], "assets": [{"offset", "size"}], "ops": []}, then the
-// assets
+// request  {"main"?, "group", "decode_images", "files": [{"name", "offset", "size"}]}, then the
+// files reply    {"main", "up", "warnings": [], "assets": [{"offset", "size"}], "ops": []}, then
+// the assets
 //          or {"error": {"kind", "message", "field", "models": []}}
 // progress one ImportProgress, which the reader overwrites as it goes
 //

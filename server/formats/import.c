@@ -35,6 +35,7 @@ static bool write_request(int fd, const ImportRequest *request, const ImportFile
     json_open_object(head, NULL);
     json_put_string(head, "main", request->main);
     json_put_string(head, "group", request->group);
+    json_put_bool(head, "decode_images", request->decode_images);
     json_open_array(head, "files");
     size_t offset = 0;
     for (size_t i = 0; i < request->files.count; i++) {

@@ -23,6 +23,8 @@ typedef struct {
     // Called every few milliseconds while the reader runs. It returns false to cancel the import.
     bool (*report)(void *data, ImportProgress progress);
     void *data;
+    // Otherwise a texture that is damaged past its first bytes is not left out with a warning.
+    bool decode_images;
 } ImportRequest;
 
 typedef struct {

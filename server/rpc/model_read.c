@@ -6,7 +6,7 @@
 #include "document/fetch.h"
 #include "formats/package.h"
 
-enum { REPORT_INTERVAL_US = 100000 };
+enum { REPORT_INTERVAL_US = 100000, LARGE_FILE_BYTES = 16 << 20 };
 
 // Counted: the pool's work holds it, and so does each task that is posted about it.
 struct ModelRead {
@@ -88,6 +88,7 @@ static void check_asset(void *data, size_t index) {
 // Each is copied, so that one which stays in use does not keep the others in memory.
 static void check_assets(ModelRead *read) {
     GPtrArray *assets = read->result.assets;
+    read->total_bytes = read->checked_bytes = 0;
     for (size_t i = 0; i < assets->len; i++) {
         read->total_bytes += g_bytes_get_size(assets->pdata[i]);
     }
@@ -97,6 +98,32 @@ static void check_assets(ModelRead *read) {
     for (size_t i = 0; i < assets->len; i++) {
         g_clear_pointer((GBytes **)&assets->pdata[i], g_bytes_unref);
     }
+}
+
+static bool read_and_check(ModelRead *read, const ImportRequest *request) {
+    if (!report_stage(read, STAGE_WAITING) || !import_read(request, &read->result, &read->error)) {
+        return false;
+    }
+    report_stage(read, STAGE_READING);
+    check_assets(read);
+    return true;
+}
+
+static bool has_damaged_image(const ModelRead *read) {
+    for (size_t i = 0; !read->result.is_package && i < read->result.assets->len; i++) {
+        if (read->contents[i].image_problem) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void forget_result(ModelRead *read) {
+    for (size_t i = 0; read->contents && i < read->result.assets->len; i++) {
+        asset_content_clear(&read->contents[i]);
+    }
+    g_clear_pointer(&read->contents, g_free);
+    import_result_clear(&read->result);
 }
 
 static void run(void *data) {
@@ -113,12 +140,24 @@ static void run(void *data) {
                              read->group,
                              report,
                              read};
-    if (report_stage(read, STAGE_WAITING) && import_read(&request, &read->result, &read->error)) {
-        report_stage(read, STAGE_READING);
-        check_assets(read);
-        read->ok = report_stage(read, STAGE_ADDING);
+    bool ok = read_and_check(read, &request);
+    // Only the reader can leave a texture out, and name it in a warning.
+    if (ok && has_damaged_image(read)) {
+        forget_result(read);
+        request.decode_images = true;
+        ok = read_and_check(read, &request);
     }
+    read->ok = ok && report_stage(read, STAGE_ADDING);
     list_free(&files);
+}
+
+// The store has them, and the memory is about to be needed for drawing.
+static void let_go_of_large_files(const ModelRead *read) {
+    LIST_EACH (file, &read->request.files->files) {
+        if (g_bytes_get_size(file->asset->content.bytes) >= LARGE_FILE_BYTES) {
+            resources_stop_keeping(read->request.server->resources, file->asset);
+        }
+    }
 }
 
 static void finish(void *data) {
@@ -133,13 +172,14 @@ static void finish(void *data) {
         if (asset) {
             g_hash_table_add(read->result.held, asset);
         }
-        asset_content_clear(content);
+    }
+    if (read->ok) {
+        let_go_of_large_files(read);
     }
     if (!read->cancelled) {
         read->request.done(read->request.data, read->ok ? &read->result : NULL, &read->error);
     }
-    g_free(read->contents);
-    import_result_clear(&read->result);
+    forget_result(read);
     bundle_release(read->request.files);
     release(read);
 }

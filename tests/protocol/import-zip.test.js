@@ -69,6 +69,14 @@ test("a model's texture may be a TGA, a BMP or a Radiance HDR", async (t) => {
   }
 });
 
+test("a texture that is damaged past its header is left out by name, and the others stay", async (t) => {
+  const materials = `${mtl("paint.png")}map_Ke glow.png\n`;
+  const files = { "sign.obj": OBJ, "sign.mtl": materials, "paint.png": quarters(), "glow.png": quarters().subarray(0, 50) };
+  const model = await importModel(t, { "a.zip": zip(files) });
+  assertWarnings(model, [/'a.zip\/glow.png' is left out: .*cut short/]);
+  await model.assertQuarters([RED, GREEN, BLUE, WHITE]);
+});
+
 test("main chooses within a zip, by the names that the refusal lists", async (t) => {
   const scene = await newScene(t);
   const pair = { "a.zip": zip({ "kit/a.stl": textStl("a"), "kit/b.ply": textPly() }) };

@@ -107,6 +107,9 @@ static bool answer(GBytes *message, ImportProgress *progress) {
     g_autoptr(cJSON) request = json_parse(json);
     g_autoptr(Model) model = model_new(string_member(request, "group"));
     model_report_to(model, progress);
+    if (!cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(request, "decode_images"))) {
+        model_trust_images(model);
+    }
     Source source = {0};
     bool ok = gather_files(request, attachment, &source, &error)
                   ? answer_with(request, &source, model)

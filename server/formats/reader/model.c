@@ -17,7 +17,17 @@ struct Model {
     GHashTable *images;      // from bytes to the asset's name, or to NULL if they do not decode
     GPtrArray *warnings;
     ImportProgress *progress;
+    bool trusts_images;
 };
+
+// Hashing all of each image would take a noticeable part of the import.
+static guint hash_ends(const void *bytes) {
+    enum { END_BYTES = 256 };
+    size_t size = g_bytes_get_size((GBytes *)bytes), end = MIN(size, END_BYTES);
+    g_autoptr(GBytes) first = g_bytes_new_from_bytes((GBytes *)bytes, 0, end);
+    g_autoptr(GBytes) last = g_bytes_new_from_bytes((GBytes *)bytes, size - end, end);
+    return g_bytes_hash(first) * 31 + g_bytes_hash(last) + (guint)size;
+}
 
 Model *model_new(const char *group) {
     Model *model = g_new(Model, 1);
@@ -26,8 +36,8 @@ Model *model_new(const char *group) {
         .ops = g_string_new(NULL),
         .assets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .asset_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .images = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                        g_free),
+        .images =
+            g_hash_table_new_full(hash_ends, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
         .warnings = g_ptr_array_new_with_free_func(g_free),
     };
     return model;
@@ -91,14 +101,21 @@ DigestName model_add_asset(Model *model, GBytes *bytes) {
     return name;
 }
 
+void model_trust_images(Model *model) {
+    model->trusts_images = true;
+}
+
 const char *model_add_image(Model *model, GBytes *bytes, const char *label) {
     char *name = NULL;
     if (g_hash_table_lookup_extended(model->images, bytes, NULL, (void **)&name)) {
         return name;
     }
-    Pixels pixels;
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    Pixels pixels = {0};
     Error error;
-    if (image_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &pixels, &error)) {
+    if ((model->trusts_images && image_is_known(data, size)) ||
+        image_decode(data, size, &pixels, &error)) {
         g_free(pixels.rgba);
         DigestName asset = model_add_asset(model, bytes);
         name = g_strdup(asset.text);

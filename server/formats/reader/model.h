@@ -34,6 +34,10 @@ DigestName model_add_asset(Model *model, GBytes *bytes);
 // not decode the image.
 const char *model_add_image(Model *model, GBytes *bytes, const char *label);
 
+// Has that go by an image's first bytes alone. The server decodes each image anyway, and reads the
+// model again without this if one is damaged.
+void model_trust_images(Model *model);
+
 // The same words are kept once.
 void model_warn(Model *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
