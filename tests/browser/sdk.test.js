@@ -90,7 +90,7 @@ test("imports files, and reports the bytes sent", async (t) => {
 
   const { id } = await scene.import(files, {
     id: "flag",
-    onProgress: ({ sentBytes, totalBytes }) => reports.push([sentBytes, totalBytes]),
+    onProgress: ({ stage, sentBytes, totalBytes }) => stage === "uploading" && reports.push([sentBytes, totalBytes]),
   });
 
   assertClose((await scene.node(id)).bounds, [[-1, 0, 0], [1, 1, 0]]);

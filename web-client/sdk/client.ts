@@ -3,7 +3,7 @@ import { Connection, type Reply, type Socket } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { DioramaError, isError } from "./error.js";
 import { type Bytes, encodeRequest } from "./message.js";
-import { Outbox } from "./outbox.js";
+import { Outbox, type Watch } from "./outbox.js";
 import type { Methods, Notifications } from "./protocol.generated.js";
 import { Scene } from "./scene.js";
 import { Tokens } from "./tokens.js";
@@ -75,6 +75,9 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
     this.notifications.on("scene.reset", ({ params }) => {
       this.#outbox.landmarks.set(params.scene, undefined);
     });
+    this.notifications.on("import.progress", ({ params }) => {
+      this.#outbox.report(params);
+    });
     this.#dial();
   }
 
@@ -130,8 +133,9 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
     method: Name,
     params: Params<Name>,
     attachment?: Uint8Array,
+    watch?: Watch,
   ): Promise<Result<Name>> {
-    return (await this.request(method, params, attachment)).result;
+    return (await this.request(method, params, attachment, watch)).result;
   }
 
   /** Like `call`, but also gives the reply's attachment. */
@@ -139,10 +143,11 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
     method: Name,
     params: Params<Name>,
     attachment?: Uint8Array,
+    watch?: Watch,
   ): Promise<Reply<Result<Name>>> {
     if (Outbox.takes(method)) {
       this.#checkNotStopped();
-      return (await this.#outbox.add(method, params, attachment)) as Reply<Result<Name>>;
+      return (await this.#outbox.add(method, params, attachment, watch)) as Reply<Result<Name>>;
     }
     if (this.#state !== "connected" || !this.#connection) {
       throw new DioramaError("not connected to the server", { kind: "disconnected" });

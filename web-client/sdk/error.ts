@@ -9,6 +9,7 @@ export type ErrorKind =
   | "forbidden"
   | "unsupported"
   | "storage"
+  | "cancelled"
   | "internal"
   | "disconnected";
 
@@ -20,6 +21,8 @@ export interface ErrorData {
   field?: string;
   /** Of an undo's `conflict`: the nodes that others have worked on since. */
   nodes?: string[];
+  /** Of an import that needs `main`: the models to choose from. */
+  models?: string[];
 }
 
 export class DioramaError extends Error {

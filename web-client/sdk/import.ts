@@ -1,6 +1,7 @@
 // Uploads files, and imports the model among them.
 import type { Client } from "./client.js";
 import { DioramaError } from "./error.js";
+import type { Notifications } from "./protocol.generated.js";
 import type { Scene } from "./scene.js";
 import type { Options, Result } from "./types.js";
 
@@ -17,14 +18,25 @@ export interface UploadProgress {
   totalBytes: number;
 }
 
-type ProgressListener = (progress: UploadProgress) => void;
+export interface ImportProgress extends UploadProgress {
+  stage: "uploading" | Notifications["import.progress"]["stage"];
+  /** Of the stage, from 0 to 1, where it is known. */
+  fraction?: number;
+}
 
-export type ImportOptions = Options<"scene.import", "files"> & { onProgress?: ProgressListener };
+type ProgressListener = (progress: ImportProgress) => void;
+
+export type ImportOptions = Options<"scene.import", "files" | "progress"> & {
+  onProgress?: ProgressListener;
+  /** The import then fails as `cancelled` and changes nothing, unless it has made its revision. */
+  signal?: AbortSignal;
+};
 
 /** Room in a message for the JSON in front of a file. */
 const ENVELOPE_BYTES = 128;
 
 const sizeOf = ({ data }: ModelFile) => (data instanceof Uint8Array ? data.length : data.size);
+const sizeOfAll = (files: ModelFile[]) => files.reduce((sum, file) => sum + sizeOf(file), 0);
 
 /** The server answers a message past its limit by closing the connection, so never send one. */
 function checkSize(client: Client, file: ModelFile): void {
@@ -42,26 +54,35 @@ export async function uploadFiles(
   client: Client,
   files: ModelFile[],
   onProgress?: ProgressListener,
+  signal?: AbortSignal,
 ): Promise<Record<string, string>> {
   for (const file of files) checkSize(client, file);
-  const totalBytes = files.reduce((sum, file) => sum + sizeOf(file), 0);
+  const totalBytes = sizeOfAll(files);
   const assets = new Map<string, string>();
   let sentBytes = 0;
+  const report = (name?: string) =>
+    onProgress?.({ stage: "uploading", fraction: sentBytes / Math.max(totalBytes, 1), name, sentBytes, totalBytes });
   for (const { name, data } of files) {
-    onProgress?.({ name, sentBytes, totalBytes });
+    report(name);
     const bytes = data instanceof Uint8Array ? data : new Uint8Array(await data.arrayBuffer());
-    assets.set(name, (await client.call("asset.put", {}, bytes)).asset);
+    assets.set(name, (await client.call("asset.put", {}, bytes, { signal })).asset);
     sentBytes += bytes.length;
   }
-  onProgress?.({ name: undefined, sentBytes, totalBytes });
+  report();
   return Object.fromEntries(assets);
 }
 
 export async function importFiles(
   { client, name }: Scene,
   files: ModelFile[],
-  { onProgress, ...options }: ImportOptions,
+  { onProgress, signal, ...options }: ImportOptions,
 ): Promise<Result<"scene.import">> {
-  const assets = await uploadFiles(client, files, onProgress);
-  return client.call("scene.import", { ...options, scene: name, files: assets });
+  const assets = await uploadFiles(client, files, onProgress, signal);
+  const totalBytes = sizeOfAll(files);
+  const params = { ...options, scene: name, files: assets, progress: onProgress && true };
+  return client.call("scene.import", params, undefined, {
+    signal,
+    onProgress: ({ stage, fraction }) =>
+      onProgress?.({ stage, fraction, name: undefined, sentBytes: totalBytes, totalBytes }),
+  });
 }

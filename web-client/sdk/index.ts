@@ -3,7 +3,8 @@ export { Client, type ClientOptions, connect, type ConnectionState } from "./cli
 export type { Reply, Socket } from "./connection.js";
 export { Emitter } from "./emitter.js";
 export { DioramaError, type ErrorKind, isError } from "./error.js";
-export { type ImportOptions, type ModelFile, uploadFiles, type UploadProgress } from "./import.js";
+export { type ImportOptions, type ImportProgress, type ModelFile, uploadFiles, type UploadProgress } from "./import.js";
+export type { Watch } from "./outbox.js";
 export { ownPath, parseStep, type Step } from "./path.js";
 export type { Presence } from "./presence.js";
 export type * from "./protocol.generated.js";

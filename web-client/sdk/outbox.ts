@@ -6,6 +6,7 @@ import { DioramaError, isError } from "./error.js";
 import { Landmarks } from "./landmarks.js";
 import { LatestValues } from "./latest-values.js";
 import { encodeRequest, type Request } from "./message.js";
+import type { Notifications } from "./protocol.generated.js";
 import { randomKey } from "./random-key.js";
 import type { Params } from "./types.js";
 
@@ -16,7 +17,17 @@ const MOST_WAITING = { count: 10_000, bytes: 256 << 20 };
 /** Live edits that may be unanswered. More would only queue up in a slow link, and grow old there. */
 const MOST_LIVE = { count: 64, bytes: 64 << 10 };
 
-interface Entry {
+/** Follows an upload or an import. */
+export interface Watch {
+  /** The call then fails as `cancelled`, unless it is an import that has already made its revision. */
+  signal?: AbortSignal;
+  /** For an import with `progress: true`. */
+  onProgress?: (progress: Notifications["import.progress"]) => void;
+}
+
+const cancelledError = () => new DioramaError("the import was cancelled", { kind: "cancelled" });
+
+interface Entry extends Watch {
   request: Request;
   reply: Deferred<Reply>;
   scene: string | undefined;
@@ -76,11 +87,12 @@ export class Outbox {
     await Promise.allSettled([...this.#all].map(({ reply }) => reply.promise));
   }
 
-  add(method: string, params: object, attachment?: Uint8Array): Promise<Reply> {
+  add(method: string, params: object, attachment?: Uint8Array, watch: Watch = {}): Promise<Reply> {
+    if (watch.signal?.aborted) throw cancelledError();
     const { scene, key, live = false, if_rev } = params as Partial<Params<"scene.edit">>;
     const keyed = KEYED.includes(method) ? { ...params, key: key ?? randomKey() } : params;
     const request = encodeRequest(method, keyed, attachment);
-    const entry: Entry = { request, reply: new Deferred(), scene, live, ownKey: key === undefined };
+    const entry: Entry = { ...watch, request, reply: new Deferred(), scene, live, ownKey: key === undefined };
     if (!this.#link && this.#all.reach(MOST_WAITING)) {
       throw new DioramaError("too many edits are waiting for the server; try again once it is back", { kind: "limit" });
     }
@@ -94,7 +106,16 @@ export class Outbox {
     this.#unsent.add(entry);
     this.flush({ all: !live });
     if (!live) this.#count(1);
-    return entry.reply.promise;
+    if (!watch.signal) return entry.reply.promise;
+    const cancel = () => {
+      this.#cancel(entry);
+    };
+    watch.signal.addEventListener("abort", cancel);
+    return entry.reply.promise.finally(() => watch.signal?.removeEventListener("abort", cancel));
+  }
+
+  report(progress: Notifications["import.progress"]): void {
+    [...this.#all].find(({ request }) => request.id === progress.request)?.onProgress?.(progress);
   }
 
   /** Refuses what must not be sent on this new connection. Call it before `attach`. */
@@ -152,7 +173,9 @@ export class Outbox {
     if (entry.live) this.#liveSent.add(entry);
     if (entry.suspect) this.#suspectSent = entry;
     try {
-      const reply = await connection.send(entry.request);
+      const sent = connection.send(entry.request);
+      if (entry.signal?.aborted) this.#cancel(entry);
+      const reply = await sent;
       if (entry.scene !== undefined && entry.ownKey && !entry.live) {
         this.landmarks.set(entry.scene, { rev: (reply.result as { rev: number }).rev, actor });
       }
@@ -162,6 +185,13 @@ export class Outbox {
       this.#take(entry)?.reject(error);
     }
     this.flush({ all: false });
+  }
+
+  /** Only the server knows whether an import that has been sent is too far on, so its reply decides. */
+  #cancel(entry: Entry): void {
+    const { id, method } = entry.request;
+    if (entry.firstSent === undefined || method === "asset.put") this.#take(entry)?.reject(cancelledError());
+    else this.#link?.connection.notify("import.cancel", { request: id });
   }
 
   /** Removes the entry, and gives its reply to settle unless that has been done. */

@@ -1,50 +1,28 @@
-// Imports every model among some files, and says how it goes.
-import { type Client, isError, type ModelFile, type Op, type Result, uploadFiles } from "../../sdk/index.js";
+// Imports the models among some files, and says how it goes.
+import { isError, type ModelFile, type Op, type Result } from "../../sdk/index.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { counted } from "../words.js";
+import { baseName, type Chooser, type Imported, readModels } from "./read-models.js";
 import { lightsBelow, putOnStage, takeOffStage } from "./stage.js";
 
-interface Imported {
-  name: string;
-  id: string;
-  warnings: string[];
-}
-
-const baseName = (name: string) => name.slice(name.lastIndexOf("/") + 1);
+const NEEDS_COIN = /\.(iv|wrl|vrml|wrz)(\.gz)?$/i;
 
 export function formatList(open: OpenScene): string {
   return open.scene.client.info?.formats.map((format) => `.${format}`).join(", ") ?? "";
 }
 
-/** One model that fails does not keep the others out. */
-async function importEach(
-  client: Client,
-  open: OpenScene,
-  models: ModelFile[],
-  files: ModelFile[],
-  progress: (title: string, share?: number) => void,
-): Promise<Imported[]> {
-  const scene = open.scene.name;
-  const assets = await uploadFiles(client, files, ({ name, sentBytes, totalBytes }) => {
-    const share = sentBytes > 0 ? sentBytes / totalBytes : undefined;
-    if (name) progress(`Uploading ${baseName(name)}`, share);
-  });
-  const modelNames = new Set(models.map(({ name }) => name));
-  const imported: Imported[] = [];
-  for (const [index, { name: main }] of models.entries()) {
-    const name = baseName(main);
-    progress(`Reading ${name}`, index > 0 ? index / models.length : undefined);
-    const needed = Object.entries(assets).filter(([key]) => key === main || !modelNames.has(key));
-    try {
-      const params = { scene, main, files: Object.fromEntries(needed) };
-      imported.push({ ...(await client.call("scene.import", params)), name });
-    } catch (error) {
-      if (isError(error, "disconnected")) throw error;
-      open.notices.fail(`Could not import ${name}`, error);
-    }
+function modelsAmong(open: OpenScene, files: ModelFile[]): string[] {
+  const formats = open.scene.client.info?.formats ?? [];
+  const names = files.map(({ name }) => name);
+  const models = names.filter((name) => formats.some((format) => name.toLowerCase().endsWith(`.${format}`)));
+  if (models.length > 0) return models;
+  if (names.some((name) => NEEDS_COIN.test(name))) {
+    throw new Error("this server was built without Coin, which reads Open Inventor and VRML");
   }
-  return imported;
+  const only = names.length === 1 ? names[0] : undefined;
+  const cause = only ? `${only} is not a model` : "there is no model among these files";
+  throw new Error(`${cause}; give one of ${formatList(open)}, with the files that it names`);
 }
 
 type Remarks = Pick<Notice, "details" | "action">;
@@ -102,33 +80,31 @@ async function present(open: OpenScene, models: Imported[], before: Result<"scen
 }
 
 /** `given` may hold models, the files that they name, and anything else that a folder had. */
-export async function importModels(open: OpenScene, given: Promise<ModelFile[]>): Promise<void> {
+export async function importModels(open: OpenScene, given: Promise<ModelFile[]>, choose: Chooser): Promise<void> {
   const { notices, scene } = open;
   notices.dismissFinished();
-  const notice = notices.show({ tone: "progress", title: "Opening files" });
+  const cancellation = new AbortController();
+  const { signal } = cancellation;
+  const run = () => {
+    cancellation.abort();
+  };
+  const action = { label: "Cancel", run };
+  const notice = notices.show({ tone: "progress", title: "Opening files", action });
+  const progress = (title: string, share?: number) => {
+    if (!signal.aborted) notices.show({ tone: "progress", title, share, action }, notice);
+  };
   try {
     const files = (await given).filter(({ name }) => !baseName(name).startsWith("."));
-    const formats = scene.client.info?.formats ?? [];
-    const models = files.filter(({ name }) =>
-      formats.some((format) => name.toLowerCase().endsWith(`.${format}`)),
-    );
-    if (models.length === 0) {
-      const only = files.length === 1 ? files[0]?.name : undefined;
-      const cause = only ? `${only} is not a model` : "there is no model among these files";
-      throw new Error(`${cause}; give one of ${formatList(open)}, with the files that it names`);
-    }
-    const progress = (title: string, share?: number) => {
-      notices.show({ tone: "progress", title, share }, notice);
-    };
+    const reading = { open, files, models: modelsAmong(open, files), choose, signal, progress };
     // Where a model is put depends on where the last one was.
     await open.inTurn(async () => {
       await scene.client.ready();
       const before = await scene.stats();
-      const imported = await scene.client.aside((client) => importEach(client, open, models, files, progress));
+      const imported = await scene.client.aside((client) => readModels(client, reading));
       if (imported.length === 0) notices.dismiss(notice);
       else notices.show(await present(open, imported, before), notice);
     });
   } catch (error) {
-    notices.fail("Could not import", error, notice);
+    if (!isError(error, "cancelled")) notices.fail("Could not import", error, notice);
   }
 }

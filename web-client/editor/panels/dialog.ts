@@ -9,6 +9,8 @@ interface Question {
   dangerous?: boolean;
   /** If it fails, the dialog stays open and says why. */
   run(answers: FormData): Promise<void>;
+  /** However it closes. */
+  closed?(): void;
 }
 
 export function ask(question: Question): void {
@@ -46,6 +48,7 @@ export function ask(question: Question): void {
   dialog.ariaLabel = question.title;
   dialog.addEventListener("close", () => {
     dialog.remove();
+    question.closed?.();
   });
   document.body.append(dialog);
   dialog.showModal();

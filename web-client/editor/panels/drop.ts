@@ -2,6 +2,7 @@
 import type { ModelFile } from "../../sdk/index.js";
 import { importModels } from "../commands/import-models.js";
 import type { Editor } from "../state/editor.js";
+import { chooseModels } from "./choose-models.js";
 
 async function filesBelow(entry: FileSystemEntry): Promise<ModelFile[]> {
   if (entry.isFile) {
@@ -39,7 +40,7 @@ export function importChosenFiles(editor: Editor, input: HTMLInputElement): void
   const files = [...(input.files ?? [])].map(modelFile);
   // Or choosing the same file again would not count as a change.
   input.value = "";
-  if (editor.editable && files.length > 0) void importModels(editor.editable, Promise.resolve(files));
+  if (editor.editable && files.length > 0) void importModels(editor.editable, Promise.resolve(files), chooseModels);
 }
 
 export function acceptDrops(editor: Editor): void {
@@ -59,7 +60,7 @@ export function acceptDrops(editor: Editor): void {
   onFiles("dragover", (files) => (files.dropEffect = "copy"));
   onFiles("drop", (files) => {
     depth = 0;
-    if (editor.editable) void importModels(editor.editable, droppedFiles(files));
+    if (editor.editable) void importModels(editor.editable, droppedFiles(files), chooseModels);
     else if (editor.open?.readOnly) editor.notices.show({ tone: "warning", title: "You can only view this scene" });
     else editor.notices.fail("Could not import", "no scene is open on a connected server");
   });
