@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { measureFairness, reportFairness } from "./fairness.js";
+import { measureImport, reportImport } from "./import.js";
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
 import { MODELS_FOLDER, modelWorkload } from "./models.js";
@@ -50,6 +51,7 @@ const COSTS = {
   video: [measureVideo, reportVideo],
   photon: [measurePhoton, reportPhoton],
   link: [measureLink, reportLink],
+  import: [measureImport, reportImport],
   ...SHARING,
 };
 const NAMES = Object.keys({ ...RACES, ...TENFOLD, ...COSTS });
