@@ -21,7 +21,7 @@ const SERVER_LAYERS = {
   wire: ["scene"],
   store: [],
   document: ["flat", "wire", "store"],
-  formats: ["wire"],
+  formats: ["flat", "wire"],
   rpc: ["query", "stream", "document", "formats"],
   net: [],
   cli: ["rpc", "net"],

@@ -103,6 +103,9 @@ Measures geometry_measures(Geometry *geometry);
 // Has its `detail` built in the background, if that would pay and has not been asked for yet.
 void geometry_order_detail(Geometry *geometry, Pool *pool);
 
+// Packs it anew each time. The caller frees the result.
+PackedMesh *geometry_pack(const Geometry *geometry);
+
 // A worker packs a mesh ahead of the render thread, which takes the result and frees it. Once
 // one has been taken, no other is prepared.
 void geometry_prepare_packed(Geometry *geometry);

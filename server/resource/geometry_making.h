@@ -7,7 +7,6 @@
 // The `clear` of each of those kinds.
 void geometry_clear(void *self);
 
-PackedMesh *geometry_pack(const Geometry *geometry);
 // For one that is being cleared.
 void geometry_withdraw_order(Geometry *geometry);
 

@@ -286,6 +286,8 @@ export type Exported = {
   format: string;
   offset: Count;
   size: Count;
+  /** What the format cannot hold. */
+  warnings: string[];
 };
 
 export type FieldChoice = boolean | Names;
@@ -1311,9 +1313,9 @@ export interface Methods {
     params: {
       /** The scene's name. */
       scene: string;
-      /** diorama is lossless. glb cannot be written yet. */
+      /** diorama is lossless. glb is what the scene shows, as binary glTF 2.0. */
       format?: "diorama" | "glb";
-      /** The top of a part. By default the whole scene. */
+      /** The top of a part. By default the whole scene. In glb, a path keeps the appearance that the part inherits there. */
       node?: NodeRef;
       /** Refuse with conflict unless the scene is at this revision. */
       if_rev?: number;
