@@ -88,9 +88,6 @@ void losses_of_record(Losses *losses, const Record *record) {
 }
 
 void losses_of_inactive(Losses *losses, const Record *record) {
-    bool visible = field_value(record->fields, NODE_VISIBLE)->boolean;
-    // The animations that a switch passes over are written as further clips.
-    bool is_kept = visible && record->passed_over && record->fields->type == &TYPE_ANIMATION;
-    lose_if(!is_kept, losses, visible && !record->passed_over ? LOSS_LEVELS : LOSS_HIDDEN,
-            record_node(record)->id);
+    bool is_level = field_value(record->fields, NODE_VISIBLE)->boolean && !record->passed_over;
+    losses_add(losses, is_level ? LOSS_LEVELS : LOSS_HIDDEN, "'%s'", record_node(record)->id);
 }

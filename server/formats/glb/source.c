@@ -35,9 +35,9 @@ static Affine *turn_of(const Record *record, bool is_top) {
 static Affine placement_of(const Record *record) {
     Shape shape = record->fields->type->shape(record->fields, &record->item->material->appearance,
                                               record_scene(record)->resources);
-    Affine placement = shape_placement(record->fields, &shape);
     resource_release(shape.geometry);
-    return placement;
+    shape.geometry = record->item->geometry;
+    return shape_placement(record->fields, &shape);
 }
 
 static Stop make_stop(const Record *record, bool is_top) {

@@ -29,14 +29,13 @@ typedef struct {
 typedef struct {
     char *id;
     FieldSet *fields; // which keep the tracks
-    bool active;      // else it is one of a switch's other choices
     LIST(Channel) channels;
 } Clip;
 
 struct GlbSource {
     LIST(Stop) stops;
-    LIST(Clip) clips; // the active ones first
-    double size;      // of all that the Flat shows, with its cameras; 0 unless a stop is a camera
+    LIST(Clip) clips;
+    double size; // of all that the Flat shows, with its cameras; 0 unless a stop is a camera
     uint64_t memory_bytes; // the limit
     Losses losses;
 };

@@ -37,19 +37,13 @@ static void add_track(Search *search, Clip *clip, const Scene *scene, const Trac
     }
 }
 
-static bool is_choice_of_switch(const Node *animation) {
-    const Node *parent = node_only_parent(animation);
-    return parent && node_type(parent) == &TYPE_SWITCH && animation->paths > 0 &&
-           node_value(animation, NODE_VISIBLE)->boolean;
-}
-
 static void add_clip(Search *search, Scene *scene, Node *animation) {
     const Tracks *tracks = node_value(animation, ANIMATION_TRACKS)->tracks;
     bool is_exported = g_hash_table_contains(search->exported, animation);
-    Clip clip = {.active = is_exported || animation_is_active(scene, animation)};
-    if (!tracks || !(clip.active || is_choice_of_switch(animation))) {
+    if (!tracks || !(is_exported || animation_is_active(scene, animation))) {
         return;
     }
+    Clip clip = {0};
     // Of two tracks on one field, the later wins.
     for (size_t i = tracks->all.count; i-- > 0;) {
         add_track(search, &clip, scene, &tracks->all.items[i], is_exported);
@@ -65,13 +59,9 @@ static void add_clip(Search *search, Scene *scene, Node *animation) {
     list_push(&search->source->clips, clip);
 }
 
-// Shorter ids come first, so that an import's "model/9" is before its "model/10".
-static int compare_clips(const void *first, const void *second) {
-    const Clip *a = first, *b = second;
-    int by_length = (int)strlen(a->id) - (int)strlen(b->id);
-    return a->active != b->active ? b->active - a->active
-           : by_length            ? by_length
-                                  : strcmp(a->id, b->id);
+// An import's "model/9" comes before its "model/10".
+static int compare_clips(const void *a, const void *b) {
+    return strverscmp(((const Clip *)a)->id, ((const Clip *)b)->id);
 }
 
 void glb_source_find_clips(GlbSource *source, const Scenes *scenes) {
@@ -98,8 +88,6 @@ void glb_source_find_clips(GlbSource *source, const Scenes *scenes) {
     }
     if (source->clips.count > 1) {
         qsort(source->clips.items, source->clips.count, sizeof(Clip), compare_clips);
-        if (source->clips.items[1].active) {
-            losses_add(&source->losses, LOSS_TOGETHER, "'%s'", source->clips.items[1].id);
-        }
+        losses_add(&source->losses, LOSS_TOGETHER, "'%s'", source->clips.items[1].id);
     }
 }
