@@ -89,12 +89,17 @@ describeInBrowser("working together", () => {
     const [scene, empty] = [await flatScene(t, [tile("part", "red", 0), tile("other", "blue", 6)]), await newScene(t)];
     const window = await selectPart(t, scene);
     const { folder } = onDisk(t, {});
-    const save = async (button) => {
-      const [download] = await Promise.all([window.page.waitForEvent("download"), window.button(button).click()]);
+    const save = async (button, format = "diorama") => {
+      await window.button(button).click();
+      await window.page.getByLabel("Format").selectOption(format);
+      const [download] = await Promise.all([window.page.waitForEvent("download"), window.button("Export").click()]);
       await download.saveAs(join(folder, download.suggestedFilename()));
     };
     await save("Export the scene");
     await save("Export selection");
+    await save("Export selection", "glb");
+    await save("Export the scene", "glb");
+    await window.page.getByText("the background is left out").waitFor();
     await window.page.goto(`${(await sharedServer()).url}/?scene=${empty.name}`);
     await window.settled();
 
@@ -106,6 +111,10 @@ describeInBrowser("working together", () => {
     await window.drop([join(folder, "part.diorama")]);
     await window.page.getByText("Imported part.diorama").waitFor();
     assert.equal((await empty.stats()).triangles, 6);
+
+    await window.drop([join(folder, "part.glb")]);
+    await window.page.getByText("Imported part.glb").waitFor();
+    assert.equal((await empty.stats()).triangles, 8);
   });
 
   it("gives a viewer a page that only looks", async (t) => {

@@ -109,7 +109,7 @@ export class Scene {
     return importFiles(this, files, options);
   }
 
-  /** The scene, or the subtree of `node`, as a file that `import` takes. */
+  /** The scene, or the subtree of `node`, as a file that `import` takes. `warnings` names what a GLB lacks. */
   async export(options: Options<"scene.export"> = {}): Promise<Result<"scene.export"> & { file: Bytes }> {
     const { result, attachment } = await this.client.request("scene.export", { ...options, scene: this.name });
     return { ...result, file: slice(attachment, result) };

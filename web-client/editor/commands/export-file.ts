@@ -1,7 +1,9 @@
-// Saves the scene, or one node with its parts, as a .diorama file.
-import type { NodeDetails } from "../../sdk/index.js";
+// Saves the scene, or one node with its parts, as a file.
+import type { Options } from "../../sdk/index.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { nameOf } from "../state/selection.js";
+import { nameOf, type Selected } from "../state/selection.js";
+
+export type Format = NonNullable<Options<"scene.export">["format"]>;
 
 /** Nothing says when the browser has read the file. */
 const KEEP_URL_MS = 60_000;
@@ -14,13 +16,16 @@ function download(name: string, file: Blob): void {
   }, KEEP_URL_MS);
 }
 
-export async function exportFile({ scene, notices }: OpenScene, node?: NodeDetails): Promise<void> {
-  const name = `${node ? nameOf(node) : scene.name}.diorama`;
+export async function exportFile({ scene, notices }: OpenScene, format: Format, part?: Selected): Promise<void> {
+  const name = `${part ? nameOf(part.node) : scene.name}.${format}`;
+  // By its path, a part keeps the appearance that it inherits.
+  const node = format === "glb" ? part?.path : part?.node.id;
   const notice = notices.show({ tone: "progress", title: `Exporting ${name}` });
   try {
-    const { file } = await scene.client.aside((client) => client.scene(scene.name).export({ node: node?.id }));
+    const { file, warnings } = await scene.client.aside((client) => client.scene(scene.name).export({ format, node }));
     download(name, new Blob([file], { type: "application/octet-stream" }));
-    notices.dismiss(notice);
+    if (warnings.length > 0) notices.show({ tone: "warning", title: `Exported ${name}`, details: warnings }, notice);
+    else notices.dismiss(notice);
   } catch (error) {
     notices.fail("Could not export", error, notice);
   }

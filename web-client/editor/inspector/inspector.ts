@@ -3,9 +3,9 @@ import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { parseStep, type Path } from "../../sdk/index.js";
 import { deleteSelected, isDrawnInSeveralPlaces } from "../commands/change-node.js";
-import { exportFile } from "../commands/export-file.js";
 import { icon, iconButton, typeIcon } from "../icons.js";
 import { ask } from "../panels/dialog.js";
+import { askToExport } from "../panels/export.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { nameOf, type Selected } from "../state/selection.js";
@@ -69,6 +69,9 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
   const remove = () => {
     confirmDelete(open, selected);
   };
+  const save = () => {
+    askToExport(open, selected);
+  };
   const crumbs = ancestors.map(
     (place) =>
       html`<button type="button" class="link" @click=${() => stepTo(open, place.path)}>
@@ -85,7 +88,7 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
         : [
             iconButton("up", "Select parent", () => stepTo(open, path.slice(0, -1))),
             iconButton("fit", "Zoom to selection", node.bounds ? zoom : undefined),
-            iconButton("download", "Export selection", () => exportFile(open, node)),
+            iconButton("download", "Export selection", save),
             open.readOnly ? nothing : iconButton("trash", "Delete selection", remove),
           ]}
     </div>

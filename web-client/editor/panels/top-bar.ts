@@ -1,12 +1,12 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
-import { exportFile } from "../commands/export-file.js";
 import { type Direction, takeStep } from "../commands/undo.js";
 import { icon, iconButton } from "../icons.js";
 import type { Editor } from "../state/editor.js";
 import { capitalized } from "../words.js";
 import { ask } from "./dialog.js";
 import { importChosenFiles } from "./drop.js";
+import { askToExport } from "./export.js";
 import { askToCreate } from "./new-scene.js";
 
 function askToDelete(editor: Editor, name: string): void {
@@ -71,6 +71,11 @@ function importers(editor: Editor): TemplateResult {
 
 export function topBar(editor: Editor): TemplateResult {
   const { open, reachable } = editor;
+  const save =
+    open &&
+    (() => {
+      askToExport(open);
+    });
   return html`<header class="top-bar">
     <h1><img src="icon.svg" alt="" /><span>Diorama</span></h1>
     ${sceneChooser(editor)}
@@ -78,7 +83,7 @@ export function topBar(editor: Editor): TemplateResult {
       ? html`<span class="badge">View only</span>`
       : html`<fieldset class="steps">${stepButton(editor, "undo")} ${stepButton(editor, "redo")}</fieldset>`}
     <fieldset class="files" ?disabled=${!reachable}>
-      ${iconButton("download", "Export the scene", open && (() => exportFile(open)))}
+      ${iconButton("download", "Export the scene", save)}
       ${open?.readOnly ? nothing : importers(editor)}
     </fieldset>
   </header>`;
