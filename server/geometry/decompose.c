@@ -61,7 +61,7 @@ static void choose_mirrored_axis(Affine *frame, Vec3 *scale) {
     scale->at[mirrored] *= -1;
 }
 
-Trs affine_decompose(const Affine *m) {
+Trs trs_from_affine(const Affine *m) {
     Trs parts = {.translation = m->origin};
     Affine frame = frame_along(m, axis_lengths(m));
     int negative = 0;

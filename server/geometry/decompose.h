@@ -16,7 +16,7 @@ typedef struct {
 bool affine_shears(const Affine *m);
 
 // The matrix must not shear. It may flatten, and a mirror gives one negative scale.
-Trs affine_decompose(const Affine *m);
+Trs trs_from_affine(const Affine *m);
 
 // Takes a rotation out of the matrix, such that what is left does not shear. The matrix that was
 // given is what is left, times that rotation.

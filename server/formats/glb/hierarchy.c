@@ -41,7 +41,7 @@ static bool is_in_range(const Affine *matrix) {
 // With shear, gives the rotation that a further node must have; else the identity.
 static Affine split(Affine matrix, Trs *outer) {
     Affine rest = affine_shears(&matrix) ? affine_unshear(&matrix) : AFFINE_IDENTITY;
-    *outer = affine_decompose(&matrix);
+    *outer = trs_from_affine(&matrix);
     return rest;
 }
 
@@ -56,7 +56,7 @@ size_t glb_add_placed(GlbFile *file, size_t parent, const char *name, const Affi
     if (is_identity(&rest)) {
         return node;
     }
-    Trs inner = affine_decompose(&rest);
+    Trs inner = trs_from_affine(&rest);
     return glb_add_node(file, node, NULL, &inner);
 }
 

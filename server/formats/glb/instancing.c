@@ -106,7 +106,7 @@ static void put_attributes(const Copying *copying, Batch batch, const Trs *share
         if (copy_matrix(copying, batch.items[i].index, &matrix)) {
             matrix.origin = vec3_sub(matrix.origin, shared->translation);
             matrix = affine_multiply(&mirror, &matrix);
-            Trs own = affine_decompose(&matrix);
+            Trs own = trs_from_affine(&matrix);
             set_attribute(&attributes[0], i, own.translation.at, none.translation.at);
             set_attribute(&attributes[1], i, own.rotation, none.rotation);
             set_attribute(&attributes[2], i, own.scale.at, none.scale.at);
