@@ -5,19 +5,20 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { RpcError } from "../support/client.js";
-import { add, connect, newScene, set } from "../support/harness.js";
+import { add, connect, newScene, remove, set } from "../support/harness.js";
 import { Random, RandomEditor, seeds } from "../support/random.js";
 import { SEEN, assertAlike, exportGlb, from, importGlb, roundTrip } from "./export-support.js";
 import { importInto } from "./import-support.js";
 
 const FOLDER = process.env.DIORAMA_MODELS;
-const UNLIT = { shading: "unlit", override: true };
+const UNLIT = { shading: "unlit", line_width: 1, override: true };
 const [EDITS, EDITS_A_PICTURE] = [60, 10];
 
 // What glTF cannot hold is taken out of random ops, so that the pictures must agree.
 const PORTABLE = {
   lod: { ranges: [1000, 2000] },
   light: { on: false },
+  light_off: { light: null },
   fog: { start: 1e6, end: 2e6 },
   text: { billboard: false, on_top: false },
   instances: (r) => r.oneIn(3) && { matrices: null, positions: r.numbers(51, -3) },
@@ -40,7 +41,7 @@ async function editAtRandom(r, editor) {
 }
 
 // Hidden lights put out the studio too, and glTF does not have them. So both get one sun.
-const SUN = add("sun", "light", { rotation: { euler: [-30, 20, 0] } }, { index: 0, replace: true });
+const SUN = add("sun", "light", { rotation: { euler: [-30, 20, 0] } }, { index: 0 });
 const AMBIENT = { ambient_light: "#888" };
 
 async function compare(t, r, { scene }, where) {
@@ -49,7 +50,9 @@ async function compare(t, r, { scene }, where) {
   const glb = await exportGlb(scene);
   const copy = await importGlb(t, scene, glb, { ...AMBIENT, up });
   const view = from([r.between(-8, 8), r.between(-8, 8), r.of([-9, 9])]);
-  return assertAlike(await copy.render(view), await scene.render(view), where);
+  const shown = assertAlike(await copy.render(view), await scene.render(view), where);
+  await scene.edit([remove(SUN.id)]);
+  return shown;
 }
 
 test("random scenes", async (t) => {
@@ -73,7 +76,7 @@ test("random scenes", async (t) => {
 for (const template of ["studio", "motorcycle", "robot"]) {
   test(`the ${template} template`, async (t) => {
     const scene = await newScene(t, [], { template });
-    // glTF has neither the robot's phong nor the scopes of its lights.
+    // glTF has not the robot's phong, its wide lines or the scopes of its lights.
     if (template === "robot") await scene.edit([set("root", UNLIT)]);
     const { up, ambient_light, exposure } = (await scene.get("root")).fields;
     const { camera } = await scene.render(SEEN);
