@@ -24,16 +24,25 @@ const PORTABLE = {
   instances: (r) => r.oneIn(3) && { matrices: null, positions: r.numbers(51, -3) },
 };
 
+// Of two surfaces in one place, either may show.
+function setAside(r, { parent, index, ...op }) {
+  const aside = `aside${r.below(2 ** 31)}`;
+  return [add(aside, "group", { translation: r.numbers(3, -1) }, { parent, index }), { ...op, parent: aside }];
+}
+
 function makePortable(r, editor, op) {
+  if (op.op === "link" || op.op === "copy") return setAside(r, op);
   if (!op.fields) return op;
   const own = PORTABLE[op.type ?? editor.nodes.find(({ id }) => id === op.id).type];
   const { line_width, point_size, ...fields } = { ...op.fields, ...(own instanceof Function ? own(r) : own) };
-  return { ...op, fields: { ...fields, ...((line_width || point_size) && { color: r.numbers(3, 0.2, 1) }) } };
+  // Only a node with an appearance has had either of those.
+  const color = (line_width ?? point_size) && r.numbers(3, 0.2, 1);
+  return { ...op, fields: { ...fields, color } };
 }
 
 async function editAtRandom(r, editor) {
   try {
-    await editor.scene.edit(editor.edit().map((op) => makePortable(r, editor, op)));
+    await editor.scene.edit(editor.edit().flatMap((op) => makePortable(r, editor, op)));
   } catch (error) {
     if (!(error instanceof RpcError) || error.kind === "internal") throw error;
   }
