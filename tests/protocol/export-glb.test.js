@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, connect, limits, link, newScene, ownServer, set } from "../support/harness.js";
+import { Random } from "../support/random.js";
 import { assertAlike, exportGlb, from, importGlb, roundTrip } from "./export-support.js";
 import { assertWarnings } from "./import-support.js";
 
@@ -75,6 +76,24 @@ test("shear takes two nodes; mirrors and flattening take one", async (t) => {
   assert.deepEqual(glb.tree, [["leaning", null], ["shaped", null], "mirrored", ["flat", null], "nothing"]);
   assert.deepEqual(glb.named("mirrored")[0].scale.map(Math.sign), [1, -1, 1]);
   assertClose((await glb.copy.stats()).bounds, (await scene.stats()).bounds);
+});
+
+test("any matrix, of any rank, is the product of the nodes that it becomes", async (t) => {
+  const r = new Random(1);
+  const axis = () => r.of([r.numbers(3, -2), r.numbers(3, -1e-3), [0, 0, 0], [1, 2, 3], [0, -1, 0], [0, 0, 1]]);
+  const matrices = Array.from({ length: 300 }, () => [...row(3, () => [...axis(), 0]), ...r.numbers(3, -9), 1]);
+  const { json } = await exportGlb(await newScene(t, matrices.map((matrix, i) => add(`n${i}`, "group", { matrix }))));
+
+  const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
+  const turned = ({ rotation: q = [0, 0, 0, 1], scale = [1, 1, 1], children }, given) => {
+    const v = (children ? turned(json.nodes[children[0]], given) : given).map((c, i) => c * scale[i]);
+    const [once, twice] = [cross(q, v), cross(q, cross(q, v))];
+    return v.map((c, i) => c + 2 * (q[3] * once[i] + twice[i]));
+  };
+  json.scenes[0].nodes.forEach((index, i) => {
+    const axes = row(3, (k) => [...turned(json.nodes[index], [0, 0, 0].with(k, 1)), 0]);
+    assertClose([...axes, ...json.nodes[index].translation, 1], matrices[i], 1e-9);
+  });
 });
 
 test("only what shows is written: one child of a switch, the first level, and inlines", async (t) => {
