@@ -18,9 +18,9 @@ const Reading *track_reading_for(const Track *track, const Node *node, size_t *i
     return NULL;
 }
 
-// Whether some path reaches it through nothing hidden. It goes by the stored fields, so that an
-// animation can hide the group that holds it and show it again.
-static bool is_active(Scene *scene, Node *animation) {
+// It goes by the stored fields, so that an animation can hide the group that holds it and show it
+// again.
+bool animation_is_active(Scene *scene, Node *animation) {
     NodeList open = {0};
     list_push(&open, animation);
     scene->last_mark++;
@@ -125,7 +125,7 @@ static GList *acting_animations(Scene *scene, Moment moment) {
         bool idle =
             is_clip(node) && !moment.scrubbed && animation_clip_state(node->fields) == CLIP_IDLE;
         if (!idle && node_value(node, ANIMATION_TRACKS)->tracks && node->paths > 0 &&
-            is_active(scene, node)) {
+            animation_is_active(scene, node)) {
             GList **list = is_clip(node) ? &clips : &acting;
             *list = g_list_prepend(*list, node);
         }

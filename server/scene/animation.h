@@ -23,5 +23,8 @@ bool animation_pose(Scene *scene, Moment moment);
 // the middle of an edit.
 GHashTable *animation_poses(Scene *scene, Moment moment, bool *moving);
 
+// Whether some path reaches the node through nothing hidden.
+bool animation_is_active(Scene *scene, Node *animation);
+
 // How a track acts on a node, with that field's index; NULL if the node has no such field.
 const Reading *track_reading_for(const Track *track, const Node *node, size_t *index);

@@ -174,6 +174,25 @@ static void add_slope(const Between *at, int side, const Key *own, double amount
     }
 }
 
+CurveKey track_key(const Track *track, const Reading *reading, size_t key, const Value *previous) {
+    bool follows = previous && !track->tangents[ARRIVING];
+    Key own = key_at(reading, key, follows ? &(Key){previous->numbers, 1} : NULL);
+    size_t width = value_width(reading->field, &reading->values.items[key]);
+    CurveKey curve = {0};
+    for (size_t i = 0; i < width; i++) {
+        curve.value.numbers[i] = key_number(own, i);
+    }
+    if (key > 0) {
+        add_slope(&(Between){track, reading, key - 1, 1, width, curve.arriving.numbers}, ARRIVING,
+                  &own, 1);
+    }
+    if (key + 1 < reading->values.count) {
+        add_slope(&(Between){track, reading, key, 0, width, curve.leaving.numbers}, LEAVING, &own,
+                  1);
+    }
+    return curve;
+}
+
 // Hermite's curve, as in glTF. Given tangents go with the keys' signs as they were written.
 static void fill_smoothly(const Between *at) {
     const Track *track = at->track;

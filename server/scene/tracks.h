@@ -48,6 +48,14 @@ Value value_new_smooth(const Field *field, size_t width);
 // The range that each of its numbers must be in.
 Range value_range(const Field *field);
 
+// A key of a translation, rotation or scale, with the slopes for each second of a cubic curve.
+typedef struct {
+    Value arriving, value, leaving;
+} CurveKey;
+
+// A rotation has unit length, and the sign that suits `previous`, which is NULL for the first key.
+CurveKey track_key(const Track *track, const Reading *reading, size_t key, const Value *previous);
+
 // The value at a time, which holds still before the first key and after the last. The caller
 // releases it.
 Value track_value(const Track *track, const Reading *reading, double time);

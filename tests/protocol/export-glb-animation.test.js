@@ -22,7 +22,8 @@ test("keys are written in glTF's order, with the speed in their times and slopes
   assert.deepEqual(glb.numbers(samplers[0].input), [0, 0.5, 1]);
   const key = (value, slope) => [...slope, ...value, ...slope];
   const keys = [key([0, 0, 0], [2, 8, 0]), key([1, 4, 0], [2, 0, 0]), key([2, 0, 0], [2, -8, 0])];
-  assertClose(glb.numbers(samplers[0].output), keys.flat());
+  // Nothing arrives at the first key, or leaves the last.
+  assertClose(glb.numbers(samplers[0].output).slice(3, -3), keys.flat().slice(3, -3));
 });
 
 test("every interpolation plays as it did, whatever else places the node", async (t) => {
@@ -69,4 +70,14 @@ test("odd keys are valid, and what glTF cannot play is a warning", async (t) => 
     add("second", "animation", { tracks: [sudden], speed: -1 }),
   ]);
   assertWarnings(await exportGlb(scene), [/^tracks on.*color of 'box'/, /forwards.*'second'/, /together/]);
+});
+
+test("clips that rest come last, and a deformed mesh is baked as it stands", async (t) => {
+  const clip = (id, fields) => add(id, "animation", { tracks: [slide("sail")], clip: true, ...fields });
+  const sail = { positions: [0, 0, 0, 2, 0, 0, 0, 2, 0], morph_positions: [0, 0, 0, 2, 0, 0, 0, 0, 0], morph_weights: [0.5] };
+  const glb = await roundTrip(t, await newScene(t, [add("sail", "mesh", sail), clip("a"), clip("b", { time: 0.5 }), clip("c")]));
+
+  assert.deepEqual(glb.json.animations.map(({ name }) => name), ["b", "a", "c"]);
+  assert.deepEqual(glb.json.accessors[0].max, [3, 2, 0]);
+  assertWarnings(glb, [/^skins and morph targets.*'sail'/]);
 });

@@ -25,7 +25,7 @@ static float *append_numbers(float *at, const Value *value, size_t width, double
 
 static size_t add_values(GlbFile *file, const Channel *channel, bool cubic, double speed) {
     size_t keys = channel->reading->values.count, count = cubic ? 3 * keys : keys;
-    size_t width = field_smooth_numbers(channel->reading->field);
+    size_t width = value_width(channel->reading->field, channel->reading->values.items);
     g_autofree float *numbers = g_new(float, count *width);
     float *at = numbers;
     Value previous;

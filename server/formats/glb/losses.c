@@ -1,5 +1,6 @@
 #include "formats/glb/losses.h"
 
+#include "scene/deformation.h"
 #include "scene/nodes/light.h"
 #include "scene/nodes/root.h"
 
@@ -82,6 +83,7 @@ void losses_of_record(Losses *losses, const Record *record) {
         Lamp lamp = record_make_lamp(record);
         losses_of_lamp(losses, &lamp, id);
     }
+    lose_if(deformation_is_present(record->fields), losses, LOSS_DEFORMATION, id);
     lose_if(type == &TYPE_LIGHT_OFF, losses, LOSS_SCOPE, id);
     lose_if(type == &TYPE_ANCHOR, losses, LOSS_ANCHOR, id);
     lose_if(type == &TYPE_SOUND, losses, LOSS_SOUND, id);

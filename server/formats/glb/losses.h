@@ -20,6 +20,7 @@
     X(LOSS_ANCHOR, "the links of anchors are left out")                                            \
     X(LOSS_SOUND, "sounds are left out")                                                           \
     X(LOSS_TRACKS, "tracks on fields other than translation, rotation and scale are left out")     \
+    X(LOSS_DEFORMATION, "skins and morph targets are baked in their present pose")                 \
     X(LOSS_SPEED, "animations whose speed is not above 0 will run forwards")                       \
     X(LOSS_TOGETHER, "animations that act together are separate, and a viewer may play only one")  \
     X(LOSS_MAGNITUDE, "nodes whose transforms multiply to over 10^18 are left out")

@@ -59,9 +59,15 @@ static void add_clip(Search *search, Scene *scene, Node *animation) {
     list_push(&search->source->clips, clip);
 }
 
-// An import's "model/9" comes before its "model/10".
-static int compare_clips(const void *a, const void *b) {
-    return strverscmp(((const Clip *)a)->id, ((const Clip *)b)->id);
+static bool rests(const Clip *clip) {
+    return field_value(clip->fields, ANIMATION_CLIP)->boolean &&
+           animation_clip_state(clip->fields) == CLIP_IDLE;
+}
+
+// Viewers play the first, so clips that rest come last. An import's "a/9" is before its "a/10".
+static int compare_clips(const void *first, const void *second) {
+    const Clip *a = first, *b = second;
+    return rests(a) != rests(b) ? rests(a) - rests(b) : strverscmp(a->id, b->id);
 }
 
 void glb_source_find_clips(GlbSource *source, const Scenes *scenes) {
@@ -88,6 +94,8 @@ void glb_source_find_clips(GlbSource *source, const Scenes *scenes) {
     }
     if (source->clips.count > 1) {
         qsort(source->clips.items, source->clips.count, sizeof(Clip), compare_clips);
+    }
+    if (source->clips.count > 1 && !rests(&source->clips.items[1])) {
         losses_add(&source->losses, LOSS_TOGETHER, "'%s'", source->clips.items[1].id);
     }
 }
