@@ -117,6 +117,15 @@ test("textures in every slot, with samplers and transforms, and each image once"
   assert.deepEqual(glb.view(glb.json.images[1].bufferView), photo);
 });
 
+test("a second set of UVs, with or without a first, and opacities of vertices", async (t) => {
+  const scene = await newScene(t);
+  const texture = { asset: await putImage(scene, QUARTERS), uv_set: 1 };
+  const [uvs, uvs2, opacities] = [RAINBOW.slice(0, 18), RAINBOW.slice(5, 23), RAINBOW.slice(0, 9)];
+  const looks = [{ uvs, uvs2, texture }, { uvs2, texture }, { uvs, texture }, { opacities }, { opacities, colors: RAINBOW }];
+  await scene.edit(spread(looks.map((fields) => ["mesh", { ...POLYGONS, ...fields }])));
+  assertWarnings(await roundTrip(t, scene), []);
+});
+
 test("an image of another format becomes a PNG with the same texels", async (t) => {
   // Uncompressed, 2 x 1, 32 bits with 8 of alpha, from the top; then blue, green, red and alpha.
   const tga = Buffer.of(0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, 32, 0x28, 30, 20, 10, 255, 3, 200, 101, 7);

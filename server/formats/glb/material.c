@@ -69,12 +69,16 @@ static void put_uv_transform(const Surface *surface, const Sampling *sampling) {
 
 static void put_texture(const Surface *surface, const char *key, TextureSlot slot) {
     const Texture *texture = surface->appearance->textures[slot];
-    if (!texture || !surface->part->geometry->mesh.uvs) {
+    const Mesh *mesh = &surface->part->geometry->mesh;
+    if (!texture || !(texture->sampling.uv_set ? mesh->uvs2 : mesh->uvs)) {
         return;
     }
     double strength = texture->sampling.strength;
     json_open_object(surface->out, key);
     glb_put_index(surface->out, "index", add_texture(surface->writer, texture));
+    if (texture->sampling.uv_set && mesh->uvs) {
+        glb_put_index(surface->out, "texCoord", 1);
+    }
     if (slot == TEXTURE_NORMAL) {
         // Seen from behind, a bump is a dent.
         json_put_number(surface->out, "scale",

@@ -75,9 +75,15 @@ static void put_normals(const Vertices *to, const float *positions, double sign)
     put_floats(to, "NORMAL", normals, 3);
 }
 
+static void put_uvs(const Vertices *to, const char *name, VertexFormat set) {
+    g_autofree float *uvs = read_floats(to, vertex_offset(to->format, set), 2);
+    put_floats(to, name, uvs, 2);
+}
+
 // They are linear in glTF, and 16 bits of that keep every sRGB byte.
 static void put_colors(const Vertices *to) {
-    enum { PADDED_WIDTH = 4 };
+    enum { ALPHA = 3, PADDED_WIDTH };
+    bool has_alpha = to->format & VERTEX_OPACITY;
     uint16_t linear[UINT8_MAX + 1];
     for (int byte = 0; byte <= UINT8_MAX; byte++) {
         linear[byte] = (uint16_t)lround(color_to_linear((double)byte / UINT8_MAX) * UINT16_MAX);
@@ -89,9 +95,12 @@ static void put_colors(const Vertices *to) {
         for (size_t i = 0; i < 3; i++) {
             colors[vertex * PADDED_WIDTH + i] = linear[first[vertex * size + i]];
         }
+        colors[vertex * PADDED_WIDTH + ALPHA] =
+            first[vertex * size + ALPHA] * (UINT16_MAX / UINT8_MAX);
     }
     put_array(to, "COLOR_0",
-              (GlbArray){colors, count, 3, GLB_U16, GLB_VERTICES, PADDED_WIDTH * sizeof *colors});
+              (GlbArray){colors, count, 3 + has_alpha, GLB_U16, GLB_VERTICES,
+                         PADDED_WIDTH * sizeof *colors});
 }
 
 static void put_attributes(const Vertices *to, bool inside_out) {
@@ -101,9 +110,12 @@ static void put_attributes(const Vertices *to, bool inside_out) {
     if (to->format & VERTEX_NORMAL) {
         put_normals(to, positions, inside_out ? -1 : 1);
     }
+    // glTF numbers the sets without gaps, so a second that stands alone is its first.
     if (to->format & VERTEX_UV) {
-        g_autofree float *uvs = read_floats(to, vertex_offset(to->format, VERTEX_UV), 2);
-        put_floats(to, "TEXCOORD_0", uvs, 2);
+        put_uvs(to, "TEXCOORD_0", VERTEX_UV);
+    }
+    if (to->format & VERTEX_UV2) {
+        put_uvs(to, to->format & VERTEX_UV ? "TEXCOORD_1" : "TEXCOORD_0", VERTEX_UV2);
     }
     if (to->format & VERTEX_COLOR) {
         put_colors(to);
