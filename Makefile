@@ -148,7 +148,10 @@ test: all
 test-unit: all $(UNIT_TESTS)
 	@for test in $(UNIT_TESTS); do $(TEST_ENVIRONMENT) $$test || exit; done
 
-test-protocol: all
+build/osg-flight: tests/support/osg_flight.cpp | build/setup/build build/setup/test
+	$(COMPILE_PEER) -O0 $(call libraries,openscenegraph-osgSim openscenegraph-osgDB)
+
+test-protocol: all build/osg-flight
 	@$(NODE_TEST) tests/protocol/*.test.js
 
 test-browser: all build/setup/test
@@ -157,7 +160,8 @@ test-browser: all build/setup/test
 # Checks
 
 # The VTK peer can be analysed only where VTK names its headers.
-PEER_SOURCES := tests/bench/osg_peer.cpp $(if $(VTK),tests/bench/vtk_peer.cpp)
+PEER_SOURCES := tests/support/osg_flight.cpp tests/bench/osg_peer.cpp \
+	$(if $(VTK),tests/bench/vtk_peer.cpp)
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)

@@ -14,7 +14,10 @@ build)
     # Node.js is often installed by other means, and Debian's would conflict with it.
     command -v npm >/dev/null || packages="$packages nodejs npm"
     ;;
-test) packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels" ;;
+test)
+    packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels
+        libopenscenegraph-dev"
+    ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
 bench) packages="chromium g++ libopenscenegraph-dev" ;;
 *)
