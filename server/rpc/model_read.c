@@ -88,7 +88,8 @@ static void check_asset(void *data, size_t index) {
 // Each is copied, so that one which stays in use does not keep the others in memory.
 static void check_assets(ModelRead *read) {
     GPtrArray *assets = read->result.assets;
-    read->total_bytes = read->checked_bytes = 0;
+    read->total_bytes = 0;
+    read->checked_bytes = 0;
     for (size_t i = 0; i < assets->len; i++) {
         read->total_bytes += g_bytes_get_size(assets->pdata[i]);
     }

@@ -70,7 +70,7 @@ test("a whole scene comes back exactly on another server, and exports to the sam
   await target.edit([set("root", { exposure: 3 })]);
   const file = await source.export({ format: "diorama" });
 
-  assert.deepEqual(await target.import(file), { rev: 2, id: "root", warnings: [] });
+  assert.deepEqual(await target.import(file), { rev: 2, id: "root", main: "scene.diorama", warnings: [] });
 
   assert.deepEqual([file.subarray(0, MAGIC.length), unpack(file).json.format, file.rev], [MAGIC, 1, 1]);
   await assertAllSorts(target);
