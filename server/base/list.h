@@ -52,7 +52,7 @@ static inline GHashTableIter *table_start(GHashTableIter *place, GHashTable *tab
 }
 
 static inline void string_free(void *string) {
-    g_string_free(string, true);
+    g_string_free((GString *)string, true);
 }
 
 #define SPAN_OF(Type)                                                                              \

@@ -10,4 +10,4 @@
 bool sandbox_enter(uint64_t seconds, uint64_t memory_bytes, Error *error);
 
 // Ends the process in the way that the server reports as the memory limit.
-_Noreturn void sandbox_exit_for_memory(void);
+__attribute__((noreturn)) void sandbox_exit_for_memory(void);
