@@ -151,7 +151,8 @@ void hold_still(Walk &walk, SoNode *node) {
                 warn_still(walk, node, name.getString());
             }
         } else if (!as<SoShuttle>(node) && !as<SoPendulum>(node) && !as<SoBlinker>(node)) {
-            model_warn(walk.model, "engines do not run: the fields that they drive stay as at first");
+            model_warn(walk.model,
+                       "engines do not run: the fields that they drive stay as at first");
         }
     }
 }

@@ -5,6 +5,7 @@
 #include <Inventor/VRMLnodes/SoVRMLTextureTransform.h>
 #include <Inventor/VRMLnodes/SoVRMLVertexLine.h>
 #include <Inventor/VRMLnodes/SoVRMLVertexPoint.h>
+#include <Inventor/elements/SoMultiTextureMatrixElement.h>
 #include <Inventor/nodes/SoShape.h>
 
 #include <algorithm>
@@ -69,6 +70,19 @@ Fields vrml_material(Walk &walk, SoNode *material, SoNode *geometry) {
         fields["meta"] = json(Fields{{"material", json(name_of(material))}});
     }
     return fields;
+}
+
+// Coin translates last, as Inventor does. VRML 97 translates first, and scales last.
+void transform_texture(Walk &walk, SoVRMLTextureTransform *transform) {
+    auto widen = [](const SbVec2f &v, float z) { return SbVec3f(v[0], v[1], z); };
+    SbVec3f center = widen(transform->center.getValue(), 0);
+    SbMatrix matrix, step;
+    matrix.setTranslate(widen(transform->translation.getValue(), 0) + center);
+    step.setRotate(SbRotation({0, 0, 1}, transform->rotation.getValue()));
+    matrix.multRight(step);
+    step.setTransform(-center, SbRotation::identity(), widen(transform->scale.getValue(), 1));
+    matrix.multRight(step);
+    SoMultiTextureMatrixElement::set(walk.action->getState(), transform, 0, matrix);
 }
 
 } // namespace
@@ -141,9 +155,9 @@ Handle convert_vrml_shape(Walk &walk, SoNode *node) {
     if (SoNode *texture = node_of(appearance, "texture")) {
         convert_texture(walk, texture);
     }
-    if (SoNode *transform = as<SoVRMLTextureTransform>(node_of(appearance, "textureTransform"))) {
+    if (auto *transform = as<SoVRMLTextureTransform>(node_of(appearance, "textureTransform"))) {
         hold_still(walk, transform);
-        convert_property(walk, transform);
+        transform_texture(walk, transform);
     }
     if (name_of(node).empty() && !name_of(geometry).empty()) {
         fields["name"] = json(name_of(geometry));

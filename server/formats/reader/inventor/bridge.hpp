@@ -36,8 +36,16 @@ inline std::string utf8(const SbString &text) {
     return take_text(text_name(text.getString()));
 }
 
+// Coin turns each byte of a name outside ASCII into '_', so such names are kept percent-encoded,
+// behind this mark.
+constexpr std::string_view ENCODED_NAME = "_%%";
+
 inline std::string name_of(const SoNode *node) {
-    return utf8(node->getName().getString());
+    std::string name = node->getName().getString();
+    g_autofree char *decoded = name.rfind(ENCODED_NAME, 0) == 0
+                                   ? g_uri_unescape_string(&name[ENCODED_NAME.size()], nullptr)
+                                   : nullptr;
+    return decoded ? utf8(decoded) : name;
 }
 
 // As a file spells it.
@@ -97,6 +105,12 @@ template <typename Field> int count_of(const SoNode *node, const char *name) {
 template <typename Field> auto values_of(const Field &field) {
     const auto *first = field.getValues(0);
     return std::vector(first, first + field.getNum());
+}
+
+template <typename Field, typename Value>
+void set_values(Field &field, const std::vector<Value> &values) {
+    field.setNum(0);
+    field.setValues(0, static_cast<int>(values.size()), values.data());
 }
 
 // Of a field that holds one string or several. Empty ones are kept only among several.

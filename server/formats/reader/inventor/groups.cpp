@@ -86,7 +86,8 @@ std::vector<SbMatrix> array_matrices(const SoArray *array) {
     for (size_t i = 0; i < matrices.size(); i++) {
         SbVec3f offset(0, 0, 0);
         for (size_t axis = 0, rest = i; axis < 3; rest /= counts[axis++]) {
-            offset += steps[axis] * (float(rest % counts[axis]) - share_before * (counts[axis] - 1));
+            offset +=
+                steps[axis] * (float(rest % counts[axis]) - share_before * (counts[axis] - 1));
         }
         matrices[i].setTranslate(offset);
     }

@@ -55,12 +55,8 @@ Counts counts_of(const SoNode *shape, int64_t available) {
                                       : int64_t(uint32_t(size));
         counts.faces++;
     }
-    auto product = [&](const char *a, const char *b) {
-        return int64_t(std::max(integer_of(shape, a, 0), 0)) * std::max(integer_of(shape, b, 0), 0);
-    };
-    counts.vertices += product("verticesPerRow", "verticesPerColumn") +
-                       product("xDimension", "zDimension") +
-                       std::max(integer_of(shape, "numPoints", 0), 0);
+    auto count = [&](const char *name) { return std::max<int64_t>(integer_of(shape, name, 0), 0); };
+    counts.vertices += count("verticesPerRow") * count("verticesPerColumn") + count("numPoints");
     counts.points = start < 0 ? INT64_MAX : start + counts.vertices;
     return counts;
 }
@@ -99,9 +95,7 @@ void pad_short_faces(SoNode *shape) {
             padded.push_back(old[places[i]]);
         }
         if (!padded.empty() && padded != old) {
-            auto *field = as<SoMFInt32>(shape->getField(name));
-            field->setNum(0);
-            field->setValues(0, static_cast<int>(padded.size()), padded.data());
+            set_values(*as<SoMFInt32>(shape->getField(name)), padded);
         }
     }
 }
@@ -118,19 +112,34 @@ void clear_field(SoNode *node, const char *name) {
 // What both formats call a shape's normals, colours or texture coordinates.
 struct List {
     const char *fault;
-    const char *property, *property_binding, *indices;   // Inventor's
+    const char *property, *property_binding, *indices;     // Inventor's
     const char *node, *values, *per_vertex, *node_indices; // VRML 97's
 };
 
 const List NORMALS = {"has too few normals, and gets computed ones",
-                      "normal", "normalBinding", "normalIndex",
-                      "normal", "vector", "normalPerVertex", "normalIndex"};
+                      "normal",
+                      "normalBinding",
+                      "normalIndex",
+                      "normal",
+                      "vector",
+                      "normalPerVertex",
+                      "normalIndex"};
 const List COLORS = {"has too few colour indices, and is drawn in one colour",
-                     "orderedRGBA", "materialBinding", "materialIndex",
-                     "color", "color", "colorPerVertex", "colorIndex"};
+                     "orderedRGBA",
+                     "materialBinding",
+                     "materialIndex",
+                     "color",
+                     "color",
+                     "colorPerVertex",
+                     "colorIndex"};
 const List UVS = {"has too few texture coordinates, and gets default ones",
-                  "texCoord", "", "textureCoordIndex",
-                  "texCoord", "point", "", "texCoordIndex"};
+                  "texCoord",
+                  "",
+                  "textureCoordIndex",
+                  "texCoord",
+                  "point",
+                  "",
+                  "texCoordIndex"};
 
 // Drops the shape's own list if it is too short. False if it, or the state's, was.
 bool check_list(Walk &walk, SoNode *shape, const List &list, const Counts &counts, int length,
@@ -158,8 +167,7 @@ bool check_list(Walk &walk, SoNode *shape, const List &list, const Counts &count
 
 int coordinate_count(Walk &walk, SoNode *shape) {
     if (as<SoVRMLGeometry>(shape)) {
-        return count_of<SoMFVec3f>(node_of(shape, "coord"), "point") +
-               count_of<SoMFFloat>(shape, "height");
+        return count_of<SoMFVec3f>(node_of(shape, "coord"), "point");
     }
     int own = count_of<SoMFVec3f>(node_of(shape, "vertexProperty"), "vertex");
     return own > 0 ? own : walk.action->getNumCoordinates();
@@ -198,7 +206,8 @@ bool make_safe(Walk &walk, SoNode *shape) {
     if (!check_list(walk, shape, COLORS, counts, 1, action->getMaterialBinding())) {
         SoMaterialBindingElement::set(state, SoMaterialBindingElement::OVERALL);
     }
-    bool is_indexed = action->getTextureCoordinateBinding() != SoTextureCoordinateBinding::PER_VERTEX;
+    bool is_indexed =
+        action->getTextureCoordinateBinding() != SoTextureCoordinateBinding::PER_VERTEX;
     if (walk.state.texture &&
         !check_list(walk, shape, UVS, counts, action->getNumTextureCoordinates(),
                     is_indexed ? VERTEX_INDEXED : VERTEX)) {

@@ -50,6 +50,9 @@ class Parser : public SoInput {
         }
         check(ok);
         popFile(); // connects the ROUTEs that came before their nodes
+        for (auto &[named, name] : accented) {
+            named->setName(name.insert(0, ENCODED_NAME).c_str());
+        }
         for (const std::string &complaint : complaints) {
             model_warn(library.model, "%s: %s", file->name, complaint.c_str());
         }
@@ -62,6 +65,14 @@ class Parser : public SoInput {
     SbBool read(SbName &name, SbBool is_identifier) override {
         is_too_deep = is_too_deep || stack_base - stack_position() > MOST_STACK_BYTES;
         return !is_too_deep && SoInput::read(name, is_identifier);
+    }
+
+    void addReference(const SbName &name, SoBase *object, SbBool is_global) override {
+        SoInput::addReference(name, object, is_global);
+        if (!g_str_is_ascii(name.getString())) {
+            object->ref();
+            accented[object] = take_text(g_uri_escape_string(name.getString(), nullptr, false));
+        }
     }
 
     // A File node stays empty, and the walk fills it in. It is parsed now for the names it defines.
@@ -77,9 +88,10 @@ class Parser : public SoInput {
                 return proto;
             }
         }
-        model_warn(parser->library.model,
-                   "the EXTERNPROTO '%s' is not among the supplied files, and its nodes are left out",
-                   count > 0 ? utf8(urls[0]).c_str() : "");
+        model_warn(
+            parser->library.model,
+            "the EXTERNPROTO '%s' is not among the supplied files, and its nodes are left out",
+            count > 0 ? utf8(urls[0]).c_str() : "");
         std::string_view so_far(parser->content.data(), parser->getNumBytesRead());
         auto roots = Parser(parser->library, parser->file, stand_in_for_extern(so_far)).parse();
         return roots.empty() ? nullptr : as<SoProto>(roots[0]);
@@ -140,6 +152,7 @@ class Parser : public SoInput {
     const char *stack_base;
     bool is_too_deep = false;
     std::vector<std::string> complaints;
+    std::map<SoBase *, std::string> accented; // their names, percent-encoded
 };
 
 void ignore_error(const SoError * /*error*/, void * /*data*/) {

@@ -31,7 +31,8 @@ Fields light_fields(const char *kind, const SbColor &color, float intensity) {
 
 std::string aim(SbVec3f direction) {
     const SbVec3f forward(0, 0, -1);
-    return json(direction.normalize() > 0 ? SbRotation(forward, direction) : SbRotation::identity());
+    return json(direction.normalize() > 0 ? SbRotation(forward, direction)
+                                          : SbRotation::identity());
 }
 
 // Inventor dims a spot by a power of the cosine, and a scene between two angles.
@@ -47,7 +48,8 @@ void set_cone(const SoNode *spot, Fields &fields) {
     fields["inner_angle"] = json(std::clamp(degrees(inner), 0.0F, outer));
 }
 
-// `terms` divide the light by 1, the distance and its square. A scene has one power of the distance.
+// `terms` divide the light by 1, the distance and its square. A scene has one power of the
+// distance.
 void set_falloff(Walk &walk, const SbVec3f &terms, float scale, float intensity, Fields &fields) {
     int power = terms[0] > 0 ? 0 : terms[1] > 0 ? 1 : terms[2] > 0 ? 2 : 0;
     if ((terms[0] > 0) + (terms[1] > 0) + (terms[2] > 0) > 1) {
@@ -183,7 +185,8 @@ Handles surroundings(Walk &walk) {
     Handles nodes;
     if (float reach = number_of(walk.vrml_fog, "visibilityRange", 0); reach > 0) {
         int power = string_of(walk.vrml_fog, "fogType") == "EXPONENTIAL" ? 1 : 0;
-        nodes.push_back(add_fog(walk, walk.vrml_fog, color_of(walk.vrml_fog, "color"), power, reach));
+        nodes.push_back(
+            add_fog(walk, walk.vrml_fog, color_of(walk.vrml_fog, "color"), power, reach));
     }
     // A model with no light is left to the scene's. Any light would put the studio rig out.
     if (!walk.has_lights) {

@@ -28,7 +28,9 @@ Caps caps_of(SoNode *solid) {
     if (!side || flag_of(solid, "top", bottom) != bottom) {
         return Caps::OTHER;
     }
-    return bottom ? Caps::ALL : parts == all || parts == SoCylinder::SIDES ? Caps::NONE : Caps::OTHER;
+    return bottom                                       ? Caps::ALL
+           : parts == all || parts == SoCylinder::SIDES ? Caps::NONE
+                                                        : Caps::OTHER;
 }
 
 // Gives the node a type if the shape is a solid that the scene has.
@@ -38,9 +40,11 @@ void describe_solid(Walk &walk, SoNode *shape, Node &node) {
     float complexity = std::clamp(walk.action->getComplexity(), 0.0F, 1.0F);
     int slices = 4 * std::max(int(std::lround(complexity * SLICES_AT_FULL_COMPLEXITY / 4)), 2);
     if (type == "Cube" || type == "Box") {
-        SbVec3f size = vector_of(shape, "size", {length("width"), length("height"), length("depth")});
+        SbVec3f size =
+            vector_of(shape, "size", {length("width"), length("height"), length("depth")});
         node.type = "box";
-        node.fields["size"] = json(SbVec3f(std::abs(size[0]), std::abs(size[1]), std::abs(size[2])));
+        node.fields["size"] =
+            json(SbVec3f(std::abs(size[0]), std::abs(size[1]), std::abs(size[2])));
     } else if (type == "Sphere") {
         node.type = "sphere";
         node.fields.insert({{"radius", json(length("radius"))},
@@ -69,7 +73,8 @@ struct Sides {
 
 Sides sides_of(Walk &walk, SoNode *shape) {
     if (as<SoVRMLGeometry>(shape)) {
-        return {flag_of(shape, "solid", false), !flag_of(shape, "ccw", true)};
+        bool is_closed = type_of(shape) == "Box" || type_of(shape) == "Sphere";
+        return {flag_of(shape, "solid", is_closed), !flag_of(shape, "ccw", true)};
     }
     SoShapeHints::VertexOrdering order = walk.action->getVertexOrdering();
     return {as<SoVertexShape>(shape) && order != SoShapeHints::UNKNOWN_ORDERING &&
@@ -95,7 +100,8 @@ void set_attribute(Shape &shape, Attribute attribute, const std::vector<Vertex> 
     size_t width = attribute_width(attribute);
     shape.attributes[attribute] = g_new(float, vertices.size() * width);
     for (size_t i = 0; i < vertices.size(); i++) {
-        std::copy_n((vertices[i].*member).getValue(), width, shape.attributes[attribute] + i * width);
+        std::copy_n((vertices[i].*member).getValue(), width,
+                    shape.attributes[attribute] + i * width);
     }
 }
 
@@ -118,7 +124,7 @@ void set_colors(Walk &walk, Node &node, const std::vector<Vertex> &vertices, flo
     SbColor inherited, unused;
     float shininess = 0, transparency = 0;
     walk.action->getMaterial(unused, inherited, unused, unused, shininess, transparency);
-    if (opacity != 1 - transparency) {
+    if (opacity != 1 - transparency && walk.action->getDrawStyle() != SoDrawStyle::INVISIBLE) {
         node.fields["opacity"] = json(opacity);
     }
     auto differs = [&](const Vertex &vertex) { return vertex.color != vertices[0].color; };
@@ -195,8 +201,10 @@ Handle add_text(Walk &walk, SoNode *text, Node node) {
 } // namespace
 
 Handle convert_geometry(Walk &walk, SoNode *geometry, Node node) {
+    // Inventor still picks it, and counts it in bounds.
     if (walk.action->getDrawStyle() == SoDrawStyle::INVISIBLE) {
-        node.fields["visible"] = json(false);
+        node.fields["opacity"] = json(0);
+        node.fields["alpha_mode"] = json("mask");
     }
     if (walk.action->getPickStyle() == SoPickStyle::UNPICKABLE) {
         node.fields["pickable"] = json(false);

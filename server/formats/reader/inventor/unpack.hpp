@@ -9,7 +9,8 @@ namespace inventor {
 // Refusal if the file is neither Inventor nor VRML.
 std::string unpack(GBytes *file);
 
-// The text of a PROTO that draws nothing, with the interface of the EXTERNPROTO that `text` ends in.
+// The text of a PROTO that draws nothing, with the interface of the EXTERNPROTO that `text` ends
+// in.
 std::string stand_in_for_extern(std::string_view text);
 
 } // namespace inventor

@@ -46,7 +46,8 @@ struct Walk {
 
     std::set<const void *> ancestors; // nodes and documents
     size_t visits = 0;
-    // Rises whenever a result depends on `world`, `which` or the ancestors, and so cannot be reused.
+    // Rises whenever a result depends on `world`, `which` or the ancestors, and so cannot be
+    // reused.
     size_t context_reads = 0;
     std::map<std::pair<size_t, const SoNode *>, size_t> property_sequences;
     std::map<std::tuple<const SoNode *, size_t, bool, bool>, Handle> results;
