@@ -151,7 +151,11 @@ test-unit: all $(UNIT_TESTS)
 build/osg-flight: tests/support/osg_flight.cpp | build/setup/build build/setup/test
 	$(COMPILE_PEER) -O0 $(call libraries,openscenegraph-osgSim openscenegraph-osgDB)
 
-test-protocol: all build/osg-flight
+# Coin's own count of a model, which the tests compare with the Inventor reader's.
+build/coin-oracle: tests/support/coin_oracle.cpp | build/setup/build
+	@$(CXX) -std=c++17 -O1 $(WARNINGS) $< -lCoin -o $@
+
+test-protocol: all build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
 	@$(NODE_TEST) tests/protocol/*.test.js
 
 test-browser: all build/setup/test
@@ -161,7 +165,7 @@ test-browser: all build/setup/test
 
 # The VTK peer can be analysed only where VTK names its headers.
 PEER_SOURCES := tests/support/osg_flight.cpp tests/bench/osg_peer.cpp \
-	$(if $(VTK),tests/bench/vtk_peer.cpp)
+	$(if $(WITH_COIN),tests/support/coin_oracle.cpp) $(if $(VTK),tests/bench/vtk_peer.cpp)
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
