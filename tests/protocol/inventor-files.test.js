@@ -16,6 +16,7 @@ coinTest("encodings, line ends, headers and gzip make no difference", async (t) 
   for (const [name, bytes] of [
     ["A.IV", `\uFEFF${text.replaceAll("\n", "\r\n")}\x1A`],
     ["a.iv", text.replaceAll("\n", "\r")],
+    ["a.iv", INVENTOR + body.replaceAll(" ", "\u00A0")],
     ["a.iv", Buffer.from(text, "latin1")],
     ["a.iv", Buffer.from(`\uFEFF${text}`, "utf16le")],
     ["a.iv", `\n#Inventor V9.5 ascii \n${body}`],
@@ -76,6 +77,7 @@ coinTest("a faulty shape is mended or left out, and named", async (t) => {
     ["QuadMesh { verticesPerRow 90000 verticesPerColumn 90000 }", 0, [/QuadMesh uses more/]],
     [`Normal { vector 0 0 1 } ${face("normalIndex [0, 0, 2000000000, -1]")}`, 0.5, [/too few normals/]],
     ["NurbsCurve { numControlPoints 3 knotVector [0, 1] }", 0, [/NurbsCurve has faulty knots/]],
+    ["LOD { BaseColor {} }", 0, [/material that is a level of detail/]],
     ["Gadget { fields [SFFloat size] size 2 } ClipPlane {}", 0, [/not part of the format/, /ClipPlane/]],
   ]) {
     const model = await inventor(t, `${CORNERS} ${text}`);

@@ -215,6 +215,10 @@ Handle convert_levels(Walk &walk, SoNode *node) {
             walk.results.clear(); // a reused result would not add to the extent
         }
         children.push_back(convert_choice(walk, level));
+        std::string type = walk.graph.nodes[children.back() - 1].type;
+        if (type == "material" || type == "transform" || type == "light") {
+            model_warn(walk.model, "a %s that is a level of detail has no effect", type.c_str());
+        }
     }
     SbVec3f center = vector_of(node, "center", {0, 0, 0});
     if (by_area && !walk.extent.isEmpty()) {

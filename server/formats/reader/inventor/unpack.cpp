@@ -69,6 +69,17 @@ std::string known_header(const std::string &line) {
     throw Refusal{ERROR_INVALID, "it does not start with #Inventor or #VRML and a version"};
 }
 
+// Text copied from a web page is indented with no-break spaces.
+void mend_spaces(std::string &text) {
+    size_t kept = 0;
+    for (size_t i = 0; i < text.size(); i++) {
+        bool is_space = text[i] == '\xC2' && text[i + 1] == '\xA0';
+        i += is_space;
+        text[kept++] = is_space ? ' ' : text[i];
+    }
+    text.resize(kept);
+}
+
 const char *neutral_value(const std::string &type) {
     static const std::map<std::string, const char *> VALUES = {
         {"SFBool", "FALSE"},  {"SFColor", "0 0 0"}, {"SFImage", "0 0 0"},      {"SFNode", "NULL"},
@@ -92,6 +103,9 @@ std::string unpack(GBytes *file) {
         known_header(content.substr(start, std::min<size_t>(end - start, LONGEST_HEADER)));
     // The blank lines move behind the header, so that line numbers stay true.
     content.replace(0, end, header + content.substr(0, start));
+    if (header.find("binary") == std::string::npos) {
+        mend_spaces(content);
+    }
     return content;
 }
 

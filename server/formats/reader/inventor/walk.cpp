@@ -142,7 +142,7 @@ Handle convert(Walk &walk, SoNode *node) {
         return NOTHING;
     }
     const State before = walk.state, &after = walk.state;
-    auto key = std::tuple(node, before.properties, before.is_lit, before.is_hidden);
+    auto key = std::tuple(node, before.properties, before.which, before.is_lit, before.is_hidden);
     if (auto known = walk.results.find(key); known != walk.results.end()) {
         return known->second;
     }

@@ -50,7 +50,7 @@ struct Walk {
     // reused.
     size_t context_reads = 0;
     std::map<std::pair<size_t, const SoNode *>, size_t> property_sequences;
-    std::map<std::tuple<const SoNode *, size_t, bool, bool>, Handle> results;
+    std::map<std::tuple<const SoNode *, size_t, int, bool, bool>, Handle> results;
     std::map<const SoNode *, Texture> textures;
 
     SbBox3f extent;                       // roughly, of all that is drawn
