@@ -27,12 +27,13 @@ endif
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
 	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp libwebp \
-	libzip zlib draco
+	libzip zlib draco libxml-2.0
 # COIN=0 builds without Coin, and so without Open Inventor and VRML. Run `make clean` on changing it.
 COIN ?= 1
 WITH_COIN := $(filter 1,$(COIN))
 # Expanded only when a recipe runs, which is after the packages are installed.
-INCLUDES = -Iserver $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 libpng freetype2))
+INCLUDES = -Iserver $(patsubst -I%,-isystem %,\
+	$(shell pkg-config --cflags glib-2.0 libpng freetype2 libxml-2.0))
 DEFINES := -D_GNU_SOURCE $(if $(WITH_COIN),-DWITH_COIN)
 LANGUAGE = -std=c17 $(DEFINES) $(INCLUDES)
 # The reader has C++ only where a library has no C interface.

@@ -9,7 +9,7 @@ build)
         libopengl0 libgl1 libssl-dev libxxhash-dev libmeshoptimizer-dev libassimp-dev
         libseccomp-dev libfreetype-dev libglu1-mesa-dev fonts-dejavu-core libsqlite3-dev libzstd-dev
         libopenh264-dev libyuv-dev libisal-dev zlib1g-dev libjpeg-dev libwebp-dev libzip-dev
-        libdraco-dev"
+        libdraco-dev libxml2-dev"
     [ "${2:-}" = --without-coin ] || packages="$packages libcoin-dev"
     # Node.js is often installed by other means, and Debian's would conflict with it.
     command -v npm >/dev/null || packages="$packages nodejs npm"

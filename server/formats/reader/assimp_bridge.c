@@ -1,29 +1,33 @@
 #include "formats/reader/assimp_bridge.h"
 
 #include <assimp/cfileio.h>
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <float.h>
 #include <string.h>
 
 #include "formats/reader/sandbox.h"
+#include "formats/reader/text.h"
 #include "geometry/math3d.h"
 
 typedef struct {
     struct aiFileIO base;
     const char *name;
-    const GString *content;
+    const char *content;
+    size_t size;
 } OneFileSystem;
 
 typedef struct {
     struct aiFile base;
-    const GString *content;
+    const char *content;
+    size_t size;
     size_t position;
 } OpenFile;
 
 static size_t read_file(struct aiFile *base, char *into, size_t size, size_t count) {
     OpenFile *file = (OpenFile *)base;
-    count = size ? MIN(count, (file->content->len - file->position) / size) : 0;
-    memcpy(into, file->content->str + file->position, size * count);
+    count = size ? MIN(count, (file->size - file->position) / size) : 0;
+    memcpy(into, file->content + file->position, size * count);
     file->position += size * count;
     return count;
 }
@@ -33,15 +37,15 @@ static size_t tell_position(struct aiFile *base) {
 }
 
 static size_t tell_size(struct aiFile *base) {
-    return ((OpenFile *)base)->content->len;
+    return ((OpenFile *)base)->size;
 }
 
 static enum aiReturn seek_file(struct aiFile *base, size_t offset, enum aiOrigin origin) {
     OpenFile *file = (OpenFile *)base;
     size_t position = offset + (origin == aiOrigin_CUR   ? file->position
-                                : origin == aiOrigin_END ? file->content->len
+                                : origin == aiOrigin_END ? file->size
                                                          : 0);
-    if (position > file->content->len) {
+    if (position > file->size) {
         return aiReturn_FAILURE;
     }
     file->position = position;
@@ -59,6 +63,7 @@ static struct aiFile *open_file(struct aiFileIO *base, const char *name, const c
                                  .FileSizeProc = tell_size,
                                  .SeekProc = seek_file};
     file->content = system->content;
+    file->size = system->size;
     return &file->base;
 }
 
@@ -66,16 +71,46 @@ static void close_file(struct aiFileIO *base G_GNUC_UNUSED, struct aiFile *file)
     g_free(file);
 }
 
-AssimpScene *assimp_read(const GString *file, const char *extension, Error *error) {
+AssimpScene *assimp_read(const char *data, size_t size, const char *extension, Error *error) {
     g_autofree char *name = g_strconcat("model.", extension, NULL);
-    OneFileSystem system = {{open_file, close_file}, name, file};
-    AssimpScene *scene = aiImportFileEx(name, aiProcess_Triangulate, &system.base);
+    OneFileSystem system = {{open_file, close_file}, name, data, size};
+    struct aiPropertyStore *settings = aiCreatePropertyStore();
+    // It would make up geometry for a file that has none.
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    AssimpScene *scene =
+        aiImportFileExWithProperties(name, aiProcess_Triangulate, &system.base, settings);
+    aiReleasePropertyStore(settings);
     if (!scene && strstr(aiGetErrorString(), "bad_alloc")) {
         sandbox_exit_for_memory();
     }
     if (!scene) {
         error_set(error, ERROR_INVALID, "the file is damaged: %s", aiGetErrorString());
     }
+    return scene;
+}
+
+// assimp goes on past what it cannot read, and says so only in its log.
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is assimp's
+static void on_log(const char *line, char *model) {
+    static const char *const HARMLESS[] = {"no material assigned", "tangent", "binormal", "FOV"};
+    bool is_loss = g_str_has_prefix(line, "Error") ||
+                   (g_str_has_prefix(line, "Warn") && strstr(line, "Unable to find"));
+    for (size_t i = 0; i < G_N_ELEMENTS(HARMLESS); i++) {
+        is_loss &= !strstr(line, HARMLESS[i]);
+    }
+    const char *words = strstr(line, ": ");
+    if (is_loss && words) {
+        g_autofree char *text = g_strstrip(text_name(words + 1));
+        model_warn((Model *)model, "a part of the file is left out: %s", text);
+    }
+}
+
+AssimpScene *assimp_read_and_warn(GBytes *file, const char *extension, Model *model, Error *error) {
+    struct aiLogStream log = {on_log, (char *)model};
+    aiAttachLogStream(&log);
+    AssimpScene *scene =
+        assimp_read(g_bytes_get_data(file, NULL), g_bytes_get_size(file), extension, error);
+    aiDetachLogStream(&log);
     return scene;
 }
 

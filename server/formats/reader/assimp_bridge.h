@@ -10,8 +10,10 @@
 typedef const struct aiScene AssimpScene;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssimpScene, aiReleaseImport)
 
-// Reads `file` as the format with this extension, and triangulates it. assimp sees no other file.
-AssimpScene *assimp_read(const GString *file, const char *extension, Error *error);
+// Reads `data` as the format with this extension, and triangulates it. assimp sees no other file.
+AssimpScene *assimp_read(const char *data, size_t size, const char *extension, Error *error);
+// The same, with a warning for whatever assimp says that it skipped.
+AssimpScene *assimp_read_and_warn(GBytes *file, const char *extension, Model *model, Error *error);
 
 // The mesh's faces of one kind, with their attributes. A mesh with no faces gives all its vertices
 // as points. False if there is nothing of that kind.

@@ -250,7 +250,8 @@ static void add_runs(const Obj *obj, AssimpScene *scene, const char *file_name) 
 
 static bool convert(Obj *obj, const char *file_name, Error *error) {
     g_string_append_len(obj->vertices, obj->elements->str, (gssize)obj->elements->len);
-    g_autoptr(AssimpScene) scene = assimp_read(obj->vertices, "obj", error);
+    g_autoptr(AssimpScene) scene =
+        assimp_read(obj->vertices->str, obj->vertices->len, "obj", error);
     if (!scene) {
         return false;
     }

@@ -57,7 +57,7 @@ bool ply_read(const Source *source, Model *model, Error *error) {
     if (!copy) {
         return false;
     }
-    g_autoptr(AssimpScene) scene = assimp_read(copy, "ply", error);
+    g_autoptr(AssimpScene) scene = assimp_read(copy->str, copy->len, "ply", error);
     g_string_free(copy, true);
     if (!scene) {
         return false;

@@ -164,7 +164,7 @@ bool stl_read(const Source *source, Model *model, Error *error) {
     if (names->len == 0) {
         return fail(error, ERROR_INVALID, "the file holds no STL triangles");
     }
-    g_autoptr(AssimpScene) scene = assimp_read(tidy, "stl", error);
+    g_autoptr(AssimpScene) scene = assimp_read(tidy->str, tidy->len, "stl", error);
     if (scene) {
         assimp_check_precision(scene, model);
         add_solids(&stl, scene, source->main->path);
