@@ -288,3 +288,37 @@ test("a position that is out of all range costs its triangles, with a warning", 
     assertWarnings(model, [/not drawn/]);
   }
 });
+
+const cloud = (properties, rows) => ({
+  "a.ply": `ply\nformat ascii 1.0\nelement vertex ${rows.length}
+${properties.map((property) => `property ${property}\n`).join("")}end_header\n${rows.join("\n")}\n`,
+});
+const XYZ = ["double x", "double y", "double z"];
+
+test("a PLY survey keeps its millimetres far from the origin", async (t) => {
+  const model = await importModel(t, cloud(XYZ, ["500000.001 5000000.002 7", "500010.003 5000020.004 8"]));
+  assertClose(model.stats.bounds, [[500000.001, 5000000.002, 7], [500010.003, 5000020.004, 8]], 1e-5);
+  assertWarnings(model, []);
+});
+
+test("PLY points take their colours, or else their intensity as grey", async (t) => {
+  const rgb = ["uchar red", "uchar green", "uchar blue"];
+  const splat = ["float f_dc_0", "float f_dc_1", "float f_dc_2"];
+  for (const [properties, values, colors, warnings = []] of [
+    [["ushort intensity"], ["400", "2000"], [51, 51, 51, ...WHITE]],
+    [["float scalar_Intensity"], ["-1024", "1024"], [0, 0, 0, ...WHITE]],
+    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 255"], [...RED, ...BLUE]],
+    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 9"], [...RED, ...BLUE], [/alpha/]],
+    [["float intensity", ...rgb], ["1 255 0 0", "2 0 0 255"], [...RED, ...BLUE], [/left out: intensity/]],
+    [splat, ["1.78 -1.78 -1.78", "-1.78 -1.78 1.78"], [...RED, ...BLUE]],
+  ]) {
+    const model = await importModel(t, cloud([...XYZ, ...properties], values.map((value, x) => `${x} 0 0 ${value}`)));
+    assertNumbers(model.nodes[0].fields.colors, colors);
+    assertWarnings(model, warnings);
+  }
+});
+
+test("a concave PLY face keeps its outline", async (t) => {
+  const model = await importModel(t, { "a.ply": textPly().replace("\n1 1 0", "\n0.25 0.25 0").replace("4 0 1 2 3", "4 1 2 3 0") });
+  assertClose(model.stats.area, 0.25);
+});

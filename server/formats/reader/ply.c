@@ -1,35 +1,99 @@
 // Stanford PLY: meshes and point clouds.
-//
-// assimp hangs on a file that is cut short, trusts its indices, and drops what is given per face.
-// So it gets a checked copy, in the one layout that it reads reliably.
+
+#include <string.h>
 
 #include "base/json_writer.h"
-#include "formats/reader/assimp_bridge.h"
+#include "base/limits.h"
 #include "formats/reader/ply_body.h"
 #include "formats/reader/readers.h"
+#include "formats/reader/scanned.h"
+#include "geometry/math3d.h"
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
-
-static GString *tidy_copy(TextLines *input, const PlyHeader *header, bool *is_unshared,
-                          Model *model, Error *error) {
-    g_auto(PlyBody) body = {0};
-    if (!ply_body_read(input, header, &body, model, error)) {
-        return NULL;
+// Makes the positions floats. Those of a survey lie too far out for that, so they are counted from
+// the point that this returns.
+static Vec3 narrow_positions(PlyBody *body) {
+    Box box = BOX_EMPTY;
+    for (size_t i = 0; i < body->positions.count; i += 3) {
+        Vec3 point = vec3_from(body->positions.items + i);
+        if (vec3_length(point) < LIMIT_MAGNITUDE) {
+            box_add_point(&box, point);
+        }
     }
-    *is_unshared = body.is_unshared;
-    // assimp may take a body's first byte for the end of a line, so a byte of filler leads.
-    GString *copy = g_string_new("ply\nformat binary_little_endian 1.0\n"
-                                 "element edge 1\nproperty uchar filler\n");
-    g_string_append_printf(copy, "%send_header\n-", body.declarations->str);
-    g_string_append_len(copy, (const char *)body.vertices.items,
-                        (gssize)(body.vertices.count * sizeof(float)));
-    g_string_append_len(copy, (const char *)body.faces.items,
-                        (gssize)(body.faces.count * sizeof(uint32_t)));
-    return copy;
+    const double far = 64; // times its size, which costs six bits of a float
+    bool is_far = vec3_length(box_center(&box)) > far * vec3_length(box_size(&box)) &&
+                  vec3_length(box_size(&box)) > 0;
+    Vec3 origin = is_far ? box_center(&box) : VEC3(0, 0, 0);
+    PlyFloats *narrow = &body->attributes[ATTRIBUTE_POSITIONS];
+    list_reserve(narrow, body->positions.count);
+    for (size_t i = 0; i < body->positions.count; i++) {
+        narrow->items[narrow->count++] = (float)(body->positions.items[i] - origin.at[i % 3]);
+    }
+    list_free(&body->positions);
+    return origin;
 }
 
-static void add_shape(const Source *source, const PlyHeader *header, Shape *shape, Model *model) {
-    g_autoptr(GString) fields = g_string_new(NULL);
+// Scanners agree on no scale, so the strongest return is white.
+static void shade_by_intensity(PlyBody *body) {
+    double least = 0, most = -INFINITY;
+    LIST_EACH (intensity, &body->intensities) {
+        if (isfinite(*intensity)) {
+            least = lesser(least, *intensity);
+            most = greater(most, *intensity);
+        }
+    }
+    for (size_t i = 0; most > least && i < 3 * body->intensities.count; i++) {
+        double grey = (body->intensities.items[i / 3] - least) / (most - least);
+        list_push(&body->attributes[ATTRIBUTE_COLORS],
+                  (float)(round(grey * UINT8_MAX) / UINT8_MAX));
+    }
+}
+
+// The values of each corner's vertex.
+static float *gather(const PlyFloats *values, size_t width, const PlyIndices *corners) {
+    float *gathered = values->count ? g_new(float, corners->count *width) : NULL;
+    for (size_t i = 0; gathered && i < corners->count; i++) {
+        memcpy(gathered + i * width, values->items + corners->items[i] * width,
+               width * sizeof(float));
+    }
+    return gathered;
+}
+
+static Shape shape_of(PlyBody *body, ShapeKind kind) {
+    PlyIndices *corners = &body->corners[kind];
+    PlyFloats *own = body->corner_attributes;
+    bool is_unshared =
+        kind == SHAPE_MESH && own[ATTRIBUTE_COLORS].count + own[ATTRIBUTE_UVS].count > 0;
+    Shape shape = {kind,
+                   is_unshared ? corners->count : body->attributes[ATTRIBUTE_POSITIONS].count / 3,
+                   corners->count};
+    for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
+        const PlyFloats *shared = &body->attributes[a];
+        shape.attributes[a] = !is_unshared ? g_memdup2(shared->items, shared->count * sizeof(float))
+                              : own[a].count ? g_steal_pointer(&own[a].items)
+                                             : gather(shared, attribute_width(a), corners);
+    }
+    shape.indices = g_steal_pointer(&corners->items);
+    if (is_unshared) {
+        for (size_t i = 0; i < shape.index_count; i++) {
+            shape.indices[i] = (uint32_t)i;
+        }
+        shape_weld(&shape);
+    }
+    scanned_mend(&shape);
+    return shape;
+}
+
+static void put_face_sizes(Model *model, const PlyIndices *sizes, GString *fields) {
+    g_autoptr(GBytes) bytes = g_bytes_new(sizes->items, sizes->count * sizeof(uint32_t));
+    DigestName name = model_add_asset(model, bytes);
+    json_open_object(fields, "face_sizes");
+    json_put_string(fields, "asset", name.text);
+    json_put_string(fields, "type", "u32");
+    json_close_object(fields);
+}
+
+static void add_shape(const Source *source, const PlyHeader *header, Shape *shape, GString *fields,
+                      Model *model) {
     if (header->texture_count > 1) {
         model_warn(model, "the file's %zu textures are left out; only a single one is supported",
                    header->texture_count);
@@ -52,25 +116,26 @@ bool ply_read(const Source *source, Model *model, Error *error) {
     if (!ply_header_read(&input, &header, error)) {
         return false;
     }
-    bool is_unshared = false;
-    GString *copy = tidy_copy(&input, &header, &is_unshared, model, error);
-    if (!copy) {
+    g_auto(PlyBody) body = {0};
+    if (!ply_body_read(&input, &header, &body, model, error)) {
         return false;
     }
-    g_autoptr(AssimpScene) scene = assimp_read(copy->str, copy->len, "ply", error);
-    g_string_free(copy, true);
-    if (!scene) {
-        return false;
-    }
-    assimp_check_precision(scene, model);
-    for (ShapeKind kind = SHAPE_MESH; scene->mNumMeshes > 0 && kind >= SHAPE_POINTS; kind--) {
-        g_auto(Shape) shape = {0};
-        if (assimp_get_shape(scene->mMeshes[0], kind, &shape)) {
-            if (is_unshared && kind != SHAPE_POINTS) {
-                shape_weld(&shape);
-            }
-            add_shape(source, &header, &shape, model);
+    Vec3 origin = narrow_positions(&body);
+    shade_by_intensity(&body);
+    bool is_cloud = body.corners[SHAPE_MESH].count + body.corners[SHAPE_LINES].count == 0;
+    for (ShapeKind kind = SHAPE_MESH; kind >= SHAPE_POINTS; kind--) {
+        if (body.corners[kind].count == 0 && !(is_cloud && kind == SHAPE_POINTS)) {
+            continue;
         }
+        g_auto(Shape) shape = shape_of(&body, kind);
+        g_autoptr(GString) fields = g_string_new(NULL);
+        if (vec3_length(origin) > 0) {
+            json_put_numbers(fields, "translation", origin.at, 3);
+        }
+        if (kind == SHAPE_MESH && shape.index_count > 3 * body.face_sizes.count) {
+            put_face_sizes(model, &body.face_sizes, fields);
+        }
+        add_shape(source, &header, &shape, fields, model);
     }
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "geometry/math3d.h"
+
 // What a property means. Those before CORNERS can be a vertex's columns.
 typedef enum {
     X,
@@ -15,26 +17,29 @@ typedef enum {
     BLUE,
     U,
     V,
+    ALPHA,
+    INTENSITY,
     CORNERS,
     CORNER_UVS,
     FROM,
     TO,
     UNUSED
 } Role;
-enum { COLUMN_COUNT = CORNERS };
 
-static const char *const ROLE_NAMES[UNUSED][4] = {
+static const char *const ROLE_NAMES[UNUSED][5] = {
     [X] = {"x"},
     [Y] = {"y"},
     [Z] = {"z"},
     [NX] = {"nx", "normal_x"},
     [NY] = {"ny", "normal_y"},
     [NZ] = {"nz", "normal_z"},
-    [RED] = {"red", "r", "diffuse_red"},
-    [GREEN] = {"green", "g", "diffuse_green"},
-    [BLUE] = {"blue", "b", "diffuse_blue"},
+    [RED] = {"red", "r", "diffuse_red", "f_dc_0"},
+    [GREEN] = {"green", "g", "diffuse_green", "f_dc_1"},
+    [BLUE] = {"blue", "b", "diffuse_blue", "f_dc_2"},
     [U] = {"u", "s", "texture_u"},
     [V] = {"v", "t", "texture_v"},
+    [ALPHA] = {"alpha", "a", "diffuse_alpha"},
+    [INTENSITY] = {"intensity", "scalar_intensity"},
     [CORNERS] = {"vertex_indices", "vertex_index"},
     [CORNER_UVS] = {"texcoord"},
     [FROM] = {"vertex1"},
@@ -47,13 +52,12 @@ typedef struct {
     PlyFormat format;
     TextLines *input; // a binary body is read from its `next`
     const PlyElement *vertex, *face, *edge;
-    bool has_column[COLUMN_COUNT];
+    bool has_column[CORNERS];
     // MeshLab writes white for vertices that have no colour, beside the colours of the faces.
     bool has_painted_vertex;
-    bool has_face_colors, has_corner_uvs;
-    size_t width, vertex_count, face_count;
+    bool has_face_colors, has_corner_uvs, shows_intensity;
+    double least_alpha, most_alpha;
     PlyBody *body;
-    LIST(float) unshared;
     // The record at hand.
     double scalars[UNUSED + 1];
     Numbers corners, corner_uvs, unused;
@@ -68,7 +72,7 @@ static Role role_of(const Ply *ply, const PlyElement *element, const PlyProperty
     if (property->length_type) {
         fits = element == ply->face && (role == CORNERS || role == CORNER_UVS);
     } else if (element == ply->vertex) {
-        fits = role < CORNERS;
+        fits = role < CORNERS && (role != INTENSITY || ply->shows_intensity);
     } else if (element == ply->face) {
         fits = !ply->has_painted_vertex && role >= RED && role <= BLUE;
     } else if (element == ply->edge) {
@@ -110,11 +114,9 @@ static bool choose_columns(Ply *ply, const PlyHeader *header, Error *error) {
         ply->edge = NULL;
     }
     ply->has_corner_uvs = has_role(ply, ply->face, CORNER_UVS);
+    ply->shows_intensity = !ply->face && !has_role(ply, ply->vertex, RED);
     for (Role role = 0; role < CORNERS; role++) {
-        ply->has_column[role] = has_role(ply, ply->vertex, role) ||
-                                has_role(ply, ply->face, role) ||
-                                (role >= U && ply->has_corner_uvs);
-        ply->width += ply->has_column[role];
+        ply->has_column[role] = has_role(ply, ply->vertex, role);
     }
     return true;
 }
@@ -181,6 +183,16 @@ static bool read_list(Ply *ply, const PlyProperty *property, Numbers *list, Erro
     return true;
 }
 
+static double to_fraction(const PlyProperty *property, double value) {
+    // A Gaussian splat's colour is the first of its spherical harmonics, about mid-grey.
+    if (g_str_has_prefix(property->name, "f_dc_")) {
+        return CLAMP(0.5 + value / (2 * sqrt(M_PI)), 0, 1);
+    }
+    const PlyType *type = property->type;
+    return type->is_real ? value
+                         : value / (type->size == sizeof(uint16_t) ? UINT16_MAX : UINT8_MAX);
+}
+
 static bool read_property(Ply *ply, const PlyProperty *property, Role role, Error *error) {
     if (property->length_type) {
         Numbers *list = role == CORNERS      ? &ply->corners
@@ -191,56 +203,63 @@ static bool read_property(Ply *ply, const PlyProperty *property, Role role, Erro
     if (!read_value(ply, property->type, &ply->scalars[role], error)) {
         return false;
     }
-    if (role >= RED && role <= BLUE && !property->type->is_real) {
-        ply->scalars[role] /= property->type->size == sizeof(uint16_t) ? UINT16_MAX : UINT8_MAX;
+    if ((role >= RED && role <= BLUE) || role == ALPHA) {
+        ply->scalars[role] = to_fraction(property, ply->scalars[role]);
     }
     return true;
 }
 
-static void keep_vertex(Ply *ply) {
-    for (Role role = 0; role < CORNERS; role++) {
-        if (ply->has_column[role]) {
-            list_push(&ply->body->vertices, (float)ply->scalars[role]);
-        }
+static void keep_numbers(PlyFloats *list, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        list_push(list, (float)numbers[i]);
     }
-    const double *rgb = &ply->scalars[RED];
-    ply->has_painted_vertex |= !(rgb[0] == 1 && rgb[1] == 1 && rgb[2] == 1);
-    ply->vertex_count++;
 }
 
-// Returns the index of a copy of the vertex, with what the face at hand says of that corner.
-static size_t unshare_vertex(Ply *ply, size_t vertex, size_t corner) {
-    const float *column = ply->body->vertices.items + vertex * ply->width;
-    for (Role role = 0; role < CORNERS; role++) {
-        if (!ply->has_column[role]) {
-            continue;
-        }
-        double value = *column++;
-        if (role >= U && 2 * corner + 1 < ply->corner_uvs.count) {
-            value = ply->corner_uvs.items[2 * corner + role - U];
-        } else if (role >= RED && role <= BLUE && ply->has_face_colors) {
-            value = ply->scalars[role];
-        }
-        list_push(&ply->unshared, (float)value);
+static void keep_vertex(Ply *ply) {
+    PlyBody *body = ply->body;
+    const double *scalars = ply->scalars;
+    for (Role role = X; role <= Z; role++) {
+        list_push(&body->positions, scalars[role]);
     }
-    return ply->unshared.count / ply->width - 1;
+    keep_numbers(&body->attributes[ATTRIBUTE_NORMALS], scalars + NX, ply->has_column[NX] ? 3 : 0);
+    keep_numbers(&body->attributes[ATTRIBUTE_COLORS], scalars + RED, ply->has_column[RED] ? 3 : 0);
+    keep_numbers(&body->attributes[ATTRIBUTE_UVS], (double[]){scalars[U], 1 - scalars[V]},
+                 ply->has_column[U] ? 2 : 0);
+    keep_numbers(&body->intensities, scalars + INTENSITY, ply->has_column[INTENSITY]);
+    ply->has_painted_vertex |= !(scalars[RED] == 1 && scalars[GREEN] == 1 && scalars[BLUE] == 1);
+    ply->least_alpha = lesser(ply->least_alpha, scalars[ALPHA]);
+    ply->most_alpha = greater(ply->most_alpha, scalars[ALPHA]);
+}
+
+// Keeps what the face at hand says of one of its corners.
+static void keep_corner(Ply *ply, size_t corner) {
+    PlyFloats *attributes = ply->body->corner_attributes;
+    if (ply->has_face_colors) {
+        keep_numbers(&attributes[ATTRIBUTE_COLORS], ply->scalars + RED, 3);
+    }
+    if (ply->has_corner_uvs) {
+        const double *uv = 2 * corner + 1 < ply->corner_uvs.count
+                               ? ply->corner_uvs.items + 2 * corner
+                               : (double[2]){0};
+        keep_numbers(&attributes[ATTRIBUTE_UVS], (double[]){uv[0], 1 - uv[1]}, 2);
+    }
 }
 
 static bool keep_face(Ply *ply, const double *corners, size_t count, Error *error) {
-    if (count == 0) {
-        return true;
-    }
-    list_push(&ply->body->faces, (uint32_t)count);
+    size_t kind = MIN(count, SHAPE_MESH);
     for (size_t i = 0; i < count; i++) {
-        if (!(corners[i] >= 0 && corners[i] < (double)ply->vertex_count)) {
+        if (!(corners[i] >= 0 && corners[i] < (double)ply->vertex->count)) {
             return fail(error, ERROR_INVALID, "the index %.0f is out of range for %zu vertices",
-                        corners[i], ply->vertex_count);
+                        corners[i], ply->vertex->count);
         }
-        size_t index = (size_t)corners[i];
-        index = ply->body->is_unshared ? unshare_vertex(ply, index, i) : index;
-        list_push(&ply->body->faces, (uint32_t)index);
+        list_push(&ply->body->corners[kind], (uint32_t)corners[i]);
+        if (kind == SHAPE_MESH) {
+            keep_corner(ply, i);
+        }
     }
-    ply->face_count++;
+    if (kind == SHAPE_MESH) {
+        list_push(&ply->body->face_sizes, (uint32_t)count);
+    }
     return true;
 }
 
@@ -294,30 +313,9 @@ static bool read_element(Ply *ply, const PlyElement *element, Model *model, Erro
     return done == element->count;
 }
 
-static void finish(Ply *ply) {
-    PlyBody *body = ply->body;
-    if (ply->unshared.count > 0) {
-        list_free(&body->vertices);
-        body->vertices.items = g_steal_pointer(&ply->unshared.items);
-        body->vertices.count = body->vertices.capacity = ply->unshared.count;
-        ply->vertex_count = ply->unshared.count / ply->width;
-    }
-    body->declarations = g_string_new(NULL);
-    g_string_append_printf(body->declarations, "element vertex %zu\n", ply->vertex_count);
-    for (Role role = 0; role < CORNERS; role++) {
-        if (ply->has_column[role]) {
-            g_string_append_printf(body->declarations, "property float %s\n", ROLE_NAMES[role][0]);
-        }
-    }
-    if (ply->face_count > 0) {
-        g_string_append_printf(body->declarations, "element face %zu\nproperty list uint uint %s\n",
-                               ply->face_count, ROLE_NAMES[CORNERS][0]);
-    }
-}
-
 bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Model *model,
                    Error *error) {
-    Ply ply = {.format = header->format, .input = input, .body = body};
+    Ply ply = {.format = header->format, .input = input, .least_alpha = 1, .body = body};
     ply.scalars[RED] = ply.scalars[GREEN] = ply.scalars[BLUE] = 1;
     bool ok = choose_columns(&ply, header, error);
     for (size_t i = 0; ok && i < header->elements.count; i++) {
@@ -325,13 +323,12 @@ bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Mod
         ok = read_element(&ply, element, model, error);
         if (element == ply.vertex) {
             ply.has_face_colors = has_role(&ply, ply.face, RED);
-            body->is_unshared = ply.has_face_colors || ply.has_corner_uvs;
         }
     }
-    if (ok) {
-        finish(&ply);
+    // An alpha that is 0 throughout was never filled in.
+    if (ply.least_alpha < 1 && ply.most_alpha > 0) {
+        model_warn(model, "the alpha of vertex colours is left out");
     }
-    list_free(&ply.unshared);
     list_free(&ply.corners);
     list_free(&ply.corner_uvs);
     list_free(&ply.unused);
@@ -339,9 +336,14 @@ bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Mod
 }
 
 void ply_body_clear(PlyBody *body) {
-    if (body->declarations) {
-        g_string_free(body->declarations, true);
+    list_free(&body->positions);
+    list_free(&body->intensities);
+    list_free(&body->face_sizes);
+    for (Attribute a = 0; a < ATTRIBUTE_COUNT; a++) {
+        list_free(&body->attributes[a]);
+        list_free(&body->corner_attributes[a]);
     }
-    list_free(&body->vertices);
-    list_free(&body->faces);
+    for (ShapeKind kind = SHAPE_POINTS; kind <= SHAPE_MESH; kind++) {
+        list_free(&body->corners[kind]);
+    }
 }
