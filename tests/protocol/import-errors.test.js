@@ -81,12 +81,12 @@ test("a file that is cut short anywhere is refused", async (t) => {
 });
 
 test("an empty file, or one of another kind, is refused in every format", async (t) => {
-  for (const format of ["gltf", "glb", "obj", "stl", "ply"]) {
+  for (const format of ["gltf", "glb", "obj", "stl", "ply", "fbx", "dae", "3mf", "3ds"]) {
     const name = `a.${format}`;
     await assertRefused(t, { [name]: "" }, "invalid", /the file is empty/);
     await assertRefused(t, { [name]: "version https://git-lfs\noid 0\n" }, "invalid", /Git LFS/);
     for (const bytes of ["<html>Not found</html>\n", quarters()]) {
-      const namesTheFormat = new RegExp(`^${name}: .*(glTF|OBJ|STL|PLY)`);
+      const namesTheFormat = new RegExp(`^${name}: .*(glTF|OBJ|STL|PLY|FBX|COLLADA|3MF|3DS)`);
       await assertRefused(t, { [name]: bytes }, "invalid", namesTheFormat);
     }
   }

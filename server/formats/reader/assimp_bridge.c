@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "formats/reader/sandbox.h"
+#include "formats/reader/scanned.h"
 #include "formats/reader/text.h"
 #include "geometry/math3d.h"
 
@@ -77,6 +78,9 @@ AssimpScene *assimp_read(const char *data, size_t size, const char *extension, E
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     // It would make up geometry for a file that has none.
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    // See assimp/fbx.h.
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
     AssimpScene *scene =
         aiImportFileExWithProperties(name, aiProcess_Triangulate, &system.base, settings);
     aiReleasePropertyStore(settings);
@@ -92,7 +96,8 @@ AssimpScene *assimp_read(const char *data, size_t size, const char *extension, E
 // assimp goes on past what it cannot read, and says so only in its log.
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is assimp's
 static void on_log(const char *line, char *model) {
-    static const char *const HARMLESS[] = {"no material assigned", "tangent", "binormal", "FOV"};
+    static const char *const HARMLESS[] = {"setting default material", "tangent", "binormal",
+                                           "FOV"};
     bool is_loss = g_str_has_prefix(line, "Error") ||
                    (g_str_has_prefix(line, "Warn") && strstr(line, "Unable to find"));
     for (size_t i = 0; i < G_N_ELEMENTS(HARMLESS); i++) {
@@ -137,32 +142,6 @@ static float *get_attribute(const void *values, size_t stride, size_t count, siz
     return copy;
 }
 
-// Some scanners write colours from 0 to 255, even as real numbers.
-static float *get_colors(const struct aiMesh *mesh) {
-    const float brightest_fraction = 2; // leaves room for rounding and overshoot
-    size_t count = mesh->mNumVertices;
-    float *colors = get_attribute(mesh->mColors[0], sizeof(struct aiColor4D), count, 3);
-    bool are_bytes = false;
-    for (size_t i = 0; colors && i < count * 3; i++) {
-        are_bytes |= colors[i] > brightest_fraction;
-    }
-    for (size_t i = 0; are_bytes && i < count * 3; i++) {
-        colors[i] /= UINT8_MAX;
-    }
-    return colors;
-}
-
-// Scanners and converters write zeros where they have no normal; the server can do better.
-static bool has_usable_normals(const struct aiMesh *mesh, const Shape *shape) {
-    for (size_t i = 0; mesh->mNormals && i < shape->index_count; i++) {
-        struct aiVector3D normal = mesh->mNormals[shape->indices[i]];
-        if (!(vec3_length(VEC3(normal.x, normal.y, normal.z)) > 0)) {
-            return false;
-        }
-    }
-    return shape->kind == SHAPE_MESH;
-}
-
 bool assimp_get_shape(const struct aiMesh *mesh, ShapeKind kind, Shape *shape) {
     size_t count = mesh->mNumVertices, vector = sizeof(struct aiVector3D);
     *shape = (Shape){.kind = kind, .vertex_count = count};
@@ -172,10 +151,10 @@ bool assimp_get_shape(const struct aiMesh *mesh, ShapeKind kind, Shape *shape) {
     }
     float **attributes = shape->attributes;
     attributes[ATTRIBUTE_POSITIONS] = get_attribute(mesh->mVertices, vector, count, 3);
-    attributes[ATTRIBUTE_COLORS] = get_colors(mesh);
-    if (has_usable_normals(mesh, shape)) {
-        attributes[ATTRIBUTE_NORMALS] = get_attribute(mesh->mNormals, vector, count, 3);
-    }
+    attributes[ATTRIBUTE_COLORS] =
+        get_attribute(mesh->mColors[0], sizeof(struct aiColor4D), count, 3);
+    attributes[ATTRIBUTE_NORMALS] = get_attribute(mesh->mNormals, vector, count, 3);
+    scanned_mend(shape);
     float *uvs = get_attribute(mesh->mTextureCoords[0], vector, count, 2);
     for (size_t i = 0; uvs && i < count; i++) {
         uvs[2 * i + 1] = 1 - uvs[2 * i + 1];

@@ -1,5 +1,8 @@
 // Turns assimp's cameras and lights into nodes.
 
+#include <assimp/commonMetaData.h>
+#include <string.h>
+
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "formats/reader/assimp/conversion.h"
@@ -88,8 +91,29 @@ static const char *kind_of(const struct aiLight *light, const char *name, Model 
     }
 }
 
-void conversion_add_light(Model *model, const struct aiLight *light, const char *name,
-                          const Placement *at, Vec3 subject) {
+// Blender starts every scene with a lamp, which then goes out with most of its exports. As a
+// scene's only light it would leave half of everything black.
+static bool is_left_over(AssimpScene *scene, const struct aiLight *light, const char *name) {
+    const struct aiMetadata *metadata = scene->mMetaData;
+    bool is_blenders = false;
+    for (size_t i = 0; metadata && i < metadata->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &metadata->mValues[i];
+        is_blenders |= entry->mType == AI_AISTRING &&
+                       strcmp(metadata->mKeys[i].data, AI_METADATA_SOURCE_GENERATOR) == 0 &&
+                       g_str_has_prefix(((const struct aiString *)entry->mData)->data, "Blender");
+    }
+    return is_blenders && scene->mNumLights == 1 && light->mType == aiLightSource_POINT &&
+           (strcmp(name, "Lamp") == 0 || strcmp(name, "Light") == 0);
+}
+
+void conversion_add_light(const Conversion *conversion, const struct aiLight *light,
+                          const char *name, const Placement *at, Vec3 subject) {
+    Model *model = conversion->model;
+    if (is_left_over(conversion->scene, light, name)) {
+        model_warn(model, "the light '%s' is taken for Blender's default one, and is left out",
+                   name);
+        return;
+    }
     g_autoptr(GString) fields = g_string_new(NULL);
     json_put_string(fields, "kind", kind_of(light, name, model));
     bool is_ambient = light->mType == aiLightSource_AMBIENT;

@@ -29,21 +29,21 @@ static xmlNode *technique_of(const Collada *collada, const char *id, const char 
     return xml_find(collada_follow(collada, xml_child(node, instance), "url"), "technique_common");
 }
 
-// assimp takes an orthographic camera for a perspective one, and needs an aspect ratio to read
-// yfov.
+static float as_float(double value) {
+    return (float)CLAMP(value, 0, G_MAXFLOAT);
+}
+
+// assimp reads no camera that lacks a name or is orthographic, and no yfov without an aspect ratio.
 static void mend_camera(const Collada *collada, struct aiCamera *camera) {
     xmlNode *optics = technique_of(collada, camera->mName.data, "instance_camera");
-    double aspect = collada_number(optics, "aspect_ratio", 1);
-    double vertical = collada_number(optics, "yfov", 0);
-    if (xml_child(optics, "orthographic")) {
-        double half_height =
-            collada_number(optics, "ymag", collada_number(optics, "xmag", 1) / aspect);
-        camera->mOrthographicWidth = (float)lesser(half_height, G_MAXFLOAT);
-        camera->mAspect = 1;
-    } else if (vertical > 0 && vertical < 180) {
-        camera->mHorizontalFOV = (float)radians(vertical);
-        camera->mAspect = 1;
-    }
+    bool is_flat = xml_child(optics, "orthographic");
+    double vertical = collada_number(optics, is_flat ? "ymag" : "yfov", 0);
+    double extent = vertical > 0 ? vertical : collada_number(optics, is_flat ? "xmag" : "xfov", 0);
+    camera->mAspect = vertical > 0 ? 1 : as_float(collada_number(optics, "aspect_ratio", 1));
+    camera->mOrthographicWidth = is_flat ? as_float(extent) : 0;
+    camera->mHorizontalFOV = as_float(radians(extent));
+    camera->mClipPlaneNear = as_float(collada_number(optics, "znear", 0));
+    camera->mClipPlaneFar = as_float(collada_number(optics, "zfar", 0));
 }
 
 // The falloff angle is where a spot light ends. assimp takes it for where it starts to fade.

@@ -22,6 +22,7 @@ static GBytes *decode_hex(const char *text) {
 // An image's name should be a URI, but is often a plain path, which may have a "%" in it.
 static char *path_of(const char *uri) {
     uri += g_ascii_strncasecmp(uri, "file:", strlen("file:")) == 0 ? strlen("file:") : 0;
+    uri += g_str_has_prefix(uri, "//") ? strlen("//") : 0;
     char *path = g_uri_unescape_string(uri, NULL);
     return path ? path : g_strdup(uri);
 }
@@ -44,13 +45,34 @@ static void tidy_image(const Collada *collada, xmlNode *image) {
                  token);
 }
 
-// Before version 7.1, SketchUp wrote 0 for opaque. So did Autodesk's exporter, with no <opaque>.
+static xmlNode *shader_of(const xmlNode *effect) {
+    static const char *const SHADERS[] = {"constant", "lambert", "phong", "blinn", NULL};
+    XML_EACH_CHILD (shader, xml_child(xml_child(effect, "profile_COMMON"), "technique"), NULL) {
+        if (g_strv_contains(SHADERS, (const char *)shader->name)) {
+            return shader;
+        }
+    }
+    return NULL;
+}
+
+// Older exporters name no mode and write 0 for opaque, where the specification has 1. SketchUp did
+// until version 7.1; any other gives itself away by having a 0, and no 1.
 static bool inverts_transparency(const Collada *collada) {
     static const char SKETCHUP[] = "Google SketchUp ";
     const char *tool = xml_text(xml_find(xml_child(collada->root, "asset"), "authoring_tool"));
-    return (g_str_has_prefix(tool, SKETCHUP) &&
-            g_ascii_strtod(tool + strlen(SKETCHUP), NULL) < 7.05) ||
-           g_str_has_prefix(tool, "FBX COLLADA");
+    if (g_str_has_prefix(tool, SKETCHUP)) {
+        return g_ascii_strtod(tool + strlen(SKETCHUP), NULL) < 7.05;
+    }
+    bool has_zero = false, has_one = false;
+    XML_EACH_BELOW (effect, collada->root, "effect") {
+        const xmlNode *shader = shader_of(effect);
+        if (!xml_attribute(xml_child(shader, "transparent"), "opaque")) {
+            double factor = collada_number(xml_child(shader, "transparency"), "float", NAN);
+            has_zero |= factor == 0;
+            has_one |= factor == 1;
+        }
+    }
+    return has_zero && !has_one;
 }
 
 // By the specification's four modes, of which assimp knows two.
@@ -113,16 +135,6 @@ static void resolve_parameters(const xmlNode *effect, const xmlNode *shader) {
     }
 }
 
-static void tidy_effect(const xmlNode *effect, bool inverts) {
-    static const char *const SHADERS[] = {"constant", "lambert", "phong", "blinn", NULL};
-    XML_EACH_CHILD (shader, xml_child(xml_child(effect, "profile_COMMON"), "technique"), NULL) {
-        if (g_strv_contains(SHADERS, (const char *)shader->name)) {
-            resolve_parameters(effect, shader);
-            tidy_shader(shader, inverts);
-        }
-    }
-}
-
 // A binding names a set of UVs by its number, and assimp takes that for its place among them.
 static void renumber_uv_sets(const Collada *collada, const xmlNode *instance) {
     const xmlNode *mesh = xml_child(collada_follow(collada, instance, "url"), "mesh");
@@ -158,8 +170,9 @@ void collada_tidy_materials(Collada *collada) {
     XML_EACH_BELOW (element, collada->root, NULL) {
         if (xml_is(element, "image")) {
             tidy_image(collada, element);
-        } else if (xml_is(element, "effect")) {
-            tidy_effect(element, inverts);
+        } else if (xml_is(element, "effect") && shader_of(element)) {
+            resolve_parameters(element, shader_of(element));
+            tidy_shader(shader_of(element), inverts);
         } else if (xml_is(element, "instance_geometry")) {
             renumber_uv_sets(collada, element);
         }

@@ -6,14 +6,21 @@
 // - A channel's keys replace its node's whole transform.
 #pragma once
 
+#include <string.h>
+
 #include "formats/reader/assimp_bridge.h"
 #include "formats/reader/source.h"
 #include "geometry/math3d.h"
 
-// FBX's pivots and offsets arrive as nodes with this in their names.
-#define PIVOT_MARK "_$AssimpFbx$_"
 // A material of this name, which assimp gives to bare 3DS faces, stands for none.
 #define NO_MATERIAL "%%%DEFAULT"
+
+// What assimp's node has no room for.
+typedef struct {
+    Affine local;    // in place of its own, whose floats are coarser
+    Affine geometry; // moves its meshes, and not its children
+    bool is_hidden;
+} NodeExtra;
 
 typedef struct {
     const Source *source;
@@ -26,6 +33,7 @@ typedef struct {
     double meters_per_unit; // 0 if the file does not say
     GHashTable *names;      // from assimp's names of nodes, meshes and textures to the real ones
     GHashTable *images;     // from assimp's names of textures to GBytes, where the file holds them
+    GHashTable *extras;     // from an aiNode to its NodeExtra
     bool poses_skins;       // by their joints; otherwise they stay as they were modelled
     bool has_linear_keys;   // true if it is known that no animation has curves or steps
 } Conversion;
@@ -39,7 +47,7 @@ typedef struct {
 
 void conversion_run(const Conversion *conversion);
 
-// For the parts of the conversion.
+// For the readers, and for the parts of the conversion.
 
 static inline Vec3 vec3_from_assimp(struct aiVector3D v) {
     return VEC3(v.x, v.y, v.z);
@@ -51,11 +59,26 @@ static inline Affine affine_from_assimp(const struct aiMatrix4x4 *m) {
         VEC3(m->a4, m->b4, m->c4)};
 }
 
+static inline struct aiMatrix4x4 affine_to_assimp(const Affine *m) {
+    struct aiMatrix4x4 matrix = {.d4 = 1};
+    ai_real rows[3][4];
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            rows[row][column] = (ai_real)(column < 3 ? m->axes[column] : m->origin).at[row];
+        }
+    }
+    memcpy(&matrix, rows, sizeof rows);
+    return matrix;
+}
+
 // What stands at `eye` and has its -Z along `forward`, with its +Y as near to `up` as can be.
 Affine conversion_aim(Vec3 eye, Vec3 forward, Vec3 up);
 
-// A boolean or a number of any type.
-double conversion_metadata(const struct aiMetadata *metadata, const char *key, double fallback);
+// Cuts a name that is too long.
+static inline void conversion_set_name(struct aiString *name, const char *text) {
+    size_t length = g_strlcpy(name->data, text, sizeof name->data);
+    name->length = (ai_uint32)MIN(length, sizeof name->data - 1);
+}
 
 // Writes a translation, a rotation and a scale, which tracks can replace.
 void conversion_put_pose(GString *fields, const struct aiMatrix4x4 *matrix);
@@ -67,8 +90,8 @@ unsigned conversion_put_material(const Conversion *conversion, const struct aiMe
 void conversion_add_camera(Model *model, const struct aiCamera *camera, const char *name,
                            size_t parent);
 // `subject` is the middle of what it shines on, in the space of `at->world`.
-void conversion_add_light(Model *model, const struct aiLight *light, const char *name,
-                          const Placement *at, Vec3 subject);
+void conversion_add_light(const Conversion *conversion, const struct aiLight *light,
+                          const char *name, const Placement *at, Vec3 subject);
 
 // `placements` maps each of assimp's names to a GPtrArray of Placement.
 void conversion_add_animations(const Conversion *conversion, GHashTable *placements, size_t parent);

@@ -17,37 +17,13 @@ typedef struct {
     Box *mesh_bounds, bounds;
 } Hierarchy;
 
-// A node that is yet to be added.
-typedef struct {
-    const struct aiNode *node;
-    Placement parent;
-    Affine pivots; // of the nodes between it and its parent's group, which get no group
-} Pending;
-
-double conversion_metadata(const struct aiMetadata *metadata, const char *key, double fallback) {
-    for (size_t i = 0; metadata && i < metadata->mNumProperties; i++) {
-        const struct aiMetadataEntry *entry = &metadata->mValues[i];
-        if (strcmp(metadata->mKeys[i].data, key) == 0) {
-            return entry->mType == AI_BOOL     ? (double)*(const bool *)entry->mData
-                   : entry->mType == AI_INT32  ? (double)*(const int32_t *)entry->mData
-                   : entry->mType == AI_FLOAT  ? (double)*(const float *)entry->mData
-                   : entry->mType == AI_DOUBLE ? *(const double *)entry->mData
-                                               : fallback;
-        }
-    }
-    return fallback;
-}
-
 static char *shown_name(const Conversion *conversion, const char *raw) {
     const char *name = conversion->names ? g_hash_table_lookup(conversion->names, raw) : NULL;
-    char *shown = text_name(name ? name : raw);
-    char *mark = strstr(shown, PIVOT_MARK);
-    if (mark) {
-        *mark = ' ';
-        const char *role = mark + strlen(PIVOT_MARK);
-        memmove(mark + 1, role, strlen(role) + 1);
-    }
-    return shown;
+    return text_name(name ? name : raw);
+}
+
+static const NodeExtra *extra_of(const Conversion *conversion, const struct aiNode *node) {
+    return conversion->extras ? g_hash_table_lookup(conversion->extras, node) : NULL;
 }
 
 static const Placement *place(Hierarchy *hierarchy, Placement placement) {
@@ -71,39 +47,31 @@ static bool is_in_range(const Affine *matrix) {
     return affine_is_finite(matrix) && vec3_largest(reach) < LIMIT_MAGNITUDE;
 }
 
-// Returns what the node's children start from.
-static Pending add_group(Hierarchy *hierarchy, Pending pending) {
-    const struct aiNode *node = pending.node;
+static const Placement *add_group(Hierarchy *hierarchy, const struct aiNode *node,
+                                  const Placement *parent) {
     Model *model = hierarchy->conversion->model;
+    const NodeExtra *extra = extra_of(hierarchy->conversion, node);
     g_autofree char *name = shown_name(hierarchy->conversion, node->mName.data);
-    Affine own = affine_from_assimp(&node->mTransformation);
-    Affine local = affine_multiply(&pending.pivots, &own);
-    bool is_animated = g_hash_table_contains(hierarchy->animated, node->mName.data);
-    if (!is_animated && node->mNumMeshes == 0 && strstr(node->mName.data, PIVOT_MARK)) {
-        return (Pending){.parent = pending.parent, .pivots = local};
-    }
-    size_t parent = pending.parent.group;
+    Affine local = extra ? extra->local : affine_from_assimp(&node->mTransformation);
     g_autoptr(GString) fields = g_string_new(NULL);
     if (!is_in_range(&local)) {
         model_warn(model, "the transform of '%s' is left out: it is not made of numbers under %g",
                    name, LIMIT_MAGNITUDE);
         local = AFFINE_IDENTITY;
-    } else if (is_animated) {
-        fields_put_affine(fields, &pending.pivots);
-        parent = fields->len > 0 ? model_add(model, "group", parent, NULL, fields) : parent;
-        conversion_put_pose(g_string_truncate(fields, 0), &node->mTransformation);
+    } else if (g_hash_table_contains(hierarchy->animated, node->mName.data)) {
+        struct aiMatrix4x4 matrix = affine_to_assimp(&local);
+        conversion_put_pose(fields, &matrix);
     } else {
         fields_put_affine(fields, &local);
     }
-    if (conversion_metadata(node->mMetaData, "Visibility", 1) == 0) {
+    if (extra && extra->is_hidden) {
         json_put_bool(fields, "visible", false);
     }
-    Placement placement = {node, affine_multiply(&pending.parent.world, &local),
-                           model_add(model, "group", parent, name, fields)};
-    return (Pending){.parent = *place(hierarchy, placement), .pivots = AFFINE_IDENTITY};
+    return place(hierarchy, (Placement){node, affine_multiply(&parent->world, &local),
+                                        model_add(model, "group", parent->group, name, fields)});
 }
 
-static Pending add_root(Hierarchy *hierarchy) {
+static const Placement *add_root(Hierarchy *hierarchy) {
     const Conversion *conversion = hierarchy->conversion;
     g_autoptr(GString) fields = g_string_new(NULL);
     if (conversion->upright) {
@@ -112,25 +80,14 @@ static Pending add_root(Hierarchy *hierarchy) {
     fields_put_unit(fields, conversion->meters_per_unit);
     g_autofree char *file_name = g_path_get_basename(conversion->source->main->path);
     size_t group = model_add(conversion->model, "group", MODEL_TOP, file_name, fields);
-    Placement root = {conversion->scene->mRootNode, AFFINE_IDENTITY, group};
-    return (Pending){.parent = *place(hierarchy, root), .pivots = AFFINE_IDENTITY};
+    return place(hierarchy, (Placement){conversion->scene->mRootNode, AFFINE_IDENTITY, group});
 }
 
-static void add_groups(Hierarchy *hierarchy) {
-    LIST(Pending) stack = {0};
-    const struct aiNode *node = hierarchy->conversion->scene->mRootNode;
-    for (Pending start = add_root(hierarchy);;) {
-        for (size_t i = node->mNumChildren; i-- > 0;) {
-            start.node = node->mChildren[i];
-            list_push(&stack, start);
-        }
-        if (stack.count == 0) {
-            break;
-        }
-        node = list_last(&stack)->node;
-        start = add_group(hierarchy, list_pop(&stack));
+// assimp has recursed as deep already.
+static void add_groups(Hierarchy *hierarchy, const Placement *parent) {
+    for (size_t i = 0; i < parent->node->mNumChildren; i++) {
+        add_groups(hierarchy, add_group(hierarchy, parent->node->mChildren[i], parent));
     }
-    list_free(&stack);
 }
 
 // Modellers leave layers of colour that were never painted, and the surface is not meant to be
@@ -203,6 +160,19 @@ static void add_mesh(Hierarchy *hierarchy, const Placement *at, unsigned index, 
     }
 }
 
+// A group of their own, if a node's meshes have a transform of their own.
+static Placement place_meshes(const Conversion *conversion, Placement at) {
+    const NodeExtra *extra = extra_of(conversion, at.node);
+    if (extra && at.node->mNumMeshes > 0 && is_in_range(&extra->geometry) &&
+        !affine_equal(&extra->geometry, &AFFINE_IDENTITY)) {
+        g_autoptr(GString) fields = g_string_new(NULL);
+        fields_put_affine(fields, &extra->geometry);
+        at.group = model_add(conversion->model, "group", at.group, NULL, fields);
+        at.world = affine_multiply(&at.world, &extra->geometry);
+    }
+    return at;
+}
+
 static void add_meshes(Hierarchy *hierarchy, const Placement *at) {
     const Conversion *conversion = hierarchy->conversion;
     g_autofree bool *is_backed = NULL;
@@ -246,7 +216,7 @@ static void add_cameras_and_lights(const Hierarchy *hierarchy) {
     for (size_t i = 0; i < conversion->scene->mNumLights; i++) {
         const struct aiLight *light = conversion->scene->mLights[i];
         g_autofree char *name = shown_name(conversion, light->mName.data);
-        conversion_add_light(conversion->model, light, name,
+        conversion_add_light(conversion, light, name,
                              next_owner(hierarchy, turns, light->mName.data),
                              vec3_is_finite(subject) ? subject : VEC3(0, 0, 0));
     }
@@ -272,9 +242,10 @@ void conversion_run(const Conversion *conversion) {
     g_autofree Box *mesh_bounds = g_new0(Box, scene->mNumMeshes);
     Hierarchy hierarchy = {conversion, order, placements, animated, meshes, mesh_bounds, BOX_EMPTY};
 
-    add_groups(&hierarchy);
+    add_groups(&hierarchy, add_root(&hierarchy));
     for (size_t i = 0; i < order->len; i++) {
-        add_meshes(&hierarchy, order->pdata[i]);
+        Placement at = place_meshes(conversion, *(Placement *)order->pdata[i]);
+        add_meshes(&hierarchy, &at);
     }
     if (box_is_empty(&hierarchy.bounds)) {
         model_warn(conversion->model, "the file's scene has no geometry");

@@ -33,7 +33,7 @@ typedef struct {
     Affine world;
     double lens; // of a camera, in millimetres
     double hotspot_degrees, falloff_degrees;
-    bool is_off;
+    bool is_off, has_node;
 } Fixture;
 
 typedef struct {
@@ -141,7 +141,7 @@ static bool read_objects(GBytes *file, Objects *objects, Error *error) {
     return true;
 }
 
-static const Fixture *find_fixture(const Objects *objects, const char *name) {
+static Fixture *find_fixture(const Objects *objects, const char *name) {
     LIST_EACH (fixture, &objects->fixtures) {
         if (strcmp(fixture->name, name) == 0) {
             return fixture;
@@ -150,33 +150,17 @@ static const Fixture *find_fixture(const Objects *objects, const char *name) {
     return NULL;
 }
 
-static void set_name(struct aiString *name, const char *text) {
-    name->length =
-        (ai_uint32)MIN(g_strlcpy(name->data, text, sizeof name->data), sizeof name->data - 1);
-}
-
-static struct aiMatrix4x4 to_assimp(const Affine *m) {
-    struct aiMatrix4x4 matrix = {.d4 = 1};
-    ai_real rows[3][4];
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++) {
-            rows[row][column] = (ai_real)(column < 3 ? m->axes[column] : m->origin).at[row];
-        }
-    }
-    memcpy(&matrix, rows, sizeof rows);
-    return matrix;
-}
-
 // Puts cameras and lights where their own chunks say, and notes which meshes have a node.
 static void mend_nodes(const Objects *objects, struct aiNode *parent, const Affine *parent_world,
                        bool *is_placed) {
     for (size_t i = 0; i < parent->mNumChildren; i++) {
         struct aiNode *node = parent->mChildren[i];
-        const Fixture *fixture = node->mNumMeshes ? NULL : find_fixture(objects, node->mName.data);
+        Fixture *fixture = node->mNumMeshes ? NULL : find_fixture(objects, node->mName.data);
         Affine local = affine_from_assimp(&node->mTransformation), from_world;
         if (fixture && affine_invert(parent_world, &from_world)) {
             local = affine_multiply(&from_world, &fixture->world);
-            node->mTransformation = to_assimp(&local);
+            node->mTransformation = affine_to_assimp(&local);
+            fixture->has_node = true;
         }
         for (size_t m = 0; m < node->mNumMeshes; m++) {
             is_placed[node->mMeshes[m]] = true;
@@ -195,10 +179,19 @@ static void drop_aimed_channels(const Objects *objects, AssimpScene *scene, Mode
             const Fixture *fixture = find_fixture(objects, name->data);
             if (fixture && (fixture->lens > 0 || fixture->falloff_degrees > 0)) {
                 model_warn(model, "the animation of cameras and spot lights is left out");
-                set_name(name, "\n");
+                conversion_set_name(name, "(no node)");
             }
         }
     }
+}
+
+// Where it stands within its node, or within the root if the keyframer gives it none.
+static Affine own_pose(const Fixture *fixture) {
+    return fixture && !fixture->has_node ? fixture->world : AFFINE_IDENTITY;
+}
+
+static struct aiVector3D narrow(Vec3 v, double sign) {
+    return (struct aiVector3D){(float)(sign * v.x), (float)(sign * v.y), (float)(sign * v.z)};
 }
 
 static void mend_cameras(const Objects *objects, AssimpScene *scene) {
@@ -207,8 +200,11 @@ static void mend_cameras(const Objects *objects, AssimpScene *scene) {
         struct aiCamera *camera = scene->mCameras[i];
         const Fixture *fixture = find_fixture(objects, camera->mName.data);
         double degrees = fixture && fixture->lens > 0 ? degrees_times_lens / fixture->lens : 45;
-        *camera = (struct aiCamera){camera->mName, .mUp = {0, 1, 0}, .mLookAt = {0, 0, -1},
-                                    .mHorizontalFOV = (float)radians(lesser(degrees, 175))};
+        Affine pose = own_pose(fixture);
+        *camera =
+            (struct aiCamera){camera->mName, .mPosition = narrow(pose.origin, 1),
+                              .mUp = narrow(pose.axes[1], 1), .mLookAt = narrow(pose.axes[2], -1),
+                              .mHorizontalFOV = (float)radians(lesser(degrees, 175))};
     }
 }
 
@@ -217,9 +213,11 @@ static void mend_lights(const Objects *objects, AssimpScene *scene) {
         struct aiLight *light = scene->mLights[i];
         const Fixture *fixture = find_fixture(objects, light->mName.data);
         if (fixture) {
+            Affine pose = own_pose(fixture);
             *light = (struct aiLight){light->mName,
                                       light->mType,
-                                      .mDirection = {0, 0, -1},
+                                      .mPosition = narrow(pose.origin, 1),
+                                      .mDirection = narrow(pose.axes[2], -1),
                                       .mColorDiffuse = fixture->is_off ? (struct aiColor3D){0}
                                                                        : light->mColorDiffuse,
                                       .mAngleInnerCone = (float)radians(fixture->hotspot_degrees),
@@ -235,7 +233,7 @@ static void mend_names(const Objects *objects, AssimpScene *scene) {
         guint64 number = 0;
         if (g_ascii_string_to_unsigned(name->data, 10, 0, UINT32_MAX, &number, NULL) &&
             number < objects->mesh_names.count) {
-            set_name(name, objects->mesh_names.items[number]);
+            conversion_set_name(name, objects->mesh_names.items[number]);
         }
     }
     for (size_t i = 0; i < scene->mRootNode->mNumChildren; i++) {

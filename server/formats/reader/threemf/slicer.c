@@ -130,8 +130,8 @@ typedef struct {
 } Paint;
 
 static unsigned next_digit(Paint *paint) {
-    return paint->left > 0 ? (unsigned)MAX(g_ascii_xdigit_value(paint->digits[--paint->left]), 0)
-                           : 0;
+    int digit = paint->left > 0 ? g_ascii_xdigit_value(paint->digits[--paint->left]) : 0;
+    return digit > 0 ? (unsigned)digit : 0;
 }
 
 // A digit's low two bits count the triangle's sides that are split, and its pieces follow. With

@@ -9,7 +9,7 @@
 #include "formats/reader/xml.h"
 
 // Components that are used twice at each level multiply, so a small file could ask for any number.
-enum { DEEPEST_NESTING = 256, MOST_NODES = 2000000 };
+enum { DEEPEST_NESTING = 256, MOST_OCCURRENCES = 1000000 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 
@@ -131,21 +131,44 @@ static const SlicerEntry *entry_of_component(const SlicerObject *settings, size_
     return agrees ? &settings->volumes.items[place] : &NONE;
 }
 
-static bool add_occurrence(ThreeMf *package, Occurrence at, Error *error) {
-    const ModelPart *part = at.use->path ? threemf_part(package, at.use->path, error) : at.part;
+// Checks what a use leads to, and counts its occurrences without walking them.
+static bool measure(ThreeMf *package, const ModelPart *holder, const ObjectUse *use, size_t depth,
+                    size_t *total, Error *error) {
+    const ModelPart *part = use->path ? threemf_part(package, use->path, error) : holder;
     if (!part) {
         return false;
     }
-    void *id = GUINT_TO_POINTER(at.use->object);
-    PrintObject *object = g_hash_table_lookup(part->objects, id);
+    PrintObject *object = g_hash_table_lookup(part->objects, GUINT_TO_POINTER(use->object));
     if (!object || object->is_open) {
-        return fail(error, ERROR_INVALID, "the object %u %s", at.use->object,
+        return fail(error, ERROR_INVALID, "the object %u %s", use->object,
                     object ? "is a component of itself" : "is used, but not defined");
     }
-    if (at.depth > DEEPEST_NESTING || model_node_count(package->model) > MOST_NODES) {
-        return fail(error, ERROR_LIMIT, "its components are nested over %d deep, or number over %d",
-                    DEEPEST_NESTING, MOST_NODES);
+    if (depth > DEEPEST_NESTING) {
+        return fail(error, ERROR_LIMIT, "its components are nested over %d deep", DEEPEST_NESTING);
     }
+    if (object->occurrences == 0) {
+        object->occurrences = 1;
+        object->is_open = true;
+        LIST_EACH (component, &object->components) {
+            if (!measure(package, part, component, depth + 1, &object->occurrences, error)) {
+                return false;
+            }
+        }
+        object->is_open = false;
+    }
+    *total += object->occurrences;
+    return *total <= MOST_OCCURRENCES ||
+           fail(error, ERROR_LIMIT, "its components come to over %d", MOST_OCCURRENCES);
+}
+
+static bool add_occurrence(ThreeMf *package, Occurrence at, Error *error) {
+    if (at.depth > DEEPEST_NESTING) {
+        return fail(error, ERROR_LIMIT, "its components are nested over %d deep", DEEPEST_NESTING);
+    }
+    const ModelPart *part =
+        at.use->path ? g_hash_table_lookup(package->parts, at.use->path) : at.part;
+    void *id = GUINT_TO_POINTER(at.use->object);
+    PrintObject *object = g_hash_table_lookup(part->objects, id);
     const SlicerObject *settings =
         part == package->start ? g_hash_table_lookup(package->slicer_objects, id) : NULL;
     double ratio = part->meters_per_unit / at.part->meters_per_unit;
@@ -158,7 +181,6 @@ static bool add_occurrence(ThreeMf *package, Occurrence at, Error *error) {
     add_mesh(package, part, object, settings, group);
     package->has_facets |= object->facets.count > 0;
 
-    object->is_open = true;
     for (size_t i = 0; i < object->components.count; i++) {
         const ObjectUse *use = &object->components.items[i];
         Occurrence below = {part, use, entry_of_component(settings, i, use->object), group,
@@ -167,7 +189,6 @@ static bool add_occurrence(ThreeMf *package, Occurrence at, Error *error) {
             return false;
         }
     }
-    object->is_open = false;
     return true;
 }
 
@@ -196,8 +217,10 @@ static bool add_build(ThreeMf *package, const char *file_name, Error *error) {
     g_autoptr(GString) fields = g_string_new(NULL);
     fields_put_unit(fields, part->meters_per_unit);
     size_t top = add_group(package, &(SlicerEntry){.filament = 1}, name, MODEL_TOP, fields);
+    size_t total = 0;
     LIST_EACH (item, &part->build) {
-        if (!add_occurrence(package, (Occurrence){part, item, &(SlicerEntry){0}, top}, error)) {
+        if (!measure(package, part, item, 0, &total, error) ||
+            !add_occurrence(package, (Occurrence){part, item, &(SlicerEntry){0}, top}, error)) {
             return false;
         }
     }

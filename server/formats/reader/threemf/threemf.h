@@ -51,7 +51,8 @@ typedef struct {
     LIST(Facet) facets;
     ObjectUses components;
 
-    bool is_open;           // it is being added, so to meet it again is a cycle
+    bool is_open;           // it is being measured, so to meet it again is a cycle
+    size_t occurrences;     // itself and all below it, once measured
     LIST(NodeRange) shapes; // of each of its volumes, once they are added
 } PrintObject;
 
