@@ -116,7 +116,8 @@ void threemf_read_slicer_settings(ThreeMf *package) {
 void threemf_put_filament(const ThreeMf *package, uint32_t filament, GString *fields) {
     if (filament > 0 && filament <= package->filaments.count &&
         !isnan(package->filaments.items[filament - 1].x)) {
-        fields_put_color(fields, "color", package->filaments.items[filament - 1].at);
+        Vec3 color = package->filaments.items[filament - 1];
+        fields_put_color(fields, "color", color.at);
     }
 }
 
