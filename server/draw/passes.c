@@ -2,7 +2,8 @@
 
 // How much more each pass may draw than all before it.
 enum { GROWTH = 2 };
-// Simplifying costs a frame nothing, so it starts at this fraction of the work that pays for a pass.
+// Simplifying costs a frame nothing, so it starts at this fraction of the work that pays for a
+// pass.
 enum { SIMPLIFYING_DIVISOR = 3 };
 
 static Quest quest_of(const Passes *passes, const Frustum *frustum) {
@@ -17,7 +18,8 @@ static bool is_within(const Passes *passes, const Frustum *frustum, size_t work)
 }
 
 static bool fits_one_pass(Passes *passes, const Frustum *frustum) {
-    if (!passes->pool || (!passes->simplifies && is_within(passes, frustum, passes->pass_work / SIMPLIFYING_DIVISOR))) {
+    if (!passes->pool || (!passes->simplifies &&
+                          is_within(passes, frustum, passes->pass_work / SIMPLIFYING_DIVISOR))) {
         return true;
     }
     passes->simplifies = true;

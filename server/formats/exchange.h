@@ -13,6 +13,8 @@
 
 #include <stdint.h>
 
+#include <stdalign.h>
+
 #include "base/json_text.h"
 
 // In the order that they come. The reader's are unpacking and reading.
@@ -28,7 +30,7 @@ typedef enum {
 
 // Aligned, so that it is stored in one piece.
 typedef struct {
-    _Alignas(8) uint32_t stage;
+    alignas(8) uint32_t stage;
     float fraction; // of the stage
 } ImportProgress;
 

@@ -76,7 +76,9 @@ export type SpliceValues = ArrayValue | FaceMaterials;
 
 export type FieldName = string;
 
-export type KeyValues = unknown[];
+export type KeyValues = unknown[] | Slice;
+
+export type Ids = Id[];
 
 export type Tracks = Track[];
 
@@ -801,6 +803,20 @@ export type MeshFields = GroupFields & {
   face_colors?: ArrayValue;
   /** For each face, a material node whose set fields apply after the mesh's own, or null. */
   face_materials?: FaceMaterials;
+  /** Morph targets, one after another. Each has an x, y, z displacement for every vertex. */
+  morph_positions?: ArrayValue;
+  /** The same for normals, if there are any. */
+  morph_normals?: ArrayValue;
+  /** How much of each morph target is added to the vertices. By default none of any. */
+  morph_weights?: Numbers;
+  /** The nodes, of any type, that carry the vertices with them, after any morph. */
+  joints?: Ids;
+  /** 16 numbers for each joint, column-major, that take the positions to that joint's frame. By default the identity. */
+  inverse_bind_matrices?: ArrayValue;
+  /** For each vertex in turn, places in joints. Every vertex has equally many. */
+  joint_indices?: ArrayValue;
+  /** The weight of each of joint_indices, 0 or more. A vertex's are scaled to add up to 1. */
+  joint_weights?: ArrayValue;
 };
 
 /** Line segments, line_width pixels wide. */
@@ -817,6 +833,20 @@ export type LinesFields = GroupFields & {
   opacities?: ArrayValue;
   /** True joins each vertex to the next. False takes them in pairs. */
   strip?: boolean;
+  /** Morph targets, one after another. Each has an x, y, z displacement for every vertex. */
+  morph_positions?: ArrayValue;
+  /** The same for normals, if there are any. */
+  morph_normals?: ArrayValue;
+  /** How much of each morph target is added to the vertices. By default none of any. */
+  morph_weights?: Numbers;
+  /** The nodes, of any type, that carry the vertices with them, after any morph. */
+  joints?: Ids;
+  /** 16 numbers for each joint, column-major, that take the positions to that joint's frame. By default the identity. */
+  inverse_bind_matrices?: ArrayValue;
+  /** For each vertex in turn, places in joints. Every vertex has equally many. */
+  joint_indices?: ArrayValue;
+  /** The weight of each of joint_indices, 0 or more. A vertex's are scaled to add up to 1. */
+  joint_weights?: ArrayValue;
 };
 
 /** A point cloud, drawn as squares of point_size pixels. */
@@ -829,6 +859,20 @@ export type PointsFields = GroupFields & {
   colors?: ArrayValue;
   /** Multiplies the opacity at each vertex: 0 to 1, or 0 to 255 as u8. */
   opacities?: ArrayValue;
+  /** Morph targets, one after another. Each has an x, y, z displacement for every vertex. */
+  morph_positions?: ArrayValue;
+  /** The same for normals, if there are any. */
+  morph_normals?: ArrayValue;
+  /** How much of each morph target is added to the vertices. By default none of any. */
+  morph_weights?: Numbers;
+  /** The nodes, of any type, that carry the vertices with them, after any morph. */
+  joints?: Ids;
+  /** 16 numbers for each joint, column-major, that take the positions to that joint's frame. By default the identity. */
+  inverse_bind_matrices?: ArrayValue;
+  /** For each vertex in turn, places in joints. Every vertex has equally many. */
+  joint_indices?: ArrayValue;
+  /** The weight of each of joint_indices, 0 or more. A vertex's are scaled to add up to 1. */
+  joint_weights?: ArrayValue;
 };
 
 /** The outlines of text, flat or extruded, facing +Z. */
@@ -865,6 +909,8 @@ export type AnimationFields = Pick<GroupFields, "name" | "visible" | "pickable" 
   time?: number;
   /** When it stood at time, in Unix seconds. The server fills it in. */
   started?: number;
+  /** True makes it one of several to choose from, such as a walk and a run. It does nothing until it plays or has a time, and gives way to a clip that is chosen later. */
+  clip?: boolean;
 };
 
 /** A sound for clients to play. The server keeps its state, and makes no noise. */
@@ -1032,7 +1078,7 @@ export type Track = {
   field: FieldName;
   /** Of the keys, in seconds: rising, from 0 on. */
   times: ArrayValue;
-  /** One for each time, written as the field is. */
+  /** One for each time, written as the field is. Values that are made of numbers may also be one slice of an asset. */
   values: KeyValues;
   /** By default linear for numbers, vectors, colours and rotations. Other fields can only step. */
   interpolation?: "step" | "linear" | "cubic";

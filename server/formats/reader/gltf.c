@@ -10,18 +10,12 @@
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
 static const char *const EXTENSIONS[] = {
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_mesh_quantization",
-    "KHR_materials_transmission",
-    "KHR_texture_transform",
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "EXT_mesh_gpu_instancing",
-    NULL,
+    "KHR_lights_punctual",     "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_mesh_quantization",   "KHR_materials_transmission",
+    "KHR_texture_transform",   "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression", "EXT_texture_webp",
+    "EXT_mesh_gpu_instancing", NULL,
 };
 
 static uint32_t read_u32(const uint8_t *data) {

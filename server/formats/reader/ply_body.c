@@ -196,7 +196,8 @@ static double to_fraction(const PlyProperty *property, double value) {
 static bool read_property(Ply *ply, const PlyProperty *property, Role role, Error *error) {
     if (property->length_type) {
         // A file that has had its faces deleted by hand may still declare their list.
-        if (role == UNUSED && ply->format == PLY_ASCII && ply->input->line->len > 0 && !*ply->input->rest) {
+        if (role == UNUSED && ply->format == PLY_ASCII && ply->input->line->len > 0 &&
+            !*ply->input->rest) {
             return true;
         }
         Numbers *list = role == CORNERS      ? &ply->corners
