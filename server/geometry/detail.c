@@ -320,9 +320,14 @@ static void take_last_steps(Builder *builder, PackedMesh *whole) {
     coarsener_free(coarsener);
 }
 
-static void find_sphere(Detail *detail, const PackedMesh *original, Layout layout) {
-    size_t stride = vertex_size(layout.format);
-    detail->center = box_center(&list_last(&detail->groups)->bounds);
+static void find_bounds(Builder *builder, const PackedMesh *original) {
+    size_t stride = vertex_size(builder->layout.format);
+    for (size_t i = 0; i < original->index_count; i++) {
+        box_add_point(&builder->room,
+                      vec3_from_floats(patch_vertex(original, stride, original->indices[i])));
+    }
+    Detail *detail = builder->detail;
+    detail->center = box_center(&builder->room);
     double most = 0;
     for (size_t i = 0; i < original->index_count; i++) {
         Vec3 offset = vec3_sub(
@@ -366,11 +371,7 @@ static void assemble(Builder *builder) {
 Detail *detail_new(PackedMesh *original, const DetailOrder *order) {
     Layout layout = {order->topology, order->format};
     Builder builder = {order, layout, BOX_EMPTY, g_new0(Detail, 1)};
-    size_t stride = vertex_size(layout.format);
-    for (size_t i = 0; i < original->index_count; i++) {
-        box_add_point(&builder.room,
-                      vec3_from_floats(patch_vertex(original, stride, original->indices[i])));
-    }
+    find_bounds(&builder, original);
     if (original->index_count / layout.topology <= cluster_size(layout) * CLUSTERS_A_GROUP) {
         patch_weld(original, layout);
         list_push(&builder.loose, (Loose){{{DETAIL_NONE, 0, (uint32_t)original->index_count},
@@ -378,8 +379,10 @@ Detail *detail_new(PackedMesh *original, const DetailOrder *order) {
                                            false,
                                            builder.room}});
         take_last_steps(&builder, original);
+        packed_mesh_free(original);
     } else {
         builder.loose = cut(&builder, original);
+        packed_mesh_free(original);
         if (run_rounds(&builder)) {
             PackedMesh *whole = join(builder.loose.items, builder.loose.count, layout);
             take_last_steps(&builder, whole);
@@ -389,8 +392,6 @@ Detail *detail_new(PackedMesh *original, const DetailOrder *order) {
     add_group(&builder, builder.loose.items, builder.loose.count, (Stray){INFINITY, INFINITY},
               &(Looses){0});
     list_free(&builder.loose);
-    find_sphere(builder.detail, original, layout);
-    packed_mesh_free(original);
     assemble(&builder);
     if (!is_wanted(&builder)) {
         g_clear_pointer(&builder.detail, detail_free);

@@ -62,7 +62,7 @@ static void build(void *data) {
 }
 
 void geometry_order_detail(Geometry *geometry, Pool *pool) {
-    // An order holds its geometry, so the poses of an animation would pile up behind a slow build.
+    // Otherwise every pose of an animation would queue an order of its own.
     if (geometry->posed_at && g_get_monotonic_time() < geometry->posed_at + PROBATION_US) {
         return;
     }

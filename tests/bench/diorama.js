@@ -7,7 +7,8 @@ import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
 import { STAGE, unit } from "./workloads.js";
 
-const QUIET_MS = 100;
+// Longer than the server waits before it starts to build detail.
+const QUIET_MS = 300;
 
 export const objectId = (index) => `object-${index}`;
 
@@ -57,7 +58,7 @@ function hasRunnableThread(server) {
 export async function untilIdle(server) {
   let [used, busyAt] = [processorSeconds(server), performance.now()];
   while (performance.now() - busyAt < QUIET_MS) {
-    await sleep(QUIET_MS / 5);
+    await sleep(20);
     const usedNow = processorSeconds(server);
     if (usedNow !== used || hasRunnableThread(server)) {
       [used, busyAt] = [usedNow, performance.now()];

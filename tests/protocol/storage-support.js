@@ -11,7 +11,14 @@ import { Model } from "../support/model.js";
 const FONT = readFileSync("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf");
 
 /** A new node type or kind of field goes here. */
-export const ALL_SORTS = [...OPS, add("bold", "text", { text: "B", font: assetName(FONT) })];
+export const ALL_SORTS = [
+  ...OPS,
+  add("bold", "text", { text: "B", font: assetName(FONT) }),
+  add("bent", "lines", {
+    ...{ positions: [0, 0, 0, 1, 0, 0], morph_positions: [0, 0, 0, 0, 1, 0], morph_weights: [0.25] },
+    ...{ joints: ["bold"], joint_indices: [0, 0], joint_weights: [1, 1] },
+  }),
+];
 
 export async function addAllSorts(scene) {
   await Promise.all([...ASSETS, FONT].map((bytes) => scene.put(bytes)));
