@@ -10,10 +10,11 @@ RUN make LDFLAGS=-s
 
 FROM debian:bookworm-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends curl libassimp5 libcjson1 libegl-mesa0 libegl1 \
-        libepoxy0 libfreetype6 libgl1 libgl1-mesa-dri libglib2.0-0 libglu1-mesa libisal2 \
-        libjpeg62-turbo libmeshoptimizer2d libopengl0 libopenh264-7 libpng16-16 libseccomp2 \
-        libsqlite3-0 libssl3 libturbojpeg0 libwebsockets17 libxxhash0 libyuv0 libzstd1 zlib1g \
+    && apt-get install -y --no-install-recommends curl libassimp5 libcjson1 libcoin80c libdraco7 \
+        libegl-mesa0 libegl1 libepoxy0 libfreetype6 libgl1 libgl1-mesa-dri libglib2.0-0 \
+        libglu1-mesa libisal2 libjpeg62-turbo libmeshoptimizer2d libopengl0 libopenh264-7 \
+        libpng16-16 libseccomp2 libsqlite3-0 libssl3 libturbojpeg0 libwebp7 libwebsockets17 \
+        libxml2 libxxhash0 libyuv0 libzip4 libzstd1 zlib1g \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 diorama \
     && install -d -o diorama -m 700 /data /data/diorama

@@ -1,4 +1,4 @@
-// Writes what a scene shows as binary glTF 2.0. docs/importing.md says what that keeps.
+// Writes what a scene shows as binary glTF 2.0. docs/exporting.md says what that keeps.
 #pragma once
 
 #include "flat/flat.h"
