@@ -78,6 +78,7 @@ test("COLLADA reads the same however it was saved", async (t) => {
     Buffer.from(text.replace("utf-8", "windows-1252"), "latin1"),
     `\n ${text}\0`,
     text.replace(/<scene>.*<\/scene>/, ""),
+    text.replace("0 0 0 1 0 0", "0 0 0 <!-- east --> 1 0 0").replace('count="12"', 'count="4"'),
     text.replace(">0.1 0.1", ">-1.#IND00 1.#QNAN"),
   ]) {
     const model = await importModel(t, { "A.DAE": bytes });
@@ -233,7 +234,7 @@ test("a COLLADA skin stands where its bind shape and joints put it", async (t) =
       ${source("joints", ["hip"], ["JOINT"], "name")}${source("weights", [1], ["WEIGHT"])}
       ${source("binds", moved(0, -1, 0), ["TRANSFORM"], "float4x4")}
       <joints><input semantic="JOINT" source="#joints"/><input semantic="INV_BIND_MATRIX" source="#binds"/></joints>
-      <vertex_weights count="4">${input("JOINT", "joints")}<input semantic="WEIGHT" source="#weights" offset="1"/>
+      <vertex_weights count="2">${input("JOINT", "joints")}<input semantic="WEIGHT" source="#weights" offset="1"/>
       <vcount>1 1 1 1</vcount><v>0 0 0 0 0 0 0 0</v></vertex_weights></skin></controller></library_controllers>`,
     nodes: `<node sid="hip" type="JOINT"><translate>0 1 5</translate></node>
       <node><translate>0 7 0</translate><instance_controller url="#skin"/></node>`,
@@ -255,6 +256,8 @@ test("a faulty COLLADA file is refused with the cause", async (t) => {
     [collada({ nodes: '<node id="a"><node><instance_node url="#a"/></node></node>' }), /'a' holds an instance of itself/],
     [collada({ nodes: "<node>".repeat(2000) + "</node>".repeat(2000) }), /nested/, "limit"],
     [collada({ primitives: triangles("0 1 2 0 2 9") }), /index/],
+    [collada({ primitives: triangles("0 1 2 0 2 x") }), /line \d+: <p> needs whole numbers/],
+    [collada({}).replace('count="4" stride="3"', 'count="5" stride="3"'), /needs 15 values, and its array has 12/],
     ['<!DOCTYPE COLLADA [<!ENTITY a "b">]><COLLADA/>', /entities/],
     ["<COLLADA/>", /no visual scene/],
   ]) {

@@ -36,11 +36,12 @@ xmlDoc *xml_read(GBytes *file, const char *root, const char *format, Error *erro
         return NULL;
     }
     xmlParserCtxt *parser = xmlNewParserCtxt();
+    parser->sax->comment = NULL; // so that the text on its two sides is one
     xmlDoc *document = xmlCtxtReadMemory(
         parser, data, (int)size, NULL,
         g_utf8_validate_len(data, size, NULL) ? "UTF-8" : "ISO-8859-1",
-        XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOBLANKS | XML_PARSE_NOCDATA |
-            XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+        XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_HUGE | XML_PARSE_NOBLANKS |
+            XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (!document) {
         xml_explain(parser, format, error);
     } else if (!xml_is(xmlDocGetRootElement(document), root)) {

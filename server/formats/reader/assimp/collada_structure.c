@@ -184,6 +184,72 @@ static void join_animations(const Collada *collada) {
     }
 }
 
+static uint64_t count_in(const xmlNode *element, const char *attribute, uint64_t fallback) {
+    const char *text = xml_attribute(element, attribute);
+    return text ? MIN(g_ascii_strtoull(text, NULL, 10), UINT32_MAX) : fallback;
+}
+
+static uint64_t count_words(const char *text) {
+    uint64_t count = 0;
+    for (bool was_space = true; *text; was_space = g_ascii_isspace(*text++)) {
+        count += was_space && !g_ascii_isspace(*text);
+    }
+    return count;
+}
+
+// assimp trusts every count, and some exporters get them wrong.
+static uint64_t recount(xmlNode *element, const xmlNode *list) {
+    uint64_t count = count_words(xml_text(list));
+    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, count);
+    xml_set_attribute(element, "count", text);
+    return count;
+}
+
+static bool check_source(xmlNode *source, Error *error) {
+    xmlNode *array = xml_child(source, NULL), *accessor = xml_find(source, "accessor");
+    while (array && !g_str_has_suffix((const char *)array->name, "_array")) {
+        array = xml_next(array, NULL);
+    }
+    if (!array) {
+        return true;
+    }
+    uint64_t present = recount(array, array);
+    uint64_t needed = count_in(accessor, "count", 0) * count_in(accessor, "stride", 1) +
+                      count_in(accessor, "offset", 0);
+    // Too few names, such as of interpolations, are common and harmless.
+    return needed <= present || !xml_is(array, "float_array") ||
+           fail(error, ERROR_INVALID,
+                "line %ld: the accessor needs %.0f values, and its array has %.0f",
+                xmlGetLineNo(accessor), (double)needed, (double)present);
+}
+
+// assimp never gets past anything else in a list of indices.
+static bool check_indices(const xmlNode *list, Error *error) {
+    const char *text = xml_text(list), *odd = text + strspn(text, "0123456789+- \t\r\n");
+    return !*odd ||
+           fail(error, ERROR_INVALID, "line %ld: <%s> needs whole numbers, and has '%.12s'",
+                xmlGetLineNo(list), (const char *)list->name, odd);
+}
+
+static bool check_numbers(const Collada *collada, Error *error) {
+    static const char *const HOLDERS[] = {"triangles",  "polylist",       "polygons",
+                                          "tristrips",  "trifans",        "lines",
+                                          "linestrips", "vertex_weights", NULL};
+    XML_EACH_BELOW (element, collada->root, NULL) {
+        if (xml_is(element, "vertex_weights")) {
+            recount(element, xml_child(element, "vcount"));
+        }
+        bool is_indices =
+            (xml_is(element, "p") || xml_is(element, "v") || xml_is(element, "vcount")) &&
+            g_strv_contains(HOLDERS, (const char *)element->parent->name);
+        if ((is_indices && !check_indices(element, error)) ||
+            (xml_is(element, "source") && !check_source(element, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool collada_tidy_structure(Collada *collada, Error *error) {
     index_elements(collada);
     XML_EACH_BELOW (element, collada->root, NULL) {
@@ -194,5 +260,5 @@ bool collada_tidy_structure(Collada *collada, Error *error) {
         }
     }
     join_animations(collada);
-    return choose_scene(collada, error);
+    return check_numbers(collada, error) && choose_scene(collada, error);
 }

@@ -80,7 +80,11 @@ static const Placement *add_root(Hierarchy *hierarchy) {
     fields_put_unit(fields, conversion->meters_per_unit);
     g_autofree char *file_name = g_path_get_basename(conversion->source->main->path);
     size_t group = model_add(conversion->model, "group", MODEL_TOP, file_name, fields);
-    return place(hierarchy, (Placement){conversion->scene->mRootNode, AFFINE_IDENTITY, group});
+    // It has no name to be found by: assimp's for it may be a real node's too.
+    Placement *root = g_new(Placement, 1);
+    *root = (Placement){conversion->scene->mRootNode, AFFINE_IDENTITY, group};
+    g_ptr_array_add(hierarchy->order, root);
+    return root;
 }
 
 // assimp has recursed as deep already.
