@@ -88,7 +88,7 @@ test("COLLADA reads the same however it was saved", async (t) => {
   }
 });
 
-test("each kind of COLLADA primitive is read whole", async (t) => {
+test("each kind of COLLADA primitive is read whole, whatever its count says", async (t) => {
   for (const [kind, body, counts, warnings = []] of [
     ["polylist", "<vcount>4</vcount><p>0 1 2 3</p>", { triangles: 2, area: 1 }],
     ["polygons", "<p>0 1 2</p><p>0 2 3</p>", { triangles: 2, area: 1 }],
@@ -99,7 +99,7 @@ test("each kind of COLLADA primitive is read whole", async (t) => {
     ["linestrips", "<p>0 1 2</p><p>0 3</p>", { lines: 3 }],
   ]) {
     await t.test(kind, async (t) => {
-      const primitives = `<${kind} count="${body.match(/<p>/g).length}">${CORNERS}${body}</${kind}>
+      const primitives = `<${kind} count="${kind === "lines" ? 1 : 7}">${CORNERS}${body}</${kind}>
         <triangles count="0">${CORNERS}<p/></triangles>`;
       const model = await importDae(t, { primitives });
       assert.deepEqual(model.stats, { ...model.stats, ...counts });

@@ -247,13 +247,14 @@ test("an FBX camera looks down its X, and a light down its -Y", async (t) => {
 
 test("what an FBX file holds that is not kept is named", async (t) => {
   const model = await importFbx(t, (fbx) => {
+    fbx.add("Deformer", "skin", "Skin", [], SQUARE_ID);
     fbx.add("Geometry", "hull", "NurbsSurface", []);
     const levels = fbx.add("Model", "tree", "LodGroup", ["Version: 232"], ROOT);
     fbx.animate(fbx.square("near", {}, levels), "Visibility", [1, 1, 1], { X: [1, 0] });
     fbx.square("far", {}, levels);
   });
   assert.equal(model.stats.triangles, 2);
-  assertWarnings(model, [/levels of detail/, /NurbsSurface/, /animation of Visibility/]);
+  assertWarnings(model, [/levels of detail/, /skins.*do not play/, /NurbsSurface/, /animation of Visibility/]);
 });
 
 test("an FBX file may have a byte order mark and CRLF, but not be old, cut short or cyclic", async (t) => {

@@ -78,7 +78,8 @@ AssimpScene *assimp_read(const char *data, size_t size, const char *extension, E
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     // It would make up geometry for a file that has none.
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    // See assimp/fbx.h.
+    // See assimp/fbx.h. FBX skins stay as they were modelled, and a bad weight would abort it.
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_WEIGHTS, false);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
     AssimpScene *scene =

@@ -103,7 +103,6 @@ static void convert(const Collada *collada, const Source *source, AssimpScene *s
         .meters_per_unit = number_in(xml_attribute(xml_child(asset, "unit"), "meter"), 1),
         .names = collada->names,
         .images = collada->images,
-        .poses_skins = true,
         .has_linear_keys = has_linear_keys(collada),
     });
 }

@@ -198,11 +198,22 @@ static uint64_t count_words(const char *text) {
 }
 
 // assimp trusts every count, and some exporters get them wrong.
-static uint64_t recount(xmlNode *element, const xmlNode *list) {
-    uint64_t count = count_words(xml_text(list));
+static uint64_t set_count(xmlNode *element, uint64_t count) {
     g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, count);
     xml_set_attribute(element, "count", text);
     return count;
+}
+
+static uint64_t recount(xmlNode *element, const xmlNode *list) {
+    return set_count(element, count_words(xml_text(list)));
+}
+
+static void recount_polygons(xmlNode *polygons) {
+    uint64_t count = 0;
+    XML_EACH_CHILD (polygon, polygons, "p") {
+        count++;
+    }
+    set_count(polygons, count);
 }
 
 static bool check_source(xmlNode *source, Error *error) {
@@ -236,8 +247,10 @@ static bool check_numbers(const Collada *collada, Error *error) {
                                           "tristrips",  "trifans",        "lines",
                                           "linestrips", "vertex_weights", NULL};
     XML_EACH_BELOW (element, collada->root, NULL) {
-        if (xml_is(element, "vertex_weights")) {
+        if (xml_is(element, "vertex_weights") || xml_is(element, "polylist")) {
             recount(element, xml_child(element, "vcount"));
+        } else if (xml_is(element, "polygons")) {
+            recount_polygons(element);
         }
         bool is_indices =
             (xml_is(element, "p") || xml_is(element, "v") || xml_is(element, "vcount")) &&

@@ -12,6 +12,8 @@
 #include "formats/reader/source.h"
 #include "geometry/math3d.h"
 
+#define SKIN_WARNING "skins are baked in their rest pose, and do not play"
+
 // A material of this name, which assimp gives to bare 3DS faces, stands for none.
 #define NO_MATERIAL "%%%DEFAULT"
 
@@ -34,7 +36,6 @@ typedef struct {
     GHashTable *names;      // from assimp's names of nodes, meshes and textures to the real ones
     GHashTable *images;     // from assimp's names of textures to GBytes, where the file holds them
     GHashTable *extras;     // from an aiNode to its NodeExtra
-    bool poses_skins;       // by their joints; otherwise they stay as they were modelled
     bool has_linear_keys;   // true if it is known that no animation has curves or steps
 } Conversion;
 

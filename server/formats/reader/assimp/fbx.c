@@ -148,6 +148,8 @@ static void warn_of_objects(const Fbx *fbx) {
             !has_class(object, "Shape") && !has_class(object, "Line")) {
             model_warn(fbx->model, "%.*s objects are left out; export them as polygons",
                        (int)MIN(kind.size, 64), kind.start);
+        } else if (fbx_is(object, "Deformer") && has_class(object, "Skin")) {
+            model_warn(fbx->model, SKIN_WARNING);
         } else if (fbx_is(object, "Constraint")) {
             model_warn(fbx->model, "constraints are left out; bake them into the animation");
         }

@@ -61,7 +61,7 @@ Affine fbx_geometric_transform(const FbxObject *node);
 
 // Samples an AnimationStack.
 struct aiAnimation *fbx_animation_new(const FbxObject *stack, Model *model);
-void fbx_animation_free(void *animation);
+void fbx_animation_free(void *data);
 
 // Materials belong to a node, but assimp gives a shared mesh those of the first node that uses it.
 // These are copies of its meshes with the materials of the others.

@@ -125,7 +125,7 @@ static void add_shape(Hierarchy *hierarchy, const Placement *at, unsigned index,
     if (!assimp_get_shape(&mesh, kind, &shape)) {
         return;
     }
-    if (conversion->poses_skins && mesh.mNumBones > 0) {
+    if (mesh.mNumBones > 0) {
         conversion_pose_skin(&mesh, hierarchy->placements, at, &shape);
     }
     if (is_backed && kind == SHAPE_MESH) {
@@ -157,7 +157,7 @@ static void add_mesh(Hierarchy *hierarchy, const Placement *at, unsigned index, 
     }
     hierarchy->meshes[index].end = model_node_count(model) + 1;
     if (mesh->mNumBones > 0) {
-        model_warn(model, "skins are baked in their rest pose, and do not play");
+        model_warn(model, SKIN_WARNING);
     }
     if (mesh->mNumAnimMeshes > 0) {
         model_warn(model, "morph targets are left out; their meshes keep their base shape");
@@ -183,8 +183,7 @@ static void add_meshes(Hierarchy *hierarchy, const Placement *at) {
     for (size_t i = 0; i < at->node->mNumMeshes; i++) {
         unsigned index = at->node->mMeshes[i];
         NodeRange shared = hierarchy->meshes[index];
-        if (shared.first &&
-            !(conversion->poses_skins && conversion->scene->mMeshes[index]->mNumBones > 0)) {
+        if (shared.first && conversion->scene->mMeshes[index]->mNumBones == 0) {
             model_link_range(conversion->model, shared, at->group);
         } else {
             if (!is_backed) {

@@ -89,7 +89,7 @@ static size_t add_group(const ThreeMf *package, const SlicerEntry *entry, const 
 
 static bool has_ranges(const SlicerObject *settings, const PrintObject *object) {
     size_t next = 0;
-    for (size_t i = 0; settings && i < settings->volumes.count; i++) {
+    for (size_t i = 0; i < settings->volumes.count; i++) {
         const SlicerEntry *volume = &settings->volumes.items[i];
         if (volume->first_facet != next || volume->last_facet < next) {
             return false;
@@ -103,7 +103,7 @@ static bool has_ranges(const SlicerObject *settings, const PrintObject *object) 
 static void add_mesh(const ThreeMf *package, const ModelPart *part, PrintObject *object,
                      const SlicerObject *settings, size_t group) {
     Model *model = package->model;
-    bool has_volumes = has_ranges(settings, object);
+    bool has_volumes = settings && has_ranges(settings, object);
     for (size_t i = 0; i < (has_volumes ? settings->volumes.count : 1); i++) {
         const SlicerEntry *volume = has_volumes ? &settings->volumes.items[i] : NULL;
         g_autoptr(GString) fields = g_string_new(NULL);

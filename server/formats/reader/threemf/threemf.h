@@ -97,12 +97,12 @@ bool threemf_parse_color(const char *text, float rgba[4]);
 
 // Reads it on first use. The package owns it.
 ModelPart *threemf_part(ThreeMf *package, const char *path, Error *error);
-void threemf_part_free(void *part);
+void threemf_part_free(void *data);
 
 // Fills `slicer_objects` and `filaments` from the settings of PrusaSlicer, Bambu Studio and their
 // kin.
 void threemf_read_slicer_settings(ThreeMf *package);
-void threemf_slicer_object_free(void *object);
+void threemf_slicer_object_free(void *data);
 // The filament that covers most of a painted facet, from its code. Clears `is_even` if not all.
 uint32_t threemf_painted_filament(const char *code, size_t length, bool *is_even);
 // Writes nothing if there is no such filament.
