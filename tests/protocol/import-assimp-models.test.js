@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 
-import { assertClose } from "../support/harness.js";
+import { add, assertClose, set } from "../support/harness.js";
 import { FAULTS, FIGURES } from "./assimp-models.js";
 import { assertRefused, importModel } from "./import-support.js";
 
@@ -32,4 +32,14 @@ test("assimp's test models", { skip, concurrency: 2 }, async (t) => {
   const paths = listFiles().filter((path) => /\.(fbx|dae|3mf|3ds|obj|stl|ply)$/i.test(path));
   assert.deepEqual(paths.sort(), Object.keys({ ...FIGURES, ...FAULTS }).sort());
   await Promise.all(paths.map((path) => t.test(path, (t) => check(t, path))));
+});
+
+test("a binary FBX clip puts a joint where three.js 0.188 does", { skip }, async (t) => {
+  const model = await importModel(t, fileOf("FBX/huesitos.fbx"));
+  await model.scene.edit([
+    set(model.named("Cylinder").id, { visible: false }),
+    set(model.named("Armature|Action").id, { time: 0.8 }),
+    add("dot", "points", { positions: [0, 0, 0] }, { parent: model.named("Bone.006").id }),
+  ]);
+  assertClose((await model.scene.stats()).bounds[0], [321.59, 234.87, -322.54], 0.05);
 });

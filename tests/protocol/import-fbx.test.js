@@ -175,7 +175,7 @@ test("an FBX animation plays about its node's pivots", async (t) => {
         const node = fbx.square("a", values);
         motions.forEach((motion) => fbx.animate(node, ...motion));
       });
-      assert.equal(model.named("take").type, "animation");
+      assert.equal(model.named("take").fields.clip, true);
       assertBounds(model, start);
       await assertBoundsAt(model, 0, start);
       await assertBoundsAt(model, 1, end);

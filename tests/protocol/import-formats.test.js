@@ -307,8 +307,6 @@ test("PLY points take their colours, or else their intensity as grey", async (t)
   for (const [properties, values, colors, warnings = []] of [
     [["ushort intensity"], ["400", "2000"], [51, 51, 51, ...WHITE]],
     [["float scalar_Intensity"], ["-1024", "1024"], [0, 0, 0, ...WHITE]],
-    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 255"], [...RED, ...BLUE]],
-    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 9"], [...RED, ...BLUE], [/alpha/]],
     [["float intensity", ...rgb], ["1 255 0 0", "2 0 0 255"], [...RED, ...BLUE], [/left out: intensity/]],
     [splat, ["1.78 -1.78 -1.78", "-1.78 -1.78 1.78"], [...RED, ...BLUE]],
   ]) {
@@ -316,6 +314,15 @@ test("PLY points take their colours, or else their intensity as grey", async (t)
     assertNumbers(model.nodes[0].fields.colors, colors);
     assertWarnings(model, warnings);
   }
+});
+
+test("PLY's alpha is kept, unless it is all 0 or all 1", async (t) => {
+  const opacitiesOf = async (...alphas) => {
+    const files = cloud([...XYZ, "uchar alpha"], alphas.map((alpha, x) => `${x} 0 0 ${alpha}`));
+    return (await importModel(t, files)).nodes[0].fields.opacities;
+  };
+  assertNumbers(await opacitiesOf(255, 9), [255, 9]);
+  assert.deepEqual([await opacitiesOf(255, 255), await opacitiesOf(0, 0)], [undefined, undefined]);
 });
 
 test("a concave PLY face keeps its outline", async (t) => {

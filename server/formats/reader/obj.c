@@ -189,6 +189,7 @@ static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
     bool ok = true;
     while (ok && text_next_line(&lines)) {
         ok = tidy_statement(obj, &lines, &corners, error);
+        text_report_progress(&lines, obj->model);
     }
     list_free(&corners);
     if (!ok) {

@@ -230,6 +230,7 @@ static void keep_vertex(Ply *ply) {
     keep_numbers(&body->attributes[ATTRIBUTE_COLORS], scalars + RED, ply->has_column[RED] ? 3 : 0);
     keep_numbers(&body->attributes[ATTRIBUTE_UVS], (double[]){scalars[U], 1 - scalars[V]},
                  ply->has_column[U] ? 2 : 0);
+    keep_numbers(&body->attributes[ATTRIBUTE_OPACITIES], scalars + ALPHA, ply->has_column[ALPHA]);
     keep_numbers(&body->intensities, scalars + INTENSITY, ply->has_column[INTENSITY]);
     ply->has_painted_vertex |= !(scalars[RED] == 1 && scalars[GREEN] == 1 && scalars[BLUE] == 1);
     ply->least_alpha = lesser(ply->least_alpha, scalars[ALPHA]);
@@ -310,6 +311,7 @@ static bool read_element(Ply *ply, const PlyElement *element, Model *model, Erro
     size_t done = 0;
     while (done < element->count && read_record(ply, element, roles, error)) {
         done++;
+        text_report_progress(ply->input, model);
     }
     g_free(roles);
     if (done < element->count) {
@@ -330,9 +332,9 @@ bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Mod
             ply.has_face_colors = has_role(&ply, ply.face, RED);
         }
     }
-    // An alpha that is 0 throughout was never filled in.
-    if (ply.least_alpha < 1 && ply.most_alpha > 0) {
-        model_warn(model, "the alpha of vertex colours is left out");
+    // An alpha that is the same 0 or 1 throughout says nothing, and blending is slow.
+    if (ply.least_alpha >= 1 || ply.most_alpha <= 0) {
+        list_free(&body->attributes[ATTRIBUTE_OPACITIES]);
     }
     list_free(&ply.corners);
     list_free(&ply.corner_uvs);

@@ -44,7 +44,8 @@ TextLines text_lines(GBytes *text) {
     size_t size = g_bytes_get_size(text);
     const char *data = size ? g_bytes_get_data(text, NULL) : "";
     GString *line = g_string_new(NULL);
-    return (TextLines){.next = data, .end = data + size, .line = line, .rest = line->str};
+    return (TextLines){
+        .start = data, .next = data, .end = data + size, .line = line, .rest = line->str};
 }
 
 void text_lines_clear(TextLines *lines) {
@@ -101,6 +102,11 @@ void text_drop_comment(TextLines *lines) {
         *comment = '\0';
         g_strchomp(lines->rest);
     }
+}
+
+void text_report_progress(const TextLines *lines, Model *model) {
+    model_report_progress(model, (size_t)(lines->next - lines->start),
+                          (size_t)(lines->end - lines->start));
 }
 
 static char *word_end(char *word) {

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "formats/reader/model.h"
+
 // The file without its byte order mark, and converted to UTF-8 if that mark said UTF-16.
 GBytes *text_decode(GBytes *file);
 
@@ -11,7 +13,7 @@ GBytes *text_decode(GBytes *file);
 char *text_name(const char *raw);
 
 typedef struct {
-    const char *next, *end;
+    const char *start, *next, *end;
     size_t number; // of the current line, from 1
     GString *line;
     char *rest; // what is left of the current line, with no space at either end
@@ -28,6 +30,9 @@ bool text_next_line(TextLines *lines);
 void text_join_continuations(TextLines *lines);
 // Drops a comment that starts with '#' from what is left of the line.
 void text_drop_comment(TextLines *lines);
+
+// Reports the share of the text that has been read.
+void text_report_progress(const TextLines *lines, Model *model);
 
 // Takes the line's next word, which lasts until the next line; "" if there is none.
 char *text_word(TextLines *lines);

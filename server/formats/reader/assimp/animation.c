@@ -1,4 +1,4 @@
-// Turns assimp's node animations into `animation` nodes.
+// Turns assimp's node animations into clips.
 
 #include <string.h>
 
@@ -163,7 +163,6 @@ static void put_channel(const Conversion *conversion, const struct aiNodeAnim *c
 
 void conversion_add_animations(const Conversion *conversion, GHashTable *placements,
                                size_t parent) {
-    bool is_first = true;
     for (size_t a = 0; a < conversion->scene->mNumAnimations; a++) {
         const struct aiAnimation *animation = conversion->scene->mAnimations[a];
         Clock clock = clock_of(animation);
@@ -182,11 +181,7 @@ void conversion_add_animations(const Conversion *conversion, GHashTable *placeme
         }
         json_close_array(fields);
         json_put_bool(fields, "loop", true);
-        // They are alternatives, and all that are visible would pose the model at once.
-        if (!is_first) {
-            json_put_bool(fields, "visible", false);
-        }
-        is_first = false;
+        json_put_bool(fields, "clip", true);
         g_autofree char *name = text_name(animation->mName.data);
         model_add(conversion->model, "animation", parent, name, fields);
     }
