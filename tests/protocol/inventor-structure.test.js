@@ -114,6 +114,14 @@ coinTest("materials bind to faces, with their transparency", async (t) => {
   assert.deepEqual(await colorsAt(model, points), [BLUE, RED, BLACK, BLUE]);
 });
 
+coinTest("opacity can vary within a face", async (t) => {
+  const properties = `vertex [0 0 0, 1 0 0, 1 1 0, 0 1 0] materialBinding PER_VERTEX
+    orderedRGBA [0xFF000000, 0xFF0000FF, 0xFF0000FF, 0xFF000000]`;
+  const model = await inventor(t, `${UNLIT} FaceSet { vertexProperty VertexProperty { ${properties} } numVertices 4 }`);
+  assertWarnings(model, []);
+  assertClose(await colorsAt(model, [[0.0001, 0.5], [0.9999, 0.5]]), [BLACK, RED], 2);
+});
+
 coinTest("an ignored field leaves the inherited value", async (t) => {
   const model = await inventor(t, `${UNLIT} BaseColor { rgb 1 0 0 } Material { diffuseColor 0 1 0 ~ }
     Translation { translation 9 0 0 ~ } Cube {}`);
@@ -149,6 +157,17 @@ coinTest("textures come from files and from pixels, and can be switched off", as
   const embedded = await inventor(t, `${UNLIT} ${white} ${uvs} ${pixels} ${FACE} ${right(2)} Texture2 {} ${FACE}`);
   const points = [[0.1, 0.9], [0.9, 0.9], [0.1, 0.1], [2.1, 0.1]];
   assert.deepEqual(await colorsAt(embedded, points), [RED, GREEN, BLUE, WHITE]);
+});
+
+coinTest("a texture may be an SGI image", async (t) => {
+  // Uncompressed, one pixel wide, two high and three deep. Each channel's rows run bottom up.
+  const image = Buffer.alloc(518);
+  [474, 1, 3, 1, 2, 3].forEach((value, i) => image.writeUInt16BE(value, 2 * i));
+  image.set([0, 255, 0, 0, 255, 0], 512);
+  const uvs = "TextureCoordinate2 { point [0 0, 1 0, 1 1, 0 1] }";
+  const text = `BaseColor { rgb 1 1 1 } ${CORNERS} ${uvs} Texture2 { filename "a.rgb" wrapT CLAMP } ${FACE}`;
+  const model = await inventor(t, text, { "a.rgb": image });
+  await model.assertColors([[0.5, 0.9, RED], [0.5, 0.1, BLUE]]);
 });
 
 // A quarter of a cylinder of radius 1 and height 2, as a rational quadratic swept along Z.

@@ -16,17 +16,15 @@
 namespace inventor {
 namespace {
 
-constexpr float OPACITY_STEPS = 16; // for an element whose corners differ
-
 // Inventor goes round a list of materials that is too short.
-void look_up_material(SoState *state, int index, SbColor &color, float &opacity) {
+void paint(SoState *state, int index, Vertex &vertex) {
     const SoLazyElement *material = SoLazyElement::getInstance(state);
     int colors = std::max(material->getNumDiffuse(), 1);
     int transparencies = material->isPacked() ? colors : material->getNumTransparencies();
     index = std::max(index, 0);
-    color = SoLazyElement::getDiffuse(state, index % colors);
+    vertex.color = SoLazyElement::getDiffuse(state, index % colors);
     float transparency = SoLazyElement::getTransparency(state, index % std::max(transparencies, 1));
-    opacity = transparency > 0 ? std::max(1 - transparency, 0.0F) : 1;
+    vertex.opacity = transparency > 0 ? std::max(1 - transparency, 0.0F) : 1;
 }
 
 template <typename... Corner> void gather(void *data, SoCallbackAction *action, Corner... given) {
@@ -34,20 +32,15 @@ template <typename... Corner> void gather(void *data, SoCallbackAction *action, 
     Walk &walk = *static_cast<Walk *>(data);
     const SoPrimitiveVertex *corners[] = {given...};
     Vertex vertices[COUNT];
-    float opacities[COUNT], sum = 0;
+    bool varies = false;
     for (size_t i = 0; i < COUNT; i++) {
         vertices[i].position = corners[i]->getPoint();
         vertices[i].normal = corners[i]->getNormal();
         vertices[i].uv = SbVec2f(corners[i]->getTextureCoords().getValue());
-        look_up_material(action->getState(), corners[i]->getMaterialIndex(), vertices[i].color,
-                         opacities[i]);
-        sum += opacities[i];
+        paint(action->getState(), corners[i]->getMaterialIndex(), vertices[i]);
+        varies = varies || vertices[i].opacity != vertices[0].opacity;
     }
-    float opacity = opacities[0];
-    if (std::count(opacities, opacities + COUNT, opacity) < ptrdiff_t(COUNT)) {
-        model_warn(walk.model, "transparency that varies within a face is evened out");
-        opacity = std::round(sum / COUNT * OPACITY_STEPS) / OPACITY_STEPS;
-    }
+    float opacity = varies ? VARYING_OPACITY : vertices[0].opacity;
     walk.primitives->kind = static_cast<ShapeKind>(COUNT);
     std::vector<Vertex> &list = walk.primitives->by_opacity[opacity];
     list.insert(list.end(), vertices, vertices + COUNT);
@@ -55,12 +48,11 @@ template <typename... Corner> void gather(void *data, SoCallbackAction *action, 
 
 void gather_nurbs(Walk &walk, SoNode *shape, Primitives &primitives) {
     std::vector<Vertex> vertices = tessellate_nurbs(walk, shape, primitives.kind);
-    float opacity = 1;
     for (Vertex &vertex : vertices) {
-        look_up_material(walk.action->getState(), 0, vertex.color, opacity);
+        paint(walk.action->getState(), 0, vertex);
     }
     if (!vertices.empty()) {
-        primitives.by_opacity[opacity] = std::move(vertices);
+        primitives.by_opacity[vertices[0].opacity].swap(vertices);
     }
 }
 

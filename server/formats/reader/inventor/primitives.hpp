@@ -9,11 +9,14 @@ struct Vertex {
     SbVec3f position, normal;
     SbColor color;
     SbVec2f uv; // from the image's top left
+    float opacity = 1;
 };
+
+constexpr float VARYING_OPACITY = -1;
 
 struct Primitives {
     ShapeKind kind = SHAPE_MESH;
-    // A scene has no opacity for each vertex, so they are kept apart by it.
+    // Kept apart by opacity, or VARYING_OPACITY, since a scene sorts shapes but not their faces.
     std::map<float, std::vector<Vertex>> by_opacity;
 };
 

@@ -7,6 +7,7 @@
 #include <Inventor/nodes/SoVertexShape.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "formats/reader/inventor/primitives.hpp"
@@ -97,12 +98,9 @@ void face_forward(std::vector<Vertex> &vertices, Sides sides) {
 template <typename Member>
 void set_attribute(Shape &shape, Attribute attribute, const std::vector<Vertex> &vertices,
                    Member Vertex::*member) {
-    size_t width = attribute_width(attribute);
-    shape.attributes[attribute] = g_new(float, vertices.size() * width);
-    for (size_t i = 0; i < vertices.size(); i++) {
-        std::copy_n((vertices[i].*member).getValue(), width,
-                    shape.attributes[attribute] + i * width);
-    }
+    auto *values = g_new(Member, vertices.size());
+    std::transform(vertices.begin(), vertices.end(), values, std::mem_fn(member));
+    shape.attributes[attribute] = reinterpret_cast<float *>(values);
 }
 
 std::shared_ptr<Shape> new_shape(ShapeKind kind, const std::vector<Vertex> &vertices) {
@@ -124,6 +122,10 @@ void set_colors(Walk &walk, Node &node, const std::vector<Vertex> &vertices, flo
     SbColor inherited, unused;
     float shininess = 0, transparency = 0;
     walk.action->getMaterial(unused, inherited, unused, unused, shininess, transparency);
+    if (opacity == VARYING_OPACITY) {
+        set_attribute(*node.shape, ATTRIBUTE_OPACITIES, vertices, &Vertex::opacity);
+        opacity = 1;
+    }
     if (opacity != 1 - transparency && walk.action->getDrawStyle() != SoDrawStyle::INVISIBLE) {
         node.fields["opacity"] = json(opacity);
     }

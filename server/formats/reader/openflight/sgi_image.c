@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "formats/reader/openflight/record.h"
 
 enum { SGI_MAGIC = 474, SGI_HEAD = 512, LITERAL_RUN = 0x80 };
 
@@ -13,8 +14,8 @@ typedef struct {
     bool has_runs;
 } Layout;
 
-bool sgi_image_is_known(Record file) {
-    return record_u16(file, 0) == SGI_MAGIC;
+bool sgi_image_is_known(GBytes *bytes) {
+    return record_u16(record_of(bytes), 0) == SGI_MAGIC;
 }
 
 // Both write every fourth byte of `into`, and take the high byte of a sample that has two.
@@ -60,7 +61,8 @@ static bool read_channels(const Layout *layout, uint8_t *rgba) {
     return true;
 }
 
-bool sgi_image_decode(Record file, Pixels *pixels, Error *error) {
+bool sgi_image_decode(GBytes *bytes, Pixels *pixels, Error *error) {
+    Record file = record_of(bytes);
     size_t dimensions = record_u16(file, 4);
     Layout layout = {
         file,

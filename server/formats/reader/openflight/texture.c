@@ -67,10 +67,10 @@ static const char *alpha_mode_of(const Pixels *pixels) {
 
 static FlightImage read_image(const SourceFile *file, Model *model) {
     Record bytes = record_of(file->bytes);
-    bool is_sgi = sgi_image_is_known(bytes);
+    bool is_sgi = sgi_image_is_known(file->bytes);
     Pixels pixels;
     Error error;
-    if (is_sgi ? !sgi_image_decode(bytes, &pixels, &error)
+    if (is_sgi ? !sgi_image_decode(file->bytes, &pixels, &error)
                : !image_decode(bytes.data, bytes.size, &pixels, &error)) {
         model_warn(model, "the texture '%s' is left out: %s", file->name, error.message);
         return (FlightImage){0};
