@@ -76,6 +76,7 @@ coinTest("a faulty shape is mended or left out, and named", async (t) => {
     ["FaceSet { numVertices [3, 3] }", 0, [/FaceSet uses more coordinates/]],
     ["QuadMesh { verticesPerRow 90000 verticesPerColumn 90000 }", 0, [/QuadMesh uses more/]],
     [`Normal { vector 0 0 1 } ${face("normalIndex [0, 0, 2000000000, -1]")}`, 0.5, [/too few normals/]],
+    [`Normal { vector 0 0 1 } ${face("normalIndex [0, -2000000000, 0, -1]")}`, 0.5, [/too few normals/]],
     ["NurbsCurve { numControlPoints 3 knotVector [0, 1] }", 0, [/NurbsCurve has faulty knots/]],
     ["LOD { BaseColor {} }", 0, [/material that is a level of detail/]],
     ["Gadget { fields [SFFloat size] size 2 } ClipPlane {}", 0, [/not part of the format/, /ClipPlane/]],

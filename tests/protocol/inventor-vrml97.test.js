@@ -116,6 +116,18 @@ coinTest("interpolators on a TimeSensor play, also through a PROTO", async (t) =
   assert.deepEqual(await colorsAt(model, [[-20, 0]], { time: 3.5 }), [RED]);
 });
 
+coinTest("a scale that plays follows its own axes", async (t) => {
+  const model = await vrml(t, `DEF stretched Transform { children ${glowing("1 0 0")} }
+    DEF clock TimeSensor { cycleInterval 4 }
+    DEF size PositionInterpolator { key [0, 0.5] keyValue [1 1 1, 5 1 1] }
+    DEF axes OrientationInterpolator { key [0, 0.5] keyValue [0 0 1 0, 0 0 1 ${Math.PI / 4}] }
+    ROUTE clock.fraction_changed TO size.set_fraction ROUTE size.value_changed TO stretched.scale
+    ROUTE clock.fraction_changed TO axes.set_fraction ROUTE axes.value_changed TO stretched.scaleOrientation`);
+  assertWarnings(model, []);
+  // The corner (1, 1) goes to (5, 5), and (1, -1) stays.
+  assert.deepEqual(await colorsAt(model, [[4.7, 4.7], [0.9, -0.9], [1.3, -1.3]], { time: 3 }), [RED, RED, BLACK]);
+});
+
 coinTest("what is not carried over is named", async (t) => {
   const model = await vrml(t, `Background {} TouchSensor {} Script { url "javascript: 1" } Billboard {}
     ${shape(`IndexedFaceSet { coord DEF points ${CORNERS.slice(6)} coordIndex [0 1 2] }`, MAP)}

@@ -8,6 +8,7 @@
 #include <Inventor/nodes/SoPendulum.h>
 #include <Inventor/nodes/SoRotor.h>
 #include <Inventor/nodes/SoShuttle.h>
+#include <Inventor/nodes/SoTransform.h>
 
 #include <algorithm>
 #include <functional>
@@ -55,10 +56,10 @@ SoVRMLTimeSensor *timer_of(const SoNode *interpolator) {
 
 bool can_move(const SoNode *node, const std::string &field) {
     static const std::set<std::string> MOVABLE = {
-        "Transform.translation", "Transform.rotation",     "Transform.scale",
-        "Material.diffuseColor", "Material.emissiveColor", "Material.transparency",
-        "Viewpoint.position",    "Viewpoint.orientation"};
-    return MOVABLE.count(type_of(node) + "." + field) > 0;
+        "Transform.translation",      "Transform.rotation",     "Transform.scale",
+        "Material.diffuseColor",      "Material.emissiveColor", "Material.transparency",
+        "Transform.scaleOrientation", "Viewpoint.position",     "Viewpoint.orientation"};
+    return MOVABLE.count(type_of(node) + "." + field) > 0 && !as<const SoTransform>(node);
 }
 
 void warn_still(Walk &walk, const SoNode *node, const char *field) {
@@ -84,7 +85,8 @@ std::vector<std::string> key_values(const SoNode *interpolator, const Target &ta
         if (auto *vectors = as<SoMFVec3f>(field)) {
             values.push_back(json((*vectors)[i] + target.offset));
         } else if (auto *rotations = as<SoMFRotation>(field)) {
-            values.push_back(json((*rotations)[i]));
+            const SbRotation &rotation = (*rotations)[i];
+            values.push_back(json(target.is_inverse ? rotation.inverse() : rotation));
         } else if (auto *colors = as<SoMFColor>(field)) {
             values.push_back(json((*colors)[i]));
         } else if (auto *numbers = as<SoMFFloat>(field)) {
@@ -147,7 +149,7 @@ void hold_still(Walk &walk, SoNode *node) {
         // Other engines are evaluated, as they often only compute a constant.
         if (as<SoNode>(driver)) {
             fields[i]->enableConnection(false);
-            if (!timer_of(interpolator_of(fields[i])) || !can_move(node, name.getString())) {
+            if (!is_animated(node, name.getString()) || !can_move(node, name.getString())) {
                 warn_still(walk, node, name.getString());
             }
         } else if (!as<SoShuttle>(node) && !as<SoPendulum>(node) && !as<SoBlinker>(node)) {
@@ -155,6 +157,10 @@ void hold_still(Walk &walk, SoNode *node) {
                        "engines do not run: the fields that they drive stay as at first");
         }
     }
+}
+
+bool is_animated(const SoNode *node, const char *name) {
+    return timer_of(interpolator_of(node->getField(name)));
 }
 
 void animate(Walk &walk, SoNode *node, const char *name, const Target &target) {

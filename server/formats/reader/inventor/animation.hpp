@@ -14,8 +14,10 @@ struct Target {
     Handle node; // NOTHING if the field cannot be moved
     const char *field;
     SbVec3f offset = {0, 0, 0}; // added to vectors
+    bool is_inverse = false;    // for rotations
 };
 
+bool is_animated(const SoNode *node, const char *name);
 // Adds a track if an interpolator drives that field of the node.
 void animate(Walk &walk, SoNode *node, const char *name, const Target &target);
 

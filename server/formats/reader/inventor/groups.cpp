@@ -151,9 +151,7 @@ Handle convert_separator(Walk &walk, SoNode *node) {
         return add_group(walk, node, nullptr, convert_all(walk, children_of(node)));
     }
     Fields fields = place(walk, node);
-    Handle handle = add(walk, {"group", node, fields, convert_all(walk, children_of(node))});
-    animate_place(walk, node, handle);
-    return handle;
+    return add_placed_group(walk, node, fields, convert_all(walk, children_of(node)));
 }
 
 Handle convert_transform_separator(Walk &walk, SoNode *node) {

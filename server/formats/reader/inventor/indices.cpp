@@ -25,7 +25,7 @@ enum Binding { OVERALL = 2, PART, PART_INDEXED, FACE, FACE_INDEXED, VERTEX, VERT
 // How much of each kind a shape has. `points` is how many coordinates it reaches.
 struct Counts {
     int64_t points = 0, vertices = 0, faces = 0;
-    int64_t last_place = 0; // of a vertex in coordIndex, from 1
+    Indices corners; // its coordIndex
 };
 
 Indices indices_of(const SoNode *shape, const char *name) {
@@ -38,12 +38,11 @@ int64_t reach_of(const Indices &indices) {
 }
 
 Counts counts_of(const SoNode *shape, int64_t available) {
-    Counts counts;
-    Indices corners = indices_of(shape, "coordIndex");
+    Counts counts = {0, 0, 0, indices_of(shape, "coordIndex")};
+    const Indices &corners = counts.corners;
     for (size_t i = 0; i < corners.size(); i++) {
         counts.vertices += corners[i] >= 0;
         counts.faces += corners[i] >= 0 && (i == 0 || corners[i - 1] < 0);
-        counts.last_place = corners[i] >= 0 ? int64_t(i) + 1 : counts.last_place;
     }
     if (shape->getField("coordIndex")) {
         counts.points = reach_of(corners);
@@ -64,13 +63,19 @@ Counts counts_of(const SoNode *shape, int64_t available) {
 // Whether a list of `length` values is enough for the binding.
 bool suffices(int64_t length, int binding, const Indices &indices, const Counts &counts) {
     bool has_indices = !indices.empty() && indices[0] >= 0;
-    if (binding == VERTEX_INDEXED && counts.last_place > 0) {
-        return has_indices
-                   ? int64_t(indices.size()) >= counts.last_place && reach_of(indices) <= length
-                   : counts.points <= length;
+    bool is_by_vertex = binding == VERTEX_INDEXED;
+    if (has_indices && (is_by_vertex || binding == FACE_INDEXED || binding == PART_INDEXED)) {
+        size_t needed = is_by_vertex ? counts.corners.size() : counts.faces;
+        for (size_t i = 0; i < needed; i++) {
+            bool is_used = !is_by_vertex || counts.corners[i] >= 0;
+            if (is_used && (i >= indices.size() || indices[i] < 0)) {
+                return false;
+            }
+        }
+        return reach_of(indices) <= length;
     }
-    if ((binding == FACE_INDEXED || binding == PART_INDEXED) && has_indices) {
-        return int64_t(indices.size()) >= counts.faces && reach_of(indices) <= length;
+    if (is_by_vertex && !counts.corners.empty()) {
+        return counts.points <= length;
     }
     return (binding >= VERTEX ? counts.vertices : binding > OVERALL ? counts.faces : 1) <= length;
 }

@@ -50,6 +50,24 @@ SbMatrix matrix_of(Walk &walk, SoNode *node) {
     return matrix;
 }
 
+// A track cannot move a matrix. So one group turns to the axes of the scale, and another scales
+// and turns back.
+Handle add_scaling(Walk &walk, SoNode *node, Handles children) {
+    const Placement p = placement_of(node);
+    SbMatrix to_center;
+    to_center.setTranslate(-p.center);
+    Fields inner = {{"name", json("scale axes")},
+                    {"rotation", json(p.axes.inverse())},
+                    {"matrix", json(to_center)}};
+    Fields outer = {{"name", json("scale")}, {"rotation", json(p.axes)}, {"scale", json(p.scale)}};
+    Handle turned = add(walk, {"group", node, inner, std::move(children)});
+    Handle scaled = add(walk, {"group", node, outer, {turned}});
+    animate(walk, node, "scaleOrientation", {turned, "rotation", {0, 0, 0}, true});
+    animate(walk, node, "scaleOrientation", {scaled, "rotation"});
+    animate(walk, node, "scale", {scaled, "scale"});
+    return scaled;
+}
+
 } // namespace
 
 Fields place(Walk &walk, SoNode *node) {
@@ -76,11 +94,22 @@ Fields place(Walk &walk, SoNode *node) {
     return fields;
 }
 
-void animate_place(Walk &walk, SoNode *node, Handle handle) {
+Handle add_placed_group(Walk &walk, SoNode *node, Fields fields, Handles children) {
     const Placement placement = placement_of(node);
+    bool needs_axes = is_animated(node, "scaleOrientation") ||
+                      (is_animated(node, "scale") && placement.axes != SbRotation::identity());
+    if (needs_axes) {
+        fields.erase("scale");
+        fields.erase("matrix");
+        children = {add_scaling(walk, node, std::move(children))};
+    }
+    Handle handle = add(walk, {"group", node, std::move(fields), std::move(children)});
     animate(walk, node, "translation", {handle, "translation", placement.center});
     animate(walk, node, "rotation", {handle, "rotation"});
-    animate(walk, node, scale_field(node), {is_askew(placement) ? NOTHING : handle, "scale"});
+    if (!needs_axes) {
+        animate(walk, node, "scale", {handle, "scale"});
+    }
+    return handle;
 }
 
 SbMatrix affine(Walk &walk, SbMatrix matrix) {
@@ -100,7 +129,6 @@ SbMatrix affine(Walk &walk, SbMatrix matrix) {
 
 Handle convert_transform(Walk &walk, SoNode *node) {
     Handle handle = add(walk, {"transform", node, place(walk, node)});
-    animate_place(walk, node, handle);
     animate_mover(walk, node, handle);
     return handle;
 }

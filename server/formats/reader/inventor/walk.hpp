@@ -108,8 +108,8 @@ Handle convert_inclusion(Walk &walk, SoNode *node);
 
 // Applies the translation, rotation, scale and centre that the node has, and gives their fields.
 Fields place(Walk &walk, SoNode *node);
-// Adds the tracks that move those.
-void animate_place(Walk &walk, SoNode *node, Handle handle);
+// For VRML 97's Transform: a group with those fields, and the tracks that move them.
+Handle add_placed_group(Walk &walk, SoNode *node, Fields fields, Handles children);
 // The nearest matrix that a scene accepts.
 SbMatrix affine(Walk &walk, SbMatrix matrix);
 Handle convert_transform(Walk &walk, SoNode *node);
