@@ -168,10 +168,12 @@ test-browser: all build/setup/test
 PEER_SOURCES := tests/support/osg_flight.cpp tests/bench/osg_peer.cpp \
 	$(if $(WITH_COIN),tests/support/coin_oracle.cpp) $(if $(VTK),tests/bench/vtk_peer.cpp)
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
+# At its own budget for each function, the analyser would take most of the time that CI has.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=20000
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
-	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(LANGUAGE), \
+	@clang-tidy --quiet $< -- $(ANALYSIS) $(if $(filter %.c,$<),$(LANGUAGE), \
 		$(if $(filter server/%,$<),$(BRIDGE_LANGUAGE),$(PEER_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
 
 lint: $(TIDY_STAMPS) $(NODE_MODULES)

@@ -44,7 +44,7 @@ static inline float farthest_in(const float *values, size_t stride, int columns,
 
 static Level reduce(const Level *below) {
     int width = (below->width + SIDE - 1) / SIDE, height = (below->height + SIDE - 1) / SIDE;
-    float *values = g_new(float, (size_t)width *height), *into = values;
+    float *values = g_new0(float, (size_t)width *height), *into = values;
     for (int y = 0; y < below->height; y += SIDE) {
         int rows = MIN(SIDE, below->height - y), x = 0;
         const float *row = below->values + (size_t)y * below->width;
