@@ -6,12 +6,14 @@
 
 bool decode_is_bmp(const uint8_t *data, size_t size);
 bool decode_is_hdr(const uint8_t *data, size_t size);
+bool decode_is_sgi(const uint8_t *data, size_t size);
 bool decode_is_webp(const uint8_t *data, size_t size);
 // TGA has no signature, so this says only that the header makes sense.
 bool decode_is_tga(const uint8_t *data, size_t size);
 
 bool decode_bmp(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
 bool decode_hdr(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
+bool decode_sgi(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
 bool decode_webp(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
 bool decode_tga(const uint8_t *data, size_t size, Pixels *pixels, Error *error);
 

@@ -134,7 +134,8 @@ typedef struct {
 static const Decoder *decoder_for(const uint8_t *data, size_t size) {
     static const Decoder DECODERS[] = {
         {is_png, decode_png},          {is_jpeg, decode_jpeg},      {decode_is_bmp, decode_bmp},
-        {decode_is_webp, decode_webp}, {decode_is_hdr, decode_hdr}, {decode_is_tga, decode_tga},
+        {decode_is_webp, decode_webp}, {decode_is_hdr, decode_hdr}, {decode_is_sgi, decode_sgi},
+        {decode_is_tga, decode_tga},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(DECODERS); i++) {
         if (DECODERS[i].recognises(data, size)) {

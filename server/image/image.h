@@ -1,4 +1,5 @@
-// Pixels, and decoding them from PNG, JPEG, BMP, WebP, TGA and Radiance HDR. Safe on any thread.
+// Pixels, and decoding them from PNG, JPEG, BMP, WebP, TGA, SGI and Radiance HDR. Any thread will
+// do.
 #pragma once
 
 #include <stddef.h>
@@ -13,7 +14,7 @@ typedef struct {
 } Pixels;
 
 // What to say of other bytes.
-#define IMAGE_UNKNOWN "not a PNG or JPEG image, nor BMP, WebP, TGA or Radiance HDR"
+#define IMAGE_UNKNOWN "not a PNG or JPEG image, nor BMP, WebP, TGA, SGI or Radiance HDR"
 
 // Whether the bytes start as a format that image_decode reads.
 bool image_is_known(const uint8_t *data, size_t size);

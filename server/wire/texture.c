@@ -20,7 +20,8 @@ enum {
 };
 
 static const Field KEYS[KEY_COUNT] = {
-    {"asset", FIELD_TEXT, "A PNG, JPEG, BMP, WebP, TGA or Radiance HDR image.", .required = true},
+    {"asset", FIELD_TEXT, "A PNG, JPEG, BMP, WebP, TGA, SGI or Radiance HDR image.",
+     .required = true},
     {"wrap_u", FIELD_CHOICE, "What lies beyond its left and right edges.", .choices = WRAPS},
     {"wrap_v", FIELD_CHOICE, "What lies beyond its top and bottom edges.", .choices = WRAPS},
     {"filter", FIELD_CHOICE, "Whether texels are blended.", CHOICES("linear", "nearest")},

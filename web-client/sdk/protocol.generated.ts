@@ -1048,7 +1048,7 @@ export type Op = AddOp | SetOp | SpliceOp | LinkOp | UnlinkOp | MoveOp | CopyOp 
 
 /** An image, and how to sample it. */
 export type TextureObject = {
-  /** A PNG, JPEG, BMP, WebP, TGA or Radiance HDR image. */
+  /** A PNG, JPEG, BMP, WebP, TGA, SGI or Radiance HDR image. */
   asset: string;
   /** What lies beyond its left and right edges. */
   wrap_u?: "repeat" | "clamp" | "mirror";

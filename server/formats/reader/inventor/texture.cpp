@@ -8,48 +8,29 @@
 #include "formats/reader/inventor/walk.hpp"
 
 extern "C" {
-#include "formats/reader/openflight/sgi_image.h"
 #include "image/image.h"
 }
 
 namespace inventor {
 namespace {
 
-// A negative `stride` means that the rows run bottom up.
-GBytes *encode_png(const uint8_t *pixels, int width, int height, int channels, int stride) {
+// Coin's rows run bottom up, which libpng takes as a negative stride. Null if there are no pixels.
+GBytes *embedded_image(const SoSFImage *field) {
     static const png_uint_32 FORMATS[] = {PNG_FORMAT_GRAY, PNG_FORMAT_GA, PNG_FORMAT_RGB,
                                           PNG_FORMAT_RGBA};
-    png_image image = {nullptr, PNG_IMAGE_VERSION, png_uint_32(width), png_uint_32(height),
-                       FORMATS[channels - 1]};
-    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
-    g_autofree void *file = g_malloc(length);
-    return png_image_write_to_memory(&image, file, &length, 0, pixels, stride, nullptr)
-               ? g_bytes_new(file, length)
-               : nullptr;
-}
-
-// Null if there are no pixels.
-GBytes *embedded_image(const SoSFImage *field) {
     SbVec2s size(0, 0);
     int channels = 0;
     const uint8_t *pixels = field ? field->getValue(size, channels) : nullptr;
-    bool has_any = pixels && size[0] > 0 && size[1] > 0 && channels >= 1 && channels <= 4;
-    return has_any ? encode_png(pixels, size[0], size[1], channels, -size[0] * channels) : nullptr;
-}
-
-// SGI's own format is Inventor's usual one, and no format of a scene's.
-GBytes *file_image(const SourceFile *file, Model *model) {
-    if (!sgi_image_is_known(file->bytes)) {
-        return g_bytes_ref(file->bytes);
-    }
-    Pixels pixels = {};
-    Error error;
-    if (!sgi_image_decode(file->bytes, &pixels, &error)) {
-        model_warn(model, "the texture '%s' is left out: %s", file->name, error.message);
+    if (!pixels || size[0] <= 0 || size[1] <= 0 || channels < 1 || channels > 4) {
         return nullptr;
     }
-    g_autofree uint8_t *rgba = pixels.rgba;
-    return encode_png(rgba, pixels.width, pixels.height, 4, 4 * pixels.width);
+    png_image image = {nullptr, PNG_IMAGE_VERSION, png_uint_32(size[0]), png_uint_32(size[1]),
+                       FORMATS[channels - 1]};
+    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
+    g_autofree void *file = g_malloc(length);
+    return png_image_write_to_memory(&image, file, &length, 0, pixels, -size[0] * channels, nullptr)
+               ? g_bytes_new(file, length)
+               : nullptr;
 }
 
 struct Content {
@@ -75,7 +56,7 @@ Content content_of(GBytes *file) {
 
 GBytes *image_of(Walk &walk, const SoNode *node, const std::vector<std::string> &urls) {
     if (const SourceFile *file = library_find(walk.library, walk.document->file, urls)) {
-        return file_image(file, walk.model);
+        return g_bytes_ref(file->bytes);
     }
     GBytes *embedded = embedded_image(field_of<SoSFImage>(node, "image"));
     if (!embedded && !urls.empty()) {

@@ -1,9 +1,7 @@
 #include "formats/reader/openflight/texture.h"
 
-#include <png.h>
-
 #include "base/json_writer.h"
-#include "formats/reader/openflight/sgi_image.h"
+#include "image/image.h"
 
 // Offsets in an .attr file.
 enum {
@@ -18,20 +16,6 @@ enum { SOFT_EDGE_TEXELS = 3, NEARLY_OPAQUE = 250 };
 enum { FILTER_POINT = 0 };
 enum { WRAP_REPEAT = 0, WRAP_CLAMP = 1, WRAP_MIRROR = 4 };
 enum { ENVIRONMENT_MODULATE = 0, ENVIRONMENT_DECAL = 2, ENVIRONMENT_REPLACE = 3 };
-
-static GBytes *png_of(const Pixels *pixels) {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = pixels->width,
-                       .height = pixels->height,
-                       .format = PNG_FORMAT_RGBA,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    void *png = g_malloc(size);
-    if (!png_image_write_to_memory(&image, png, &size, false, pixels->rgba, 0, NULL)) {
-        size = 0;
-    }
-    return g_bytes_new_take(g_realloc(png, size), size);
-}
 
 static uint8_t alpha_at(const Pixels *pixels, int x, int y) {
     size_t row = CLAMP(y, 0, pixels->height - 1), column = CLAMP(x, 0, pixels->width - 1);
@@ -67,18 +51,15 @@ static const char *alpha_mode_of(const Pixels *pixels) {
 
 static FlightImage read_image(const SourceFile *file, Model *model) {
     Record bytes = record_of(file->bytes);
-    bool is_sgi = sgi_image_is_known(file->bytes);
     Pixels pixels;
     Error error;
-    if (is_sgi ? !sgi_image_decode(file->bytes, &pixels, &error)
-               : !image_decode(bytes.data, bytes.size, &pixels, &error)) {
+    if (!image_decode(bytes.data, bytes.size, &pixels, &error)) {
         model_warn(model, "the texture '%s' is left out: %s", file->name, error.message);
         return (FlightImage){0};
     }
-    g_autoptr(GBytes) encoded = is_sgi ? png_of(&pixels) : g_bytes_ref(file->bytes);
     const char *alpha_mode = alpha_mode_of(&pixels);
     g_free(pixels.rgba);
-    return (FlightImage){model_add_image(model, encoded, file->name), alpha_mode};
+    return (FlightImage){model_add_image(model, file->bytes, file->name), alpha_mode};
 }
 
 static FlightImage image_of(Flight *flight, const SourceFile *file) {
