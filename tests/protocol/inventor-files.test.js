@@ -101,6 +101,19 @@ coinTest("a file that cannot be read gets an error that says why", async (t) => 
   }
 });
 
+coinTest("a binary file is read, unless a list claims to be huge", async (t) => {
+  const word = (value) => Buffer.from(Int32Array.of(value).buffer).reverse();
+  const name = (text) => [word(text.length), Buffer.from(text), Buffer.alloc(-text.length & 3)];
+  // A node is its type, flags and number of fields. A field is its name, values and flags.
+  const file = (count) => Buffer.concat([
+    Buffer.from("#Inventor V2.1 binary  \n"),
+    ...[...name("Coordinate3"), word(0), word(1), ...name("point"), word(count), Buffer.alloc(24), word(0)],
+    ...[...name("PointSet"), word(0), word(0)],
+  ]);
+  assert.equal((await importModel(t, { "a.iv": file(2) })).stats.points, 2);
+  await assertRefused(t, { "a.iv": file(2 ** 31 - 1) }, "invalid", /Premature|Couldn't read/i);
+});
+
 coinTest("deep nesting and runaway sharing are refused", async (t) => {
   const nested = (open, close, depth) => open.repeat(depth) + close.repeat(depth);
   const chain = (count, uses) =>

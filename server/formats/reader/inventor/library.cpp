@@ -10,6 +10,7 @@
 #include <Inventor/errors/SoReadError.h>
 #include <Inventor/misc/SoProto.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "formats/reader/inventor/unpack.hpp"
@@ -65,6 +66,14 @@ class Parser : public SoInput {
     SbBool read(SbName &name, SbBool is_identifier) override {
         is_too_deep = is_too_deep || stack_base - stack_position() > MOST_STACK_BYTES;
         return !is_too_deep && SoInput::read(name, is_identifier);
+    }
+
+    // In a binary file this may be the length of a list, and Coin never finishes making room for a
+    // huge one. Nothing else in a model comes near.
+    SbBool read(int &number) override {
+        constexpr size_t PLAUSIBLE = 1 << 24;
+        return SoInput::read(number) &&
+               !(isBinary() && number > 0 && size_t(number) > std::max(content.size(), PLAUSIBLE));
     }
 
     void addReference(const SbName &name, SoBase *object, SbBool is_global) override {
