@@ -85,7 +85,7 @@ test("settings are compared by value, and any difference gets a picture of its o
 
 test("a stalled viewer holds nobody up, and then gets all that it missed", async (t) => {
   const { leader, views } = await gather(t, [{ camera: from(0) }, { camera: from(0) }]);
-  const [quick, stalled] = views;
+  const [quick] = views;
   let edit;
   for (let step = 0; step < 8; step++) {
     edit = await leader.edit([add(`n${step}`, "box", { translation: [2 * step - 8, step - 4, 0] })]);

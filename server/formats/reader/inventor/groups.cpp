@@ -28,7 +28,7 @@ constexpr float FOCAL_PIXELS = 869;
 std::vector<SoNode *> children_of(const SoNode *node) {
     const SoChildList *list = node->getChildren();
     std::vector<SoNode *> children(list ? list->getLength() : 0);
-    for (size_t i = 0; i < children.size(); i++) {
+    for (size_t i = 0; list && i < children.size(); i++) {
         children[i] = (*list)[static_cast<int>(i)];
     }
     return children;
