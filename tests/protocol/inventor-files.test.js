@@ -21,6 +21,7 @@ coinTest("encodings, line ends, headers and gzip make no difference", async (t) 
     ["a.iv", Buffer.from(`\uFEFF${text}`, "utf16le")],
     ["a.iv", `\n#Inventor V9.5 ascii \n${body}`],
     ["a.iv.gz", gzipSync(text)],
+    ["a.iv.gz", Buffer.concat([gzipSync(INVENTOR), gzipSync(body), Buffer.alloc(9)])],
     ["a.wrl", gzipSync(VRML1 + body)],
     ["a.wrz", gzipSync(`#VRML V2.0 utf8 Exporter 3\nDEF Tür Shape { geometry Box { size 6 2 2 } }`)],
   ]) {

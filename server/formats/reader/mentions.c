@@ -1,12 +1,10 @@
 #include "formats/reader/mentions.h"
 
 #include <string.h>
-#include <zlib.h>
 
 #include "formats/format.h"
+#include "formats/reader/gzip.h"
 #include "formats/reader/source.h"
-
-enum { CHUNK_BYTES = 1 << 20, GZIP_WINDOW = 16 + MAX_WBITS };
 
 typedef struct {
     const char *base;
@@ -15,24 +13,6 @@ typedef struct {
     size_t last_namer;  // one more than that file's index; 0 if none names it
     bool is_reached;
 } Entry;
-
-// As much as unpacks, since damage is for the format's reader to report.
-static GBytes *without_gzip(GBytes *file) {
-    z_stream stream = {.next_in = (Bytef *)g_bytes_get_data(file, NULL),
-                       .avail_in = (uInt)g_bytes_get_size(file)};
-    if (stream.avail_in < 2 || memcmp(stream.next_in, "\x1F\x8B", 2) != 0 ||
-        inflateInit2(&stream, GZIP_WINDOW) != Z_OK) {
-        return g_bytes_ref(file);
-    }
-    GString *text = g_string_new(NULL);
-    do {
-        g_string_set_size(text, stream.total_out + CHUNK_BYTES);
-        stream.next_out = (Bytef *)text->str + stream.total_out;
-        stream.avail_out = CHUNK_BYTES;
-    } while (inflate(&stream, Z_NO_FLUSH) == Z_OK);
-    inflateEnd(&stream);
-    return g_string_free_to_bytes(g_string_truncate(text, stream.total_out));
-}
 
 static bool is_in_name(char c) {
     return g_ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
@@ -48,9 +28,10 @@ static bool is_named_at(const Entry *entry, const char *text, size_t size, size_
 }
 
 static void find_parts(Entry *entries, size_t count, size_t whole, GBytes *file) {
-    g_autoptr(GBytes) plain = without_gzip(file);
+    Error error; // damage is for the format's reader to report
+    g_autoptr(GBytes) plain = gzip_unpack(file, &error);
     size_t size = 0;
-    const char *text = g_bytes_get_data(plain, &size);
+    const char *text = plain ? g_bytes_get_data(plain, &size) : "";
     for (size_t at = 0; at + 2 < size; at++) {
         // Nearly every dot is in a number.
         if (text[at] != '.' || !g_ascii_isalpha(text[at + 1]) || !g_ascii_isalpha(text[at + 2])) {

@@ -1,42 +1,20 @@
 #include "formats/reader/inventor/unpack.hpp"
 
 #include <Inventor/SoDB.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
+
+extern "C" {
+#include "formats/reader/gzip.h"
+}
 
 namespace inventor {
 namespace {
 
 std::string_view view_of(GBytes *bytes) {
     return {static_cast<const char *>(g_bytes_get_data(bytes, nullptr)), g_bytes_get_size(bytes)};
-}
-
-// Coin's own gzip support loads zlib as a plug-in.
-GBytes *gunzip(std::string_view packed) {
-    enum { GZIP_WRAPPER = 16 };
-    z_stream stream = {};
-    stream.next_in = reinterpret_cast<Bytef *>(const_cast<char *>(packed.data()));
-    stream.avail_in = static_cast<uInt>(packed.size());
-    g_autoptr(GByteArray) plain = g_byte_array_new();
-    std::vector<Bytef> piece(1 << 16);
-    int status = inflateInit2(&stream, MAX_WBITS + GZIP_WRAPPER);
-    while (status == Z_OK && plain->len < G_MAXINT) {
-        stream.next_out = piece.data();
-        stream.avail_out = piece.size();
-        status = inflate(&stream, Z_NO_FLUSH);
-        g_byte_array_append(plain, piece.data(), piece.size() - stream.avail_out);
-    }
-    inflateEnd(&stream);
-    if (status == Z_OK) {
-        throw Refusal{ERROR_LIMIT, "it unpacks to more than 2 GiB"};
-    }
-    if (status != Z_STREAM_END) {
-        throw Refusal{ERROR_INVALID, "its gzip compression is damaged or cut short"};
-    }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&plain));
 }
 
 // Empty unless the pattern matches; else the whole match, then its groups.
@@ -93,8 +71,12 @@ const char *neutral_value(const std::string &type) {
 
 std::string unpack(GBytes *file) {
     enum { LONGEST_HEADER = 200 };
-    bool is_packed = view_of(file).substr(0, 2) == "\x1F\x8B";
-    g_autoptr(GBytes) plain = is_packed ? gunzip(view_of(file)) : g_bytes_ref(file);
+    Error error;
+    // Coin's own gzip support loads zlib as a plug-in.
+    g_autoptr(GBytes) plain = gzip_unpack(file, &error);
+    if (!plain) {
+        throw Refusal{error.kind, error.message};
+    }
     g_autoptr(GBytes) decoded = text_decode(plain);
     std::string content(view_of(decoded));
     size_t start = std::min(content.find_first_not_of(" \t\r\n"), content.size());
