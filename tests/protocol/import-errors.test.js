@@ -13,6 +13,8 @@ const GLTF_FAULTS = [
   [(json) => delete json.asset, /asset.version/],
   [(json) => (json.nodes[0].mesh = 3), /nodes\[0\]: meshes\[3\] does not exist/],
   [(json) => (json.nodes[0].mesh = -1), /nodes\[0\]: mesh must be an index/],
+  [(json) => (json.nodes[0].children = ["0"]), /nodes\[0\]: a list of nodes must hold indices/],
+  [(json) => (json.scenes[0].nodes = [0.4]), /scenes\[0\]: a list of nodes must hold indices/],
   [(json) => (json.nodes[0].scale = [1, 2]), /nodes\[0\]: scale must be 3 numbers/],
   [(json) => (json.nodes[0].rotation = [0, 0, 0, 0]), /nodes\[0\]: rotation/],
   [(json) => (json.nodes[0].children = [0]), /cycle/],

@@ -126,10 +126,11 @@ static cJSON_bool is_number(const cJSON *json) {
 Part part_resolve(Part item, Table table) {
     size_t index = is_size(item.json) ? (size_t)item.json->valuedouble : SIZE_MAX;
     Part entry = part_at(item.file, table, index);
-    if (item.json && !entry.json) {
-        part_record_fault(item, ERROR_INVALID, "%s[%.0f] does not exist; the file has %zu",
-                          entry.table, cJSON_GetNumberValue(item.json),
-                          item.file->tables[table].count);
+    if (item.json && index == SIZE_MAX) {
+        part_record_fault(item, ERROR_INVALID, "a list of %s must hold indices", entry.table);
+    } else if (item.json && !entry.json) {
+        part_record_fault(item, ERROR_INVALID, "%s[%zu] does not exist; the file has %zu",
+                          entry.table, index, item.file->tables[table].count);
     }
     return entry;
 }
