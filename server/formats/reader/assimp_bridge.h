@@ -10,6 +10,10 @@
 typedef const struct aiScene AssimpScene;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssimpScene, aiReleaseImport)
 
+// About how much of a read's time has passed once the tidy copy is made. assimp's C interface
+// reports no progress.
+#define ASSIMP_TIDY_SHARE 0.4
+
 // Reads `data` as the format with this extension, and triangulates it. assimp sees no other file.
 AssimpScene *assimp_read(const char *data, size_t size, const char *extension, Error *error);
 // The same, with a warning for whatever assimp says that it skipped.

@@ -22,6 +22,7 @@ typedef struct {
     GltfNode *added;
     ShapeRange *meshes; // as their own weights pose them
     Indices skinned;    // nodes whose meshes wait until every joint has its id
+    size_t primitives_read, primitive_count;
     bool has_shapes;
 } Hierarchy;
 
@@ -136,6 +137,9 @@ static ShapeRange add_shapes(Hierarchy *hierarchy, Part node, size_t parent) {
     ShapeRange shapes = {.first = model_node_count(gltf->model) + 1};
     for (Part item = part_first(mesh, "primitives"); item.json; item = part_next(item)) {
         gltf_add_primitive(gltf, item, &pose, parent, part_string(mesh, "name", NULL));
+        // A mesh is read once for each pose, so this can pass the count.
+        double fraction = (double)++hierarchy->primitives_read / (double)hierarchy->primitive_count;
+        model_report_progress(gltf->model, MIN(fraction, 1));
     }
     shapes.end = model_node_count(gltf->model) + 1;
     hierarchy->has_shapes |= shapes.end > shapes.first;
@@ -243,12 +247,21 @@ static void add_roots(Hierarchy *hierarchy) {
     }
 }
 
+static size_t count_primitives(const GltfJson *json) {
+    size_t count = 0;
+    LIST_EACH (mesh, &json->tables[TABLE_MESHES]) {
+        count += (size_t)cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(*mesh, "primitives"));
+    }
+    return count;
+}
+
 void gltf_add_scene(Gltf *gltf) {
     size_t node_count = gltf->json.tables[TABLE_NODES].count;
     NodeState *nodes = g_new0(NodeState, node_count);
     ShapeRange *meshes = g_new0(ShapeRange, gltf->json.tables[TABLE_MESHES].count);
     GltfNode *added = g_new0(GltfNode, node_count);
-    Hierarchy hierarchy = {gltf, node_count, nodes, added, meshes};
+    Hierarchy hierarchy = {gltf,  node_count, nodes,
+                           added, meshes,     .primitive_count = count_primitives(&gltf->json)};
     if (find_parents(&hierarchy) && place_nodes(&hierarchy)) {
         gltf_mark_animated(gltf, added);
         add_roots(&hierarchy);

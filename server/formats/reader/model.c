@@ -149,9 +149,8 @@ void model_report_stage(Model *model, ImportStage stage, double fraction) {
     }
 }
 
-void model_report_progress(Model *model, size_t done, size_t total) {
-    model_report_stage(model, STAGE_READING,
-                       total ? (double)done / (double)total : FRACTION_UNKNOWN);
+void model_report_progress(Model *model, double fraction) {
+    model_report_stage(model, STAGE_READING, fraction);
 }
 
 static void put_asset_ranges(GString *head, const GPtrArray *assets) {

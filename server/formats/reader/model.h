@@ -41,8 +41,8 @@ void model_trust_images(Model *model);
 // The same words are kept once.
 void model_warn(Model *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Says how far the reading has come, in any unit. Cheap enough to call for each element.
-void model_report_progress(Model *model, size_t done, size_t total);
+// Says how far the reading has come, from 0 to 1. Cheap enough to call for each element.
+void model_report_progress(Model *model, double fraction);
 void model_report_stage(Model *model, ImportStage stage, double fraction);
 // Where those two leave it. Without this they do nothing.
 void model_report_to(Model *model, ImportProgress *progress);

@@ -189,7 +189,7 @@ static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
     bool ok = true;
     while (ok && text_next_line(&lines)) {
         ok = tidy_statement(obj, &lines, &corners, error);
-        text_report_progress(&lines, obj->model);
+        model_report_progress(obj->model, ASSIMP_TIDY_SHARE * text_fraction(&lines));
     }
     list_free(&corners);
     if (!ok) {

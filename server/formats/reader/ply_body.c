@@ -310,8 +310,8 @@ static bool read_element(Ply *ply, const PlyElement *element, Model *model, Erro
     }
     size_t done = 0;
     while (done < element->count && read_record(ply, element, roles, error)) {
+        model_report_progress(model, text_fraction(ply->input));
         done++;
-        text_report_progress(ply->input, model);
     }
     g_free(roles);
     if (done < element->count) {

@@ -126,7 +126,7 @@ static bool tidy_text(Stl *stl, GBytes *text, Error *error) {
     bool ok = true;
     while (ok && text_next_line(&lines)) {
         ok = tidy_line(stl, &solid, &lines, error);
-        text_report_progress(&lines, stl->model);
+        model_report_progress(stl->model, ASSIMP_TIDY_SHARE * text_fraction(&lines));
     }
     g_free(solid.name);
     if (solid.is_open && lines.next == lines.end) {

@@ -52,6 +52,10 @@ void text_lines_clear(TextLines *lines) {
     g_string_free(lines->line, true);
 }
 
+double text_fraction(const TextLines *lines) {
+    return (double)(lines->next - lines->start) / (double)MAX(lines->end - lines->start, 1);
+}
+
 static char *past_space(char *text) {
     while (g_ascii_isspace(*text)) {
         text++;
@@ -102,11 +106,6 @@ void text_drop_comment(TextLines *lines) {
         *comment = '\0';
         g_strchomp(lines->rest);
     }
-}
-
-void text_report_progress(const TextLines *lines, Model *model) {
-    model_report_progress(model, (size_t)(lines->next - lines->start),
-                          (size_t)(lines->end - lines->start));
 }
 
 static char *word_end(char *word) {

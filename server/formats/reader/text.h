@@ -24,15 +24,15 @@ TextLines text_lines(GBytes *text);
 void text_lines_clear(TextLines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextLines, text_lines_clear)
 
+// The share of the text that lies behind, from 0 to 1.
+double text_fraction(const TextLines *lines);
+
 // Moves to the next line that is not blank. A no-break space is read as a space.
 bool text_next_line(TextLines *lines);
 // Appends the following lines for as long as this one ends with a backslash.
 void text_join_continuations(TextLines *lines);
 // Drops a comment that starts with '#' from what is left of the line.
 void text_drop_comment(TextLines *lines);
-
-// Reports the share of the text that has been read.
-void text_report_progress(const TextLines *lines, Model *model);
 
 // Takes the line's next word, which lasts until the next line; "" if there is none.
 char *text_word(TextLines *lines);

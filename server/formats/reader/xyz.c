@@ -100,9 +100,10 @@ static void read_other(Cloud *cloud, const XyzRow *row, const TextLines *lines) 
     }
 }
 
-static void read_points(Cloud *cloud, GBytes *text) {
+static void read_points(Cloud *cloud, GBytes *text, Model *model) {
     g_auto(TextLines) lines = text_lines(text);
     while (text_next_line(&lines)) {
+        model_report_progress(model, text_fraction(&lines));
         XyzRow row;
         xyz_row_read(cloud->dialect, lines.rest, &row);
         if (xyz_row_has_all(&row, cloud->columns.position)) {
@@ -162,7 +163,7 @@ bool xyz_read(const Source *source, Model *model, Error *error) {
     }
     cloud.columns = xyz_columns_choose(cloud.dialect, sample, model);
     cloud.origin = choose_origin(&cloud, sample);
-    read_points(&cloud, text);
+    read_points(&cloud, text, model);
     scale_colors(&cloud);
     g_auto(Shape) shape = {SHAPE_POINTS, cloud.positions.count / 3,
                            .attributes = {[ATTRIBUTE_POSITIONS] = cloud.positions.items,

@@ -28,6 +28,15 @@ size_t hierarchy_add_node(const Scope *scope, const Bead *bead, const char *type
     return model_add(scope->flight->model, type, parent, name, fields);
 }
 
+// Only the main file counts, since the others are not known until they are reached.
+static void count_bead(const Scope *scope) {
+    Flight *flight = scope->flight;
+    if (scope->database == flight->main) {
+        double fraction = (double)++flight->beads_read / flight->main->beads->len;
+        model_report_progress(flight->model, MIN(fraction, 1));
+    }
+}
+
 // Faces go into `batches`, and all else under `parent`.
 static void gather_children(const Scope *scope, const Bead *bead, Setting setting, size_t parent,
                             Batches *batches) {
@@ -36,6 +45,7 @@ static void gather_children(const Scope *scope, const Bead *bead, Setting settin
     }
     for (size_t i = 0, taken = 1; i < bead->children.count; i += taken, taken = 1) {
         Bead **rest = bead->children.items + i;
+        count_bead(scope);
         if (placement_moves(*rest) || !(bead_has_vertices(*rest) || bead_is_level(*rest))) {
             hierarchy_add(scope, *rest, setting, parent);
         } else if (bead_is_level(*rest)) {

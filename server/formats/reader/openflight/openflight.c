@@ -30,6 +30,7 @@ bool openflight_read(const Source *source, Model *model, Error *error) {
     }
     g_auto(Flight) flight = flight_new(source, model);
     g_hash_table_insert(flight.databases, (void *)source->main, database);
+    flight.main = database;
     model_set_up(model, "z");
     hierarchy_add(&(Scope){&flight, database, database, database, database}, database->header,
                   (Setting){0}, MODEL_TOP);

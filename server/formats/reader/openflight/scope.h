@@ -15,6 +15,8 @@ typedef struct {
     GHashTable *images;    // from a file to its FlightImage
     GHashTable *shared;    // from the bytes of a bead's address and its scope to a node
     size_t depth;
+    const Database *main;
+    size_t beads_read; // of `main`
     bool is_too_deep, has_shapes;
 } Flight;
 
