@@ -109,6 +109,14 @@ test("a file that another includes is not offered as a model", async (t) => {
   const parts = { "parts/door.wrl": gzipSync(inline("knob.wrl")), "parts/knob.wrl": inline() };
   await offered({ "house.wrl": inline("Parts\\\\DOOR.WRL"), ...parts }, ["house.wrl"]);
   await offered({ "house.wrl": inline("trapdoor.wrl"), ...parts }, ["house.wrl", "parts/door.wrl"]);
+  const odd = { "back door.wrl": inline(), "TU\u0308R.wrl": inline() };
+  for (const house of [
+    inline("back%20door.wrl", "t%C3%BCr.wrl"),
+    Buffer.from(inline("back door.wrl", "tür.wrl"), "latin1"),
+    Buffer.from(`\uFEFF${inline("back door.wrl#view", "tür.wrl")}`, "utf16le"),
+  ]) {
+    await offered({ "house.wrl": house, ...odd }, ["house.wrl"]);
+  }
   await offered({ "a.wrl": inline("b.wrl"), "b.wrl": inline("a.wrl") }, ["a.wrl", "b.wrl"]);
 });
 

@@ -7,14 +7,14 @@ static char *resolve(const char *name, const char *folder) {
     return g_canonicalize_filename(slashed, folder);
 }
 
-static char *fold(const char *path) {
+char *source_fold(const char *path) {
     g_autofree char *caseless = g_utf8_casefold(path, -1);
     return g_utf8_normalize(caseless, -1, G_NORMALIZE_NFKD);
 }
 
 void source_add(Source *source, const char *name, GBytes *bytes) {
     char *path = resolve(name, "/");
-    list_push(&source->files, (SourceFile){g_strdup(name), bytes, path, fold(path)});
+    list_push(&source->files, (SourceFile){g_strdup(name), bytes, path, source_fold(path)});
 }
 
 void source_clear(Source *source) {
@@ -42,7 +42,7 @@ const SourceFile *source_find(const Source *source, const SourceFile *from, cons
                               Model *model) {
     g_autofree char *folder = g_path_get_dirname(from->path);
     g_autofree char *path = resolve(reference, folder);
-    g_autofree char *folded = fold(path);
+    g_autofree char *folded = source_fold(path);
     const SourceFile *best = NULL, *rival = NULL;
     size_t best_agreement = 0;
     for (size_t i = 0; i < source->files.count; i++) {

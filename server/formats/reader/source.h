@@ -18,6 +18,9 @@ typedef struct {
     const SourceFile *main;
 } Source;
 
+// As in `folded`, for the caller to free. `path` must be UTF-8.
+char *source_fold(const char *path);
+
 // Copies `name`, and takes `bytes`.
 void source_add(Source *source, const char *name, GBytes *bytes);
 void source_clear(Source *source);
