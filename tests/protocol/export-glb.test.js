@@ -243,6 +243,21 @@ test("lights are written in lux and candela", async (t) => {
   assertWarnings(glb, []);
 });
 
+test("a lamp with another decay stays as bright on what it lights", async (t) => {
+  for (const decay of [0, 1, 3]) {
+    const lamp = { kind: "point", decay, intensity: 0.5 * 100 ** decay, translation: [0, 0, 100] };
+    await roundTrip(t, await newScene(t, [add("lamp", "light", lamp), add("box", "box", { roughness: 1 })]));
+  }
+  const scene = await newScene(t, [
+    add("far", "box", { translation: [1000, 0, 0] }),
+    add("room", "group"),
+    add("lamp", "light", { kind: "point", decay: 0, global: false, translation: [0, 100, 0] }, under("room")),
+    add("near", "box", {}, under("room")),
+  ]);
+  const [{ intensity }] = (await exportGlb(scene)).json.extensions.KHR_lights_punctual.lights;
+  assertClose(intensity / 100 ** 2, Math.PI, 1e-3);
+});
+
 test("whatever glTF cannot hold is one warning, which names a node", async (t) => {
   const scene = await newScene(t, [
     set("root", { background: "navy", ambient_light: "#111", exposure: 2, meters_per_unit: 0.001 }),

@@ -72,7 +72,8 @@ void glb_put_light(Writer *writer, const Stop *stop) {
     json_put_numbers(light, "color", color, 3);
     // Intensity 1 shows a matte surface in its own colour, which takes pi lux.
     bool on = field_value(stop->fields, LIGHT_ON)->boolean;
-    json_put_number(light, "intensity", on ? M_PI * number_in(stop, LIGHT_INTENSITY) : 0);
+    double intensity = M_PI * number_in(stop, LIGHT_INTENSITY) * stop->gain;
+    json_put_number(light, "intensity", on ? lesser(intensity, LIMIT_MAGNITUDE) : 0);
     if (kind != LAMP_DIRECTIONAL && number_in(stop, LIGHT_RANGE) > 0) {
         json_put_number(light, "range", number_in(stop, LIGHT_RANGE));
     }

@@ -2,6 +2,7 @@
 
 #include "flat/item.h"
 #include "flat/visit.h"
+#include "formats/glb/falloff.h"
 #include "scene/nodes/instances.h"
 #include "scene/nodes/root.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     Scenes scenes;
     LIST(size_t) open; // the stop of each record that has been entered, or NO_STOP
     Box cameras;
+    Falloffs falloffs;
 } Copier;
 
 #define NO_STOP SIZE_MAX
@@ -52,6 +54,7 @@ static Stop make_stop(const Record *record, bool is_top) {
         .placement = record->item ? placement_of(record) : AFFINE_IDENTITY,
         .entries =
             has_entries ? instances_entries(record->fields, record_scene(record)->resources) : NULL,
+        .gain = 1,
     };
 }
 
@@ -80,6 +83,7 @@ static Verdict enter(void *data, const Record *record, size_t depth) {
         box_add_point(&copier->cameras, record->inside->world.origin);
     }
     losses_of_record(&source->losses, record);
+    falloffs_note(&copier->falloffs, record, source->stops.count);
     list_push(&copier->open, source->stops.count);
     list_push(&source->stops, make_stop(record, depth == 0));
     return VISIT_CONTINUE;
@@ -107,6 +111,8 @@ GlbSource *glb_source_new(Flat *flat, const Record *top) {
         box_add_box(&all, &copier.cameras);
         source->size = vec3_length(box_size(&all));
     }
+    falloffs_match(&copier.falloffs, source);
+    list_free(&copier.falloffs);
     list_free(&copier.scenes);
     list_free(&copier.open);
     return source;

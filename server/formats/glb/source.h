@@ -15,6 +15,7 @@ typedef struct {
     Item *item;       // may be NULL
     Affine placement; // of the item's mesh, in the node's frame
     Entries *entries; // of an instances node
+    double gain;      // what a light's intensity is multiplied by
     bool animated;    // a channel moves it
 } Stop;
 
