@@ -19,5 +19,5 @@
     X("ply", ply_read)                                                                             \
     X("xyz", xyz_read)                                                                             \
     X("flt", openflight_read)                                                                      \
-    X("fbx", fbx_read) X("dae", collada_read) X("3mf", threemf_read) X("3ds", threeds_read)        \
-        COIN_FORMATS(X)
+    X("fbx", fbx_read)                                                                             \
+    X("dae", collada_read) X("3mf", threemf_read) X("3ds", threeds_read) COIN_FORMATS(X)

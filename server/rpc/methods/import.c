@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/distances.h"
 #include "rpc/commit.h"
 #include "rpc/model_read.h"
 #include "scene/nodes/root.h"
@@ -123,7 +124,14 @@ static bool write_ops(GString *out, Import *import, Error *error) {
     if (call_get(import->call, REPLACE.name)->boolean) {
         write_removals(out, scene, import->group);
     }
-    return model_write_ops(out, import->result, scene->resources, import->group, error);
+    if (!model_write_ops(out, import->result, scene->resources, import->group, error)) {
+        return false;
+    }
+    double scale = call_get(import->call, SCALE.name)->number;
+    if (scale != 1 && !import->result->is_package) {
+        distances_write_scaled(out, import->result->ops, scale);
+    }
+    return true;
 }
 
 static bool add_model(Import *import, Error *error) {
