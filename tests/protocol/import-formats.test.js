@@ -69,6 +69,13 @@ test("OBJ statements may be written loosely", async (t) => {
   await assertSquare(await importModel(t, { "a.obj": text }));
 });
 
+test("an OBJ whose UV or normal indices pass their lists loads without them", async (t) => {
+  const model = await importModel(t, { "a.obj": `${OBJ_VERTICES}vn 0 0 1\nf 1/2/1 2/3/1 3/4/1\nf 1/2/1 3/4/1 4/5/2\n` });
+  assertWarnings(model, [/line 11: the index 5 .* 4 'vt' .* UVs are left out/, /the index 2 .* normals are left out/]);
+  assert.deepEqual([model.stats.triangles, model.stats.bounds], [2, SQUARE_BOUNDS]);
+  assert.equal(model.nodes[0].fields.uvs, undefined);
+});
+
 test("a concave OBJ face keeps its outline", async (t) => {
   const corners = [[2, 0], [2, 1], [1, 1], [1, 2], [0, 2], [0, 0]];
   const text = `${corners.map(([x, y]) => `v ${x} ${y} 0\n`).join("")}f 1 2 3 4 5 6\n`;
@@ -307,6 +314,8 @@ test("PLY points take their colours, or else their intensity as grey", async (t)
   for (const [properties, values, colors, warnings = []] of [
     [["ushort intensity"], ["400", "2000"], [51, 51, 51, ...WHITE]],
     [["float scalar_Intensity"], ["-1024", "1024"], [0, 0, 0, ...WHITE]],
+    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 255"], [...RED, ...BLUE]],
+    [[...rgb, "uchar alpha"], ["255 0 0 255", "0 0 255 9"], [...RED, ...BLUE]],
     [["float intensity", ...rgb], ["1 255 0 0", "2 0 0 255"], [...RED, ...BLUE], [/left out: intensity/]],
     [splat, ["1.78 -1.78 -1.78", "-1.78 -1.78 1.78"], [...RED, ...BLUE]],
   ]) {
@@ -316,13 +325,22 @@ test("PLY points take their colours, or else their intensity as grey", async (t)
   }
 });
 
-test("PLY's alpha is kept, unless it is all 0 or all 1", async (t) => {
-  const opacitiesOf = async (...alphas) => {
-    const files = cloud([...XYZ, "uchar alpha"], alphas.map((alpha, x) => `${x} 0 0 ${alpha}`));
-    return (await importModel(t, files)).nodes[0].fields.opacities;
-  };
-  assertNumbers(await opacitiesOf(255, 9), [255, 9]);
-  assert.deepEqual([await opacitiesOf(255, 255), await opacitiesOf(0, 0)], [undefined, undefined]);
+test("the alpha of PLY vertices is their opacity, unless it was never filled in", async (t) => {
+  for (const [type, alphas, expected] of [
+    ["uchar", [255, 51], [255, 51]],
+    ["float", [1, 0.2], [255, 51]],
+    ["float", [255, 51], [255, 51]],
+    ...[0, 1, 255].map((alpha) => ["uchar", [alpha, alpha]]),
+  ]) {
+    const properties = ["float x", "float y", "float z", `${type} alpha`].map((property) => `property ${property}\n`);
+    const rows = alphas.map((alpha, x) => `${x} 0 0 ${alpha}\n`);
+    const text = `ply\nformat ascii 1.0\nelement vertex 2\n${properties.join("")}end_header\n${rows.join("")}`;
+    const model = await importModel(t, { "a.ply": text });
+    assertWarnings(model, []);
+    const { opacities } = model.nodes[0].fields;
+    if (expected) assertNumbers(opacities, expected);
+    else assert.equal(opacities, undefined);
+  }
 });
 
 test("a concave PLY face keeps its outline", async (t) => {

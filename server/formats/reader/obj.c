@@ -25,6 +25,7 @@ typedef struct {
     Model *model;
     MtlLibrary *materials;
     GStringChunk *names;
+    unsigned broken_pools;        // a bit for each whose indices are known to pass its end
     GString *vertices, *elements; // what assimp will read
     size_t counts[POOL_COUNT], colored_count;
     size_t highest[POOL_COUNT], highest_line[POOL_COUNT]; // an index may precede its vertex
@@ -111,6 +112,7 @@ static bool tidy_element(Obj *obj, ShapeKind kind, TextLines *lines, Corners *co
     static const char KEYWORDS[] = {[SHAPE_POINTS] = 'p', [SHAPE_LINES] = 'l', [SHAPE_MESH] = 'f'};
     text_drop_comment(lines);
     unsigned pools = kind == SHAPE_MESH ? (1U << POOL_COUNT) - 1 : 1U << POSITIONS;
+    pools &= ~obj->broken_pools;
     corners->count = 0;
     for (const char *word = text_word(lines); *word; word = text_word(lines)) {
         Corner corner;
@@ -182,6 +184,27 @@ static void make_point_cloud(Obj *obj) {
     }
 }
 
+static char *describe_overrun(const Obj *obj, Pool pool) {
+    return g_strdup_printf("line %zu: the index %zu is out of range; the file has %zu '%s' lines",
+                           obj->highest_line[pool], obj->highest[pool], obj->counts[pool],
+                           POOL_KEYWORDS[pool]);
+}
+
+// trimesh numbers UVs and normals as if every object had them. Those indices that happen to be in
+// range are wrong too.
+static unsigned find_broken_pools(const Obj *obj) {
+    unsigned broken = 0;
+    for (Pool pool = UVS; pool < POOL_COUNT; pool++) {
+        if (obj->highest[pool] > obj->counts[pool]) {
+            g_autofree char *fault = describe_overrun(obj, pool);
+            model_warn(obj->model, "%s, so its %s are left out", fault,
+                       pool == UVS ? "UVs" : "normals");
+            broken |= 1U << pool;
+        }
+    }
+    return broken;
+}
+
 static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
     g_autoptr(GBytes) text = text_decode(file);
     g_auto(TextLines) lines = text_lines(text);
@@ -196,13 +219,9 @@ static bool tidy_file(Obj *obj, GBytes *file, Error *error) {
         error_prefix(error, "line %zu", lines.number);
         return false;
     }
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-        if (obj->highest[pool] > obj->counts[pool]) {
-            return fail(error, ERROR_INVALID,
-                        "line %zu: the index %zu is out of range; the file has %zu '%s' lines",
-                        obj->highest_line[pool], obj->highest[pool], obj->counts[pool],
-                        POOL_KEYWORDS[pool]);
-        }
+    if (obj->highest[POSITIONS] > obj->counts[POSITIONS]) {
+        g_autofree char *fault = describe_overrun(obj, POSITIONS);
+        return fail(error, ERROR_INVALID, "%s", fault);
     }
     if (obj->runs.count == 0) {
         make_point_cloud(obj);
@@ -265,15 +284,23 @@ static bool convert(Obj *obj, const char *file_name, Error *error) {
     return true;
 }
 
-bool obj_read(const Source *source, Model *model, Error *error) {
+// Adds nothing if it finds broken pools, and leaves them in `broken` for another try.
+static bool read_without(unsigned *broken, const Source *source, Model *model, Error *error) {
     g_autoptr(MtlLibrary) materials = mtl_new(source, model);
     g_autoptr(GStringChunk) names = g_string_chunk_new(KIB);
     // assimp refuses a file of under 16 bytes.
     g_autoptr(GString) vertices = g_string_new("# vertices, then elements\n");
     g_autoptr(GString) elements = g_string_new(NULL);
-    Obj obj = {model, materials, names, vertices, elements};
-    bool ok =
-        tidy_file(&obj, source->main->bytes, error) && convert(&obj, source->main->path, error);
+    Obj obj = {model, materials, names, *broken, vertices, elements};
+    bool ok = tidy_file(&obj, source->main->bytes, error);
+    *broken = ok ? find_broken_pools(&obj) : 0;
+    ok = ok && (*broken || convert(&obj, source->main->path, error));
     list_free(&obj.runs);
     return ok;
+}
+
+bool obj_read(const Source *source, Model *model, Error *error) {
+    unsigned broken = 0;
+    return read_without(&broken, source, model, error) &&
+           (!broken || read_without(&broken, source, model, error));
 }

@@ -320,9 +320,22 @@ static bool read_element(Ply *ply, const PlyElement *element, Model *model, Erro
     return done == element->count;
 }
 
+static void mend_opacities(const Ply *ply) {
+    PlyFloats *opacities = &ply->body->attributes[ATTRIBUTE_OPACITIES];
+    // Reals may run to 255, as colours do.
+    double full = ply->most_alpha > 2 ? UINT8_MAX : 1;
+    // Bytes that are 0 or 1 throughout were never meant as a share of 255.
+    if (ply->least_alpha >= full || ply->most_alpha <= 1.0 / UINT8_MAX) {
+        list_free(opacities);
+    }
+    LIST_EACH (opacity, opacities) {
+        *opacity /= (float)full;
+    }
+}
+
 bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Model *model,
                    Error *error) {
-    Ply ply = {.format = header->format, .input = input, .least_alpha = 1, .body = body};
+    Ply ply = {.format = header->format, .input = input, .least_alpha = INFINITY, .body = body};
     ply.scalars[RED] = ply.scalars[GREEN] = ply.scalars[BLUE] = 1;
     bool ok = choose_columns(&ply, header, error);
     for (size_t i = 0; ok && i < header->elements.count; i++) {
@@ -332,10 +345,7 @@ bool ply_body_read(TextLines *input, const PlyHeader *header, PlyBody *body, Mod
             ply.has_face_colors = has_role(&ply, ply.face, RED);
         }
     }
-    // An alpha that is the same 0 or 1 throughout says nothing, and blending is slow.
-    if (ply.least_alpha >= 1 || ply.most_alpha <= 0) {
-        list_free(&body->attributes[ATTRIBUTE_OPACITIES]);
-    }
+    mend_opacities(&ply);
     list_free(&ply.corners);
     list_free(&ply.corner_uvs);
     list_free(&ply.unused);
