@@ -14,7 +14,7 @@ void falloffs_note(Falloffs *falloffs, const Record *record, size_t stop) {
 
 // For each stop, the bounds of its subtree and those of its later siblings. The caller frees them.
 static Box *onward_bounds(const Stop *stops, size_t count) {
-    Box *onward = g_new(Box, count);
+    Box *onward = g_new0(Box, count);
     g_autofree bool *has_next = g_new0(bool, count);
     for (size_t i = 0; i < count; i++) {
         for (size_t child = i + 1; child < stops[i].end; child = stops[child].end) {
