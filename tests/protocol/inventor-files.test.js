@@ -32,6 +32,22 @@ coinTest("encodings, line ends, headers and gzip make no difference", async (t) 
   }
 });
 
+coinTest("a VRML name may start with a digit, or hold a dot", async (t) => {
+  const second = "Transform { translation 4 0 0 children [USE 0805_é] }";
+  const routes = `DEF 1.clock TimeSensor { loop TRUE } DEF 2 PositionInterpolator { key [0 1] keyValue [0 0 0, 0 0 0] }
+    ROUTE 1.clock.fraction_changed TO 2.set_fraction ROUTE 2.value_changed TO Cube.001.set_translation`;
+  for (const [text, animations] of [
+    [`${VRML97}DEF Cube.001 Transform { children DEF 0805_é Shape { geometry Box {} } } ${second} ${routes}`, 1],
+    [`${VRML1}DEF Cube.001 Separator { DEF 0805_é Cube {} Translation { translation 4 0 0 } USE 0805_é}`, 0],
+  ]) {
+    const model = await importModel(t, { "a.wrl": text });
+    assertWarnings(model, []);
+    assert.deepEqual(model.stats.bounds, [[-1, -1, -1], [5, 1, 1]]);
+    assert.equal(model.nodes.filter(({ type }) => type === "animation").length, animations);
+    ["Cube.001", "0805_é"].forEach((name) => model.named(name));
+  }
+});
+
 coinTest("a File passes on its state and names, and an inline does not", async (t) => {
   const files = { "parts/Step.iv": `${INVENTOR} Translation { translation 5 0 0 } DEF block Cube {}` };
   const included = await inventor(t, 'File { name "PARTS\\\\step.iv" } Translation { translation 5 0 0 } USE block', files);

@@ -4,8 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "formats/reader/model.h"
-
 // The file without its byte order mark, and converted to UTF-8 if that mark said UTF-16.
 GBytes *text_decode(GBytes *file);
 

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "formats/reader/inventor/unpack.hpp"
 
@@ -21,6 +22,18 @@ namespace {
 // Coin's parser recurses with no limit of its own. This is several thousand levels, and a quarter
 // of the usual stack.
 constexpr ptrdiff_t MOST_STACK_BYTES = 2 << 20;
+
+// VRML forbids a name to start with a digit or hold a dot, but exporters write part numbers and
+// "Cube.001".
+std::string accepted_name(const std::string &name) {
+    if (!g_ascii_isdigit(name[0]) && name.find('.') == std::string::npos) {
+        return name;
+    }
+    g_autoptr(GString) encoded = g_string_new(std::string(ENCODED_NAME).c_str());
+    g_string_append_uri_escaped(encoded, name.c_str(), nullptr, false);
+    g_string_replace(encoded, ".", "%2E", 0);
+    return encoded->str;
+}
 
 // Parses one text. Coin's handlers are global, so each Parser installs its own and then puts back
 // those of the file that included it.
@@ -65,7 +78,23 @@ class Parser : public SoInput {
     // Every node starts with a name.
     SbBool read(SbName &name, SbBool is_identifier) override {
         is_too_deep = is_too_deep || stack_base - stack_position() > MOST_STACK_BYTES;
-        return !is_too_deep && SoInput::read(name, is_identifier);
+        bool ok = !is_too_deep && (read_odd_name(name) || SoInput::read(name, is_identifier));
+        last_word = ok ? name.getString() : "";
+        return ok;
+    }
+
+    // Each end of a ROUTE is read as one string, NODE.FIELD.
+    SbBool read(SbString &text) override {
+        bool is_route = last_word == "ROUTE" || last_word == "TO";
+        last_word.clear();
+        if (!SoInput::read(text)) {
+            return false;
+        }
+        const char *start = text.getString(), *dot = is_route ? strrchr(start, '.') : nullptr;
+        if (dot) {
+            text = (accepted_name({start, dot}) + dot).c_str();
+        }
+        return true;
     }
 
     // In a binary file this may be the length of a list, and Coin never finishes making room for a
@@ -125,6 +154,33 @@ class Parser : public SoInput {
         return static_cast<const char *>(__builtin_frame_address(0));
     }
 
+    std::string read_word() {
+        std::string word;
+        char next = 0;
+        for (bool ok = SoInput::read(next); ok; ok = get(next)) {
+            if (static_cast<unsigned char>(next) <= ' ' || strchr(",{}[]#\"", next)) {
+                putBack(next);
+                break;
+            }
+            word += next;
+        }
+        return word;
+    }
+
+    // Takes nothing unless the name of a node comes next, and Coin would refuse it.
+    bool read_odd_name(SbName &name) {
+        if ((last_word != "DEF" && last_word != "USE") || !(isFileVRML1() || isFileVRML2())) {
+            return false;
+        }
+        std::string word = read_word(), accepted = accepted_name(word);
+        if (accepted == word) {
+            putBack(word.c_str());
+            return false;
+        }
+        name = accepted.c_str();
+        return true;
+    }
+
     void check(bool ok) {
         if (is_too_deep) {
             throw Refusal{ERROR_LIMIT, "its nodes are nested too deeply"};
@@ -160,6 +216,7 @@ class Parser : public SoInput {
     Parser *outer;
     const char *stack_base;
     bool is_too_deep = false;
+    std::string last_word;
     std::vector<std::string> complaints;
     std::map<SoBase *, std::string> accented; // their names, percent-encoded
 };
