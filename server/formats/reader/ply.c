@@ -83,15 +83,6 @@ static Shape shape_of(PlyBody *body, ShapeKind kind) {
     return shape;
 }
 
-static void put_face_sizes(Model *model, const PlyIndices *sizes, GString *fields) {
-    g_autoptr(GBytes) bytes = g_bytes_new(sizes->items, sizes->count * sizeof(uint32_t));
-    DigestName name = model_add_asset(model, bytes);
-    json_open_object(fields, "face_sizes");
-    json_put_string(fields, "asset", name.text);
-    json_put_string(fields, "type", "u32");
-    json_close_object(fields);
-}
-
 static void add_shape(const Source *source, const PlyHeader *header, Shape *shape, GString *fields,
                       Model *model) {
     if (header->texture_count > 1) {
@@ -133,7 +124,9 @@ bool ply_read(const Source *source, Model *model, Error *error) {
             json_put_numbers(fields, "translation", origin.at, 3);
         }
         if (kind == SHAPE_MESH && shape.index_count > 3 * body.face_sizes.count) {
-            put_face_sizes(model, &body.face_sizes, fields);
+            shape_put_array(model, fields, "face_sizes", "u32",
+                            g_steal_pointer(&body.face_sizes.items),
+                            body.face_sizes.count * sizeof(uint32_t));
         }
         add_shape(source, &header, &shape, fields, model);
     }
