@@ -4,7 +4,7 @@
 enum { GROWTH = 2 };
 // Simplifying costs a frame nothing, so it starts at this fraction of the work that pays for a
 // pass.
-enum { SIMPLIFYING_DIVISOR = 3 };
+enum { SIMPLIFYING_DIVISOR = 8 };
 
 static Quest quest_of(const Passes *passes, const Frustum *frustum) {
     return (Quest){passes->snapshot, frustum, passes->pickable_only,

@@ -9,7 +9,7 @@ typedef struct {
     double slice_work, pixel_work;
 } Pace;
 
-static const Pace SOFTWARE_PACE = {30e3, 120e3, 1.0 / 6};
+static const Pace SOFTWARE_PACE = {80e3, 120e3, 1.0 / 6};
 static const Pace HARDWARE_PACE = {500e3, 10e6, 1.0 / 10};
 #define ANTIALIASING_WORK 2
 
