@@ -1,7 +1,6 @@
 #include "formats/reader/archive.h"
 
 #include <string.h>
-#include <zip.h>
 
 #include "formats/reader/sandbox.h"
 
@@ -95,6 +94,16 @@ static bool unpack_all(Archive *archive, const char *name, Source *source, Error
     return true;
 }
 
+zip_t *archive_open(GBytes *file, zip_error_t *problem) {
+    zip_source_t *bytes = zip_source_buffer_create(g_bytes_get_data(file, NULL),
+                                                   g_bytes_get_size(file), false, problem);
+    zip_t *zip = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, problem) : NULL;
+    if (!zip) {
+        zip_source_free(bytes);
+    }
+    return zip;
+}
+
 bool archive_unpack(Source *source, size_t index, Model *model, Error *error) {
     SourceFile file = source->files.items[index];
     if (g_bytes_get_size(file.bytes) == 0) {
@@ -102,15 +111,11 @@ bool archive_unpack(Source *source, size_t index, Model *model, Error *error) {
     }
     zip_error_t problem;
     zip_error_init(&problem);
-    zip_source_t *bytes = zip_source_buffer_create(g_bytes_get_data(file.bytes, NULL),
-                                                   g_bytes_get_size(file.bytes), 0, &problem);
-    Archive archive = {bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &problem) : NULL, model};
+    Archive archive = {archive_open(file.bytes, &problem), model};
     bool ok =
         archive.zip ? unpack_all(&archive, file.name, source, error) : fail_as_zip(&problem, error);
     if (archive.zip) {
         zip_discard(archive.zip);
-    } else {
-        zip_source_free(bytes);
     }
     zip_error_fini(&problem);
     return ok;

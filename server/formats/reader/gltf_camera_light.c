@@ -5,8 +5,6 @@
 #include "base/json_writer.h"
 #include "formats/reader/gltf.h"
 
-#define NARROWEST_CONE_DEGREES 0.01
-
 // False if the camera could show nothing.
 static bool put_lens(Part camera, GString *fields) {
     const char *type = part_string(camera, "type", "");
@@ -39,11 +37,8 @@ void gltf_add_camera(Gltf *gltf, Part camera, size_t parent) {
 }
 
 static void put_cone(Part spot, GString *fields) {
-    double outer = part_number(spot, "outerConeAngle", M_PI / 4) / radians(1);
-    double inner = part_number(spot, "innerConeAngle", 0) / radians(1);
-    outer = CLAMP(outer, NARROWEST_CONE_DEGREES, 90);
-    json_put_number(fields, "inner_angle", CLAMP(inner, 0, outer));
-    json_put_number(fields, "outer_angle", outer);
+    fields_put_cone(fields, part_number(spot, "innerConeAngle", 0) / radians(1),
+                    part_number(spot, "outerConeAngle", M_PI / 4) / radians(1));
 }
 
 void gltf_add_light(Gltf *gltf, Part light, size_t parent) {

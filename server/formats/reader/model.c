@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/message.h"
 #include "formats/exchange.h"
+#include "geometry/math3d.h"
 #include "image/image.h"
 
 enum { MOST_WARNINGS = 100 };
@@ -198,6 +199,13 @@ void fields_append(GString *fields, const GString *more) {
 void fields_put_color(GString *fields, const char *key, const double rgb[3]) {
     double clamped[3] = {CLAMP(rgb[0], 0, 1), CLAMP(rgb[1], 0, 1), CLAMP(rgb[2], 0, 1)};
     json_put_numbers(fields, key, clamped, 3);
+}
+
+void fields_put_cone(GString *fields, double inner_degrees, double outer_degrees) {
+    const double narrowest = 0.01;
+    double outer = lesser(90, greater(narrowest, outer_degrees));
+    json_put_number(fields, "inner_angle", lesser(outer, greater(0, inner_degrees)));
+    json_put_number(fields, "outer_angle", outer);
 }
 
 void fields_put_material_name(GString *fields, const char *name) {

@@ -54,5 +54,7 @@ bool model_write(Model *model, const char *main, int fd);
 void fields_append(GString *fields, const GString *more);
 // Writes an sRGB colour, clamped to what the server accepts.
 void fields_put_color(GString *fields, const char *key, const double rgb[3]);
+// Writes a spot light's angles from its axis, clamped likewise.
+void fields_put_cone(GString *fields, double inner_degrees, double outer_degrees);
 // Records the name of the material that the appearance came from, if it has one.
 void fields_put_material_name(GString *fields, const char *name);

@@ -8,8 +8,6 @@
 #include "formats/reader/assimp/conversion.h"
 #include "formats/reader/placing.h"
 
-#define NARROWEST_CONE_DEGREES 0.01
-
 Affine conversion_aim(Vec3 eye, Vec3 forward, Vec3 up) {
     Vec3 back = vec3_unit(vec3_scale(forward, -1));
     if (!(vec3_length(back) > 0)) {
@@ -68,11 +66,8 @@ static Falloff fit_falloff(const struct aiLight *light, double distance) {
 }
 
 static void put_cone(const struct aiLight *light, GString *fields) {
-    double outer = greater(NARROWEST_CONE_DEGREES, light->mAngleOuterCone / radians(2));
-    outer = lesser(90, outer);
-    json_put_number(fields, "outer_angle", outer);
-    json_put_number(fields, "inner_angle",
-                    lesser(outer, greater(0, light->mAngleInnerCone / radians(2))));
+    fields_put_cone(fields, light->mAngleInnerCone / radians(2),
+                    light->mAngleOuterCone / radians(2));
 }
 
 static const char *kind_of(const struct aiLight *light, const char *name, Model *model) {

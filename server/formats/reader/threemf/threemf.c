@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "formats/reader/archive.h"
 #include "formats/reader/placing.h"
 #include "formats/reader/readers.h"
 #include "formats/reader/xml.h"
@@ -232,11 +233,8 @@ static bool add_build(ThreeMf *package, const char *file_name, Error *error) {
 static zip_t *open_archive(GBytes *file, Error *error) {
     zip_error_t cause;
     zip_error_init(&cause);
-    zip_source_t *bytes = zip_source_buffer_create(g_bytes_get_data(file, NULL),
-                                                   g_bytes_get_size(file), false, &cause);
-    zip_t *archive = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &cause) : NULL;
+    zip_t *archive = archive_open(file, &cause);
     if (!archive) {
-        zip_source_free(bytes);
         error_set(error, ERROR_INVALID, "the file is cut short, or is not 3MF: %s",
                   zip_error_strerror(&cause));
     }
