@@ -28,6 +28,8 @@ enum {
     LIMIT_SIMPLIFIED_LEVELS = 16,
     LIMIT_PICK_RADIUS = 256,
     LIMIT_IMAGE_SIDE = 16384,
+    LIMIT_FOCAL_PIXELS = 1000000000,
+    LIMIT_OFFSET_PIXELS = 1000000, // of a principal point; beyond it, floats blur whole pixels
     LIMIT_IMPORTS_AT_ONCE = 2,
     LIMIT_UNAUTHENTICATED_BYTES = 64 << 10,
 };

@@ -61,6 +61,8 @@ void value_retain(const Field *field, const Value *value) {
         g_ref_string_acquire(text);
     } else if (field->kind == FIELD_MATRIX) {
         g_rc_box_acquire(value->matrix);
+    } else if (field->kind == FIELD_LENS) {
+        g_rc_box_acquire(value->intrinsics);
     } else if (field->kind == FIELD_FILES) {
         g_atomic_rc_box_acquire(value->bundle);
     } else if (field->kind == FIELD_PALETTE) {
@@ -82,6 +84,8 @@ void value_release(const Field *field, const Value *value) {
         g_ref_string_release(text);
     } else if (field->kind == FIELD_MATRIX) {
         g_rc_box_release(value->matrix);
+    } else if (field->kind == FIELD_LENS) {
+        g_rc_box_release(value->intrinsics);
     } else if (field->kind == FIELD_FILES) {
         bundle_release(value->bundle);
     } else if (field->kind == FIELD_PALETTE) {

@@ -4,6 +4,7 @@
 
 #include "base/json_text.h"
 #include "base/list.h"
+#include "geometry/intrinsics.h"
 #include "geometry/math3d.h"
 #include "resource/font.h"
 #include "resource/material.h"
@@ -24,6 +25,7 @@ typedef enum {
     FIELD_ROTATION, // numbers: a quaternion
     FIELD_SCALE,    // numbers, three
     FIELD_MATRIX,   // matrix
+    FIELD_LENS,     // intrinsics
     FIELD_POINTS,   // array: any numbers, `size` to a group
     FIELD_COLORS,   // array: fractions, which u8 gives in 255ths, `size` to a group
     FIELD_INDICES,  // array: unsigned integers
@@ -56,8 +58,9 @@ typedef union {
         double rgb[3];
         const char *spelling; // a GRefString, SPELLED_IN_HEX, or NULL if it was written as numbers
     } color;
-    char *text;     // a GRefString
-    Affine *matrix; // a GRcBox
+    char *text;             // a GRefString
+    Affine *matrix;         // a GRcBox
+    Intrinsics *intrinsics; // a GRcBox
     Array *array;
     Texture *texture;
     Asset *asset;

@@ -79,6 +79,7 @@ GPtrArray *wire_fields_named(JsonText name, Error *error);
 // For wire_read_value: the kinds that have files of their own.
 bool wire_read_rotation(const Field *field, JsonText text, double quaternion[4], Error *error);
 bool wire_read_matrix(const Field *field, JsonText text, Affine *matrix, Error *error);
+Intrinsics *wire_read_intrinsics(const Field *field, JsonText text, Error *error);
 Array *wire_read_array(const WireSource *source, const Field *field, JsonText text, Error *error);
 Texture *wire_read_texture(const WireSource *source, const Field *field, JsonText text,
                            Error *error);

@@ -150,6 +150,9 @@ bool wire_read_value(const WireSource *source, const Field *field, JsonText text
         return read_scale(field, text, value->numbers, error);
     case FIELD_MATRIX:
         return read_matrix(field, text, value, error);
+    case FIELD_LENS:
+        value->intrinsics = wire_read_intrinsics(field, text, error);
+        return value->intrinsics != NULL;
     case FIELD_POINTS:
     case FIELD_COLORS:
     case FIELD_INDICES:

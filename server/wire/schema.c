@@ -20,6 +20,7 @@ static const struct {
     [FIELD_ROTATION] = {"rotation", .schema = "Rotation"},
     [FIELD_SCALE] = {"scale", .schema = "Scale"},
     [FIELD_MATRIX] = {"matrix", .schema = "Transform"},
+    [FIELD_LENS] = {"intrinsics", .schema = "Intrinsics"},
     [FIELD_POINTS] = {"points", .schema = "Array"},
     [FIELD_COLORS] = {"colors", .schema = "Array"},
     [FIELD_INDICES] = {"indices", .schema = "Array"},
@@ -165,4 +166,5 @@ void schema_write_tables(GString *out) {
     write_ops(out);
     write_object(out, "TextureObject", "An image, and how to sample it.", TEXTURE_KEYS, NULL);
     write_object(out, "Track", "Keyframes on one field of one node.", TRACK_KEYS, NULL);
+    write_object(out, "Intrinsics", "A pinhole camera's calibration.", INTRINSICS_KEYS, NULL);
 }

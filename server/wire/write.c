@@ -91,6 +91,9 @@ void wire_write_value(GString *out, const char *key, const Field *field, const V
     case FIELD_MATRIX:
         wire_write_matrix(out, key, value->matrix);
         break;
+    case FIELD_LENS:
+        wire_write_intrinsics(out, key, value->intrinsics);
+        break;
     case FIELD_POINTS:
     case FIELD_COLORS:
     case FIELD_INDICES:

@@ -12,6 +12,7 @@ void wire_write_matrix(GString *out, const char *key, const Affine *matrix);
 // [min, max], or null if it is empty.
 void wire_write_box(GString *out, const char *key, const Box *box);
 
+void wire_write_intrinsics(GString *out, const char *key, const Intrinsics *intrinsics);
 void wire_write_texture(GString *out, const char *key, const Texture *texture);
 void wire_write_asset(GString *out, const char *key, const Asset *asset);
 void wire_write_array(GString *out, const char *key, const Array *array);
@@ -21,4 +22,4 @@ void wire_write_ids(GString *out, const char *key, const GPtrArray *ids);
 void wire_write_tracks(GString *out, const char *key, const Tracks *tracks);
 
 // The keys of the objects among those values, for their schemas.
-extern const FieldTable TEXTURE_KEYS, TRACK_KEYS;
+extern const FieldTable TEXTURE_KEYS, TRACK_KEYS, INTRINSICS_KEYS;
