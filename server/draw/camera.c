@@ -8,6 +8,10 @@
 #define FIT_MARGIN 1.12
 
 static Affine pose_of(const Viewpoint *viewpoint) {
+    const Vec3 *given = viewpoint->axes;
+    if (vec3_dot(given[0], given[0]) > 0) {
+        return (Affine){{given[0], given[1], given[2]}, viewpoint->position};
+    }
     Vec3 back = vec3_unit(vec3_sub(viewpoint->position, viewpoint->target));
     Vec3 right = vec3_cross(vec3_unit(viewpoint->up), back);
     if (vec3_length(right) < 1e-9) {
@@ -40,7 +44,17 @@ static void choose_depths(Camera *camera, const Viewpoint *viewpoint, const Box 
                        : power_of_two_above(lesser(distance, camera->far)) * NEAR_FRACTION;
 }
 
+static Intrinsics intrinsics_of(const Viewpoint *viewpoint, int width, int height) {
+    if (viewpoint_has_intrinsics(viewpoint)) {
+        return intrinsics_fitted(&viewpoint->intrinsics, width, height);
+    }
+    double seen =
+        viewpoint->orthographic ? viewpoint->height : 2 * tan(radians(viewpoint->fov) / 2);
+    return (Intrinsics){height / seen, height / seen, (width - 1) / 2.0, (height - 1) / 2.0};
+}
+
 Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, int height) {
+    Intrinsics lens = intrinsics_of(viewpoint, width, height);
     Camera camera = {
         .pose = pose_of(viewpoint),
         .target = viewpoint->target,
@@ -49,18 +63,40 @@ Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, in
         .height = height,
         .orthographic = viewpoint->orthographic,
         .endless = !viewpoint->orthographic && !(viewpoint->far > 0),
-        .half_height =
-            viewpoint->orthographic ? viewpoint->height / 2 : tan(radians(viewpoint->fov) / 2),
+        .fx = lens.fx,
+        .fy = lens.fy,
+        .cx = lens.cx,
+        .cy = lens.cy,
     };
-    camera.half_width = camera.half_height * width / height;
     choose_depths(&camera, viewpoint, contents);
     return camera;
 }
 
+Camera camera_resized(const Camera *camera, int width, int height) {
+    double wider = (double)width / camera->width, taller = (double)height / camera->height;
+    Camera resized = *camera;
+    resized.width = width;
+    resized.height = height;
+    resized.fx *= wider;
+    resized.fy *= taller;
+    // The picture's corner stays, which is half a pixel before the first centre.
+    resized.cx = camera->cx * wider + (wider - 1) / 2;
+    resized.cy = camera->cy * taller + (taller - 1) / 2;
+    return resized;
+}
+
+Camera camera_shifted(const Camera *camera, double dx, double dy) {
+    Camera shifted = *camera;
+    shifted.cx -= dx;
+    shifted.cy -= dy;
+    return shifted;
+}
+
 bool camera_draws_alike(const Camera *a, const Camera *b) {
     return affine_equal(&a->pose, &b->pose) && a->width == b->width && a->height == b->height &&
-           a->orthographic == b->orthographic && a->half_height == b->half_height &&
-           a->near == b->near && a->endless == b->endless && (a->endless || a->far == b->far);
+           a->orthographic == b->orthographic && a->fx == b->fx && a->fy == b->fy &&
+           a->cx == b->cx && a->cy == b->cy && a->near == b->near && a->endless == b->endless &&
+           (a->endless || a->far == b->far);
 }
 
 void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect) {
@@ -97,8 +133,7 @@ void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect) {
 }
 
 Ray camera_ray(const Camera *camera, double x, double y) {
-    Vec3 across = VEC3(((x + 0.5) / camera->width * 2 - 1) * camera->half_width,
-                       (1 - (y + 0.5) / camera->height * 2) * camera->half_height, 0);
+    Vec3 across = camera_across(camera, x, y);
     if (camera->orthographic) {
         return (Ray){affine_point(&camera->pose, across), vec3_scale(camera->pose.axes[2], -1),
                      camera->near, camera->far};
@@ -118,13 +153,20 @@ void camera_matrices(const Camera *camera, double view[16], double projection[16
 
     double near = camera->near, far = camera->far;
     memset(projection, 0, 16 * sizeof *projection);
-    projection[0] = 1 / camera->half_width;
-    projection[5] = 1 / camera->half_height;
+    projection[0] = 2 * camera->fx / camera->width;
+    projection[5] = 2 * camera->fy / camera->height;
+    // The line of sight, in device coordinates. Taking it from 0 gives no negative zero.
+    double x = (2 * camera->cx + 1) / camera->width - 1,
+           y = 1 - (2 * camera->cy + 1) / camera->height;
     if (camera->orthographic) {
+        projection[12] = x;
+        projection[13] = y;
         projection[10] = 2 / (near - far);
         projection[14] = (far + near) / (near - far);
         projection[15] = 1;
     } else {
+        projection[8] = 0 - x;
+        projection[9] = 0 - y;
         projection[10] = (far + near) / (near - far);
         projection[11] = -1;
         projection[14] = 2 * far * near / (near - far);
@@ -132,17 +174,15 @@ void camera_matrices(const Camera *camera, double view[16], double projection[16
 }
 
 Vec3 camera_project(const Camera *camera, Vec3 seen) {
-    double pixel = camera_pixel_size(camera) * (camera->orthographic ? 1 : -seen.z);
-    return VEC3(seen.x / pixel + (camera->width - 1) / 2.0,
-                (camera->height - 1) / 2.0 - seen.y / pixel, -seen.z);
+    double depth = camera->orthographic ? 1 : -seen.z;
+    return VEC3(camera->cx + camera->fx * seen.x / depth, camera->cy - camera->fy * seen.y / depth,
+                -seen.z);
 }
 
 Window camera_window(const Camera *camera, Region region, double margin) {
-    double pixel = camera_pixel_size(camera);
-    return (Window){
-        .left = (region.x - margin) * pixel - camera->half_width,
-        .right = (region.x + region.width + margin) * pixel - camera->half_width,
-        .bottom = camera->half_height - (region.y + region.height + margin) * pixel,
-        .top = camera->half_height - (region.y - margin) * pixel,
-    };
+    double reach = margin + 0.5; // from the centres of the outermost pixels
+    Vec3 first = camera_across(camera, region.x - reach, region.y - reach);
+    Vec3 last = camera_across(camera, region.x + region.width - 1 + reach,
+                              region.y + region.height - 1 + reach);
+    return (Window){.left = first.x, .right = last.x, .bottom = last.y, .top = first.y};
 }

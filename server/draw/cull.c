@@ -24,6 +24,13 @@ double stroke_reach(const Item *item) {
                 : STROKE_REACH;
 }
 
+// Away from the line of sight, a step in depth also moves a point across the picture.
+static double finest_length(const Camera *camera) {
+    Vec3 middle = camera_across(camera, (camera->width - 1) / 2.0, (camera->height - 1) / 2.0);
+    double slant = camera->orthographic ? 1 : sqrt(1 + vec3_dot(middle, middle));
+    return 1 / (greater(camera->fx, camera->fy) * slant);
+}
+
 Frustum frustum_new(const Camera *camera, Window window) {
     return (Frustum){
         .camera = camera,
@@ -34,6 +41,7 @@ Frustum frustum_new(const Camera *camera, Window window) {
                    plane_from_view(camera, VEC3(0, 0, -1), -camera->near),
                    plane_from_view(camera, VEC3(0, 0, 1), camera->far)},
         .pixel_size = camera_pixel_size(camera),
+        .finest = finest_length(camera),
     };
 }
 

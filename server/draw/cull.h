@@ -30,6 +30,7 @@ typedef struct {
     const Camera *camera;
     Plane planes[PLANE_COUNT]; // the sides, then near and far
     double pixel_size;
+    double finest; // a length that spans about a pixel at most, whichever way it lies
 } Frustum;
 
 Frustum frustum_new(const Camera *camera, Window window);

@@ -186,9 +186,11 @@ static uint64_t major_key(const Entry *entry) {
 
 static float covered_pixels(const DrawList *list, const Box *bounds, float depth) {
     Vec3 size = box_size(bounds);
-    double pixel = camera_pixel_size(&list->camera) * (list->camera.orthographic ? 1 : depth);
+    const Camera *camera = &list->camera;
+    double pixel_area =
+        (camera->orthographic ? 1 : (double)depth * depth) / (camera->fx * camera->fy);
     double mean_side = (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
-    return (float)lesser((double)region_area(list->region), mean_side / (pixel * pixel));
+    return (float)lesser((double)region_area(list->region), mean_side / pixel_area);
 }
 
 void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster) {

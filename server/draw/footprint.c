@@ -12,11 +12,10 @@ Footprint footprint_of_box(const Camera *camera, const Box *box, const Affine *w
     Footprint footprint = {{INFINITY, INFINITY, INFINITY, INFINITY},
                            {-INFINITY, -INFINITY, -INFINITY, -INFINITY},
                            INFINITY};
-    double pixel = camera_pixel_size(camera);
     for (int i = 0; i < 8; i++) {
-        double scale = 1 / (camera->orthographic ? pixel : pixel * -corners[i].z);
-        double x = (camera->width - 1) / 2.0 + corners[i].x * scale;
-        double y = (camera->height - 1) / 2.0 - corners[i].y * scale;
+        double scale = camera->orthographic ? 1 : 1 / -corners[i].z;
+        double x = camera->cx + camera->fx * corners[i].x * scale;
+        double y = camera->cy - camera->fy * corners[i].y * scale;
         const double along[] = {x, y, x + y, x - y};
         for (int axis = 0; axis < FOOTPRINT_AXES; axis++) {
             footprint.low[axis] = lesser(footprint.low[axis], along[axis]);
@@ -31,10 +30,11 @@ Footprint footprint_of_sphere(const Camera *camera, Vec3 center, double radius) 
     Vec3 seen = camera_point(camera, center);
     double depth = -seen.z, squared = radius * radius, clearance = depth * depth - squared;
     Footprint footprint = {.depth = depth - radius};
-    double x = (camera->width - 1) / 2.0, y = (camera->height - 1) / 2.0;
-    const double middle[] = {x, y, x + y, x - y}, length2[] = {1, 1, 2, 2};
-    const double along[] = {seen.x, -seen.y, seen.x - seen.y, seen.x + seen.y};
-    double scale = 1 / (camera_pixel_size(camera) * (camera->orthographic ? 1 : clearance));
+    double cx = camera->cx, cy = camera->cy, x = camera->fx * seen.x, y = -camera->fy * seen.y;
+    double fx2 = camera->fx * camera->fx, fy2 = camera->fy * camera->fy;
+    const double middle[] = {cx, cy, cx + cy, cx - cy}, along[] = {x, y, x + y, x - y};
+    const double length2[] = {fx2, fy2, fx2 + fy2, fx2 + fy2};
+    double scale = camera->orthographic ? 1 : 1 / clearance;
     for (int axis = 0; footprint.depth > 0 && axis < FOOTPRINT_AXES; axis++) {
         // The two planes through the eye that touch it.
         double mean = camera->orthographic ? along[axis] : along[axis] * depth;

@@ -149,7 +149,7 @@ static Descent descent_new(Quest *quest, const Placed *placed, const Detail *det
         item->geometry->mesh.topology == TOPOLOGY_POINTS ? point_spacing(placed) : STRAY_PIXELS;
     Descent descent = {quest, placed, detail, .offset = 1,
                        .allowance =
-                           pixels * quest->frustum->pixel_size / largest_stretch(&placed->world)};
+                           pixels * quest->frustum->finest / largest_stretch(&placed->world)};
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
         descent.textured |= appearance->textures[slot] != NULL;
     }

@@ -192,9 +192,9 @@ static Verdict try_shape(void *data, const Placed *placed) {
 
 bool query_nearby(const Nearby *nearby, Hit *hit) {
     const Camera *camera = nearby->camera;
-    double x = (nearby->x + 0.5) * camera_pixel_size(camera) - camera->half_width;
-    double y = camera->half_height - (nearby->y + 0.5) * camera_pixel_size(camera);
-    Search search = {nearby, frustum_new(camera, (Window){x, x, y, y}), .gap = nearby->radius};
+    Vec3 at = camera_across(camera, nearby->x, nearby->y);
+    Search search = {nearby, frustum_new(camera, (Window){at.x, at.x, at.y, at.y}),
+                     .gap = nearby->radius};
     unsigned faces = faces_of_layer(nearby->on_top);
     unsigned strokes = nearby->on_top ? TRAIT_ON_TOP_STROKES : TRAIT_STROKES;
     visit_drawn(nearby->snapshot->root,

@@ -30,7 +30,7 @@ ViewBlock view_block(const DrawList *list) {
         .top_left = {(float)window.left, (float)window.top},
         .half_viewport = {(float)list->tile.width / 2 + VIEWPORT_MARGIN,
                           (float)list->tile.height / 2 + VIEWPORT_MARGIN},
-        .pixel_size = (float)camera_pixel_size(camera),
+        .pixel_size = {(float)(1 / camera->fx), (float)(1 / camera->fy)},
         .near = (float)camera->near,
         .far = (float)camera->far,
     };

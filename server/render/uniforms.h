@@ -17,7 +17,7 @@ typedef struct {
     mat4 projection; // with depth reversed, and upside down, so that rows are read back top first
     float up[3], exposure;
     float top_left[2], half_viewport[2];
-    float pixel_size, near, far;
+    float pixel_size[2], near, far;
 } ViewBlock;
 
 typedef struct {

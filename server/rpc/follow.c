@@ -15,6 +15,12 @@ static void set_camera(ViewSettings *settings, CameraChoice *camera) {
     settings->viewpoint_generation = 0;
 }
 
+// The caller releases it.
+static CameraChoice *camera_to_follow(const OpenView *open) {
+    const ViewSettings *settings = view_settings(open->view);
+    return camera_choice_for_others(settings->camera, settings->width, settings->height);
+}
+
 static void take_latest_camera(const Server *server, const Document *document, const char *actor,
                                ViewSettings *settings) {
     const Member *member = room_member(server, document, actor);
@@ -29,7 +35,8 @@ static void take_latest_camera(const Server *server, const Document *document, c
             if (open->document == document && open->aimed > latest &&
                 strcmp(session->actor, actor) == 0) {
                 latest = open->aimed;
-                set_camera(settings, view_settings(open->view)->camera);
+                g_autoptr(CameraChoice) camera = camera_to_follow(open);
+                set_camera(settings, camera);
             }
         }
     }
@@ -64,7 +71,8 @@ void follow_update(const Call *call, OpenView *open) {
         g_queue_push_tail_link(&call->server->followers, &open->among_followers);
     } else if (call_names(call, PARAM_CAMERA.name)) {
         open->aimed = g_get_monotonic_time();
-        follow_lead(call->session, open->document, view_settings(open->view)->camera);
+        g_autoptr(CameraChoice) camera = camera_to_follow(open);
+        follow_lead(call->session, open->document, camera);
     }
 }
 

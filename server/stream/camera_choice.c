@@ -20,6 +20,15 @@ void camera_choice_release(CameraChoice *choice) {
     }
 }
 
+CameraChoice *camera_choice_for_others(CameraChoice *choice, int width, int height) {
+    if (!choice || !viewpoint_has_intrinsics(&choice->viewpoint)) {
+        return choice ? g_rc_box_acquire(choice) : NULL;
+    }
+    CameraChoice sized = {choice->kind, choice->viewpoint}; // with intrinsics, it names no nodes
+    sized.viewpoint.intrinsics = intrinsics_fitted(&choice->viewpoint.intrinsics, width, height);
+    return g_rc_box_dup(sizeof sized, &sized);
+}
+
 static Verdict seek_camera(void *found, const Record *record, size_t depth) {
     if (depth > 0 && !record_is_active(record)) {
         return VISIT_PRUNE;
@@ -83,7 +92,19 @@ bool camera_choice_check(const CameraChoice *choice, const Flats *flats, Error *
     return true;
 }
 
-// The target and the up are chosen so that a client can go on to orbit from here.
+// Chooses a target and an up, so that a client can go on to orbit from the viewpoint's position.
+static void aim(Viewpoint *viewpoint, Vec3 forward, Vec3 up, const Snapshot *snapshot) {
+    Vec3 eye = viewpoint->position;
+    bool level = fabs(vec3_dot(vec3_cross(forward, up), snapshot->up)) < 1e-9 &&
+                 vec3_dot(up, snapshot->up) > 1e-3;
+    Box bounds = snapshot_bounds(snapshot);
+    double depth = vec3_dot(vec3_sub(box_center(&bounds), eye), forward);
+    double least = box_is_empty(&bounds) ? 1 : vec3_length(box_size(&bounds)) / 100;
+    least = greater(least > 0 ? least : 1, vec3_length(eye) * 1e-6);
+    viewpoint->target = vec3_along(eye, forward, greater(least, depth));
+    viewpoint->up = level ? snapshot->up : up;
+}
+
 static Viewpoint from_node(const CameraNode *camera, const Snapshot *snapshot) {
     const FieldSet *fields = camera->fields;
     Affine world = camera->world;
@@ -93,22 +114,18 @@ static Viewpoint from_node(const CameraNode *camera, const Snapshot *snapshot) {
         up = VEC3(0, 1, 0);
         world.origin = vec3_length(world.origin) < INFINITY ? world.origin : VEC3(0, 0, 0);
     }
-    bool level = fabs(vec3_dot(vec3_cross(forward, up), snapshot->up)) < 1e-9 &&
-                 vec3_dot(up, snapshot->up) > 1e-3;
-    Box bounds = snapshot_bounds(snapshot);
-    double depth = vec3_dot(vec3_sub(box_center(&bounds), world.origin), forward);
-    double least = box_is_empty(&bounds) ? 1 : vec3_length(box_size(&bounds)) / 100;
-    least = greater(least > 0 ? least : 1, vec3_length(world.origin) * 1e-6);
-    return (Viewpoint){
+    const Intrinsics *intrinsics = camera_node_intrinsics(fields);
+    Viewpoint viewpoint = {
         .position = world.origin,
-        .target = vec3_along(world.origin, forward, greater(least, depth)),
-        .up = level ? snapshot->up : up,
         .orthographic = field_value(fields, CAMERA_PROJECTION)->choice == PROJECTION_ORTHOGRAPHIC,
         .fov = field_value(fields, CAMERA_FOV)->number,
         .height = field_value(fields, CAMERA_HEIGHT)->number,
         .near = field_value(fields, CAMERA_NEAR)->number,
         .far = field_value(fields, CAMERA_FAR)->number,
+        .intrinsics = intrinsics ? *intrinsics : (Intrinsics){0},
     };
+    aim(&viewpoint, forward, up, snapshot);
+    return viewpoint;
 }
 
 // Nodes that draw nothing stand for all that is shown.
@@ -123,7 +140,9 @@ static Viewpoint from_choice(const CameraChoice *choice, Flat *flat, const Snaps
                              double aspect) {
     Viewpoint viewpoint = choice->viewpoint;
     viewpoint.up = vec3_length(viewpoint.up) > 0 ? viewpoint.up : snapshot->up;
-    if (choice->kind == CAMERA_FITS) {
+    if (choice->kind == CAMERA_IS_POSED) {
+        aim(&viewpoint, vec3_scale(viewpoint.axes[2], -1), viewpoint.axes[1], snapshot);
+    } else if (choice->kind == CAMERA_FITS) {
         if (vec3_length(vec3_sub(viewpoint.position, viewpoint.target)) == 0) {
             // From the front, a little to the right and above.
             viewpoint.position = snapshot->up.z > 0 ? VEC3(0.55, -1, 0.45) : VEC3(0.55, 0.45, 1);

@@ -4,18 +4,24 @@
 #include "draw/camera.h"
 #include "flat/find.h"
 
-typedef enum { CAMERA_LOOKS_AT, CAMERA_IS_NODE, CAMERA_FITS } CameraKind;
+typedef enum { CAMERA_LOOKS_AT, CAMERA_IS_NODE, CAMERA_FITS, CAMERA_IS_POSED } CameraKind;
 
 // A GRcBox, immutable once filled.
 typedef struct {
     CameraKind kind;
     // A zero `up` follows the root's. One that fits keeps only the line of sight, and chooses one
-    // if the position is the target. Unused with a node.
+    // if the position is the target. One that is posed has axes, and no target or up. Unused with a
+    // node.
     Viewpoint viewpoint;
     NodeRefs nodes; // the camera node, or what to fit; none fits all that is shown
 } CameraChoice;
 
 void camera_choice_release(CameraChoice *choice);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CameraChoice, camera_choice_release)
+
+// A new reference to a choice that shows, in a view of any size, what this one does in a view of
+// the given size. NULL stays NULL.
+CameraChoice *camera_choice_for_others(CameraChoice *choice, int width, int height);
 
 typedef struct {
     Flat *shown, *whole; // the same, unless the view has its own root

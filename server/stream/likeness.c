@@ -4,16 +4,17 @@
 
 #include "stream/view_settings.h"
 
-enum { LENS_NUMBERS = 14 };
+enum { LENS_NUMBERS = 28 };
 
-static void numbers_of(const Viewpoint *v, double numbers[LENS_NUMBERS]) {
-    for (int axis = 0; axis < 3; axis++) {
-        numbers[axis] = v->position.at[axis];
-        numbers[3 + axis] = v->target.at[axis];
-        numbers[6 + axis] = v->up.at[axis];
-    }
-    const double rest[] = {v->orthographic, v->fov, v->height, v->near, v->far};
-    memcpy(numbers + 9, rest, sizeof rest);
+static void numbers_of(const ViewSettings *settings, double numbers[LENS_NUMBERS]) {
+    const Viewpoint *v = &settings->camera->viewpoint;
+    const Vec3 vectors[] = {v->position, v->target, v->up, v->axes[0], v->axes[1], v->axes[2]};
+    Intrinsics lens = intrinsics_fitted(&v->intrinsics, settings->width, settings->height);
+    const double rest[] = {v->orthographic, v->fov,  v->height, v->near, v->far,
+                           v->opengl_axes,  lens.fx, lens.fy,   lens.cx, lens.cy};
+    G_STATIC_ASSERT(sizeof vectors + sizeof rest == LENS_NUMBERS * sizeof(double));
+    memcpy(numbers, vectors, sizeof vectors);
+    memcpy(numbers + LENS_NUMBERS - G_N_ELEMENTS(rest), rest, sizeof rest);
 }
 
 static bool same_numbers(const double *a, const double *b, size_t count) {
@@ -42,13 +43,14 @@ static bool same_refs(const NodeRefs *a, const NodeRefs *b) {
     return same || a == b;
 }
 
-static bool same_camera(const CameraChoice *a, const CameraChoice *b) {
+static bool same_camera(const ViewSettings *one, const ViewSettings *other) {
+    const CameraChoice *a = one->camera, *b = other->camera;
     if (a == b || !a || !b) {
         return a == b;
     }
     double first[LENS_NUMBERS], second[LENS_NUMBERS];
-    numbers_of(&a->viewpoint, first);
-    numbers_of(&b->viewpoint, second);
+    numbers_of(one, first);
+    numbers_of(other, second);
     return a->kind == b->kind && same_numbers(first, second, LENS_NUMBERS) &&
            same_refs(&a->nodes, &b->nodes);
 }
@@ -73,6 +75,8 @@ static Content content_of(const FieldSet *set, size_t index) {
                          value->list->len * sizeof(double)};
     case FIELD_MATRIX:
         return (Content){value->matrix, sizeof *value->matrix};
+    case FIELD_LENS:
+        return (Content){value->intrinsics, sizeof *value->intrinsics};
     default:
         return (Content){value,
                          field_set_wide(set) & FIELD_BIT(index) ? sizeof(Value) : sizeof(double)};
@@ -105,9 +109,8 @@ static bool same_overrides(const Overrides *a, const Overrides *b) {
 bool view_settings_show_alike(const ViewSettings *a, const ViewSettings *b) {
     return a->flats.shown == b->flats.shown && a->flats.whole == b->flats.whole &&
            a->width == b->width && a->height == b->height && a->backdrop == b->backdrop &&
-           same_numbers(a->background.at, b->background.at, 3) &&
-           same_camera(a->camera, b->camera) && same_refs(a->only, b->only) &&
-           same_overrides(a->overrides, b->overrides);
+           same_numbers(a->background.at, b->background.at, 3) && same_camera(a, b) &&
+           same_refs(a->only, b->only) && same_overrides(a->overrides, b->overrides);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -153,7 +156,7 @@ guint view_settings_hash(const ViewSettings *settings) {
     hash = mix_words(mix(hash, (uint64_t)settings->height), settings->background.at, 3);
     if (settings->camera) {
         double numbers[LENS_NUMBERS];
-        numbers_of(&settings->camera->viewpoint, numbers);
+        numbers_of(settings, numbers);
         hash = mix_refs(mix_words(hash, numbers, LENS_NUMBERS), &settings->camera->nodes);
     }
     for (size_t i = 0; settings->overrides && i < settings->overrides->count; i++) {

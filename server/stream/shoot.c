@@ -105,10 +105,8 @@ static PictureRequest request_for(const Shoot *shoot, const Slot *slot) {
     }
     int step = first->choice.step;
     if (step > 0) {
-        Box contents = snapshot_bounds(request.snapshot);
-        request.camera = camera_new(&shoot->look.shot.viewpoint, &contents,
-                                    scaled_side(request.camera.width, step),
-                                    scaled_side(request.camera.height, step));
+        request.camera = camera_resized(&request.camera, scaled_side(request.camera.width, step),
+                                        scaled_side(request.camera.height, step));
     }
     return request;
 }

@@ -91,7 +91,8 @@ Look view_settings_look(ViewSettings *settings, Moment moment) {
         settings->varied = snapshot_with_entry_overrides(flat, settings->overrides, settings->only);
     }
     // Any other camera may depend on the nodes as they are overridden.
-    bool fixed_camera = settings->camera && settings->camera->kind == CAMERA_LOOKS_AT;
+    bool fixed_camera = settings->camera && (settings->camera->kind == CAMERA_LOOKS_AT ||
+                                             settings->camera->kind == CAMERA_IS_POSED);
     uint64_t generation = flat_generation(settings->flats.whole);
     bool aimed = settings->viewpoint_generation == generation;
     Trial trial =

@@ -61,7 +61,8 @@ function nextCamera(r, last) {
   }
   const direction = r.numbers(3, -1);
   const distance = r.of([6, 45, 45]);
-  const lens = r.oneIn(4) ? { projection: "orthographic", height: 40 } : {};
+  const intrinsics = { fx: r.between(90, 300), fy: r.between(90, 300), cx: r.between(-20, 220), cy: r.between(-20, 170) };
+  const lens = r.of([{ projection: "orthographic", height: 40 }, { intrinsics }, {}]);
   const depths = r.oneIn(4) ? { near: distance - 5, far: distance + 15 } : {};
   return { position: direction.map((c) => (c * distance) / Math.hypot(...direction)), target: r.numbers(3, -2), ...lens, ...depths };
 }

@@ -151,6 +151,42 @@ static void a_window_is_its_region_with_a_margin(void **state) {
     assert_near(window.bottom, -7, 1e-9);
 }
 
+static Camera off_centre(bool orthographic) {
+    Viewpoint viewpoint = slanting(orthographic);
+    viewpoint.intrinsics = orthographic ? (Intrinsics){0} : (Intrinsics){90, 60, -20.5, 31.25};
+    return camera_new(&viewpoint, &CONTENTS, 200, 100);
+}
+
+static void assert_same_ray(Ray a, Ray b) {
+    assert_at(a.origin, b.origin);
+    assert_at(a.direction, b.direction);
+    assert_true(fabs(a.near - b.near) <= 1e-9 * a.near && fabs(a.far - b.far) <= 1e-9 * a.far);
+}
+
+static void a_resized_camera_keeps_the_corners_of_its_picture(void **state) {
+    (void)state;
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        Camera camera = off_centre(orthographic), small = camera_resized(&camera, 66, 34);
+        assert_true(small.width == 66 && small.height == 34);
+        assert_same_ray(camera_ray(&small, -0.5, -0.5), camera_ray(&camera, -0.5, -0.5));
+        assert_same_ray(camera_ray(&small, 65.5, 33.5), camera_ray(&camera, 199.5, 99.5));
+        Camera same = camera_resized(&camera, 200, 100);
+        assert_true(camera_draws_alike(&same, &camera));
+    }
+}
+
+static void a_shifted_camera_samples_beside_the_centres(void **state) {
+    (void)state;
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        Camera camera = off_centre(orthographic), shifted = camera_shifted(&camera, 0.25, -0.375);
+        Ray ray = camera_ray(&camera, 49.75, 24.125);
+        assert_same_ray(camera_ray(&shifted, 49.5, 24.5), ray);
+        Vec3 seen = project(&shifted, vec3_along(ray.origin, ray.direction, 5));
+        assert_at(VEC3(seen.x, seen.y, 0), VEC3(-0.5, 0.5, 0));
+        assert_false(camera_draws_alike(&shifted, &camera));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_pass_through_the_centres_of_pixels),
@@ -161,6 +197,8 @@ int main(void) {
         cmocka_unit_test(a_fitted_box_fills_the_picture_from_the_same_direction),
         cmocka_unit_test(fitting_to_a_point_or_nothing_keeps_the_eye_off_the_target),
         cmocka_unit_test(a_window_is_its_region_with_a_margin),
+        cmocka_unit_test(a_resized_camera_keeps_the_corners_of_its_picture),
+        cmocka_unit_test(a_shifted_camera_samples_beside_the_centres),
     };
     return cmocka_run_group_tests_name("camera", tests, NULL, NULL);
 }

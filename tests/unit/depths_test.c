@@ -98,6 +98,10 @@ static void all_that_shows_is_let_through_and_most_else_is_not(void **state G_GN
                                .height = 24,
                                .near = NEAR,
                                .far = FAR};
+        if (buffer % 3 == 1) {
+            double fx = HEIGHT * (buffer % 2 ? 0.5 : 1.5);
+            viewpoint.intrinsics = (Intrinsics){fx, HEIGHT, WIDTH * 0.3, HEIGHT * 0.8};
+        }
         seen->camera = camera_new(&viewpoint, &cube, WIDTH, HEIGHT);
         fill(seen, random);
         Depths *depths = depths_of(seen);

@@ -78,6 +78,7 @@ static const Sample SAMPLES[] = {
      "'matrices':[0,0,1,0,0,1,0,0,-1,0,0,0,0,3,0,1],'positions':null,'colors':null|"
      "'matrices':null,'positions':[],'colors':null"},
     {" camera ", "fov", 2, "30|60"},
+    {" camera ", "intrinsics", 2, "{'fx':9,'fy':8,'cx':7,'cy':6}|{'fx':1,'fy':2,'cx':3,'cy':4}"},
     {" light ", "global", 2, "true|false|false"},
     {" light ", "on", 5, BOOLEANS},
     {" light ", "kind", 2, "'directional'|'point'|'spot'|'ambient'"},

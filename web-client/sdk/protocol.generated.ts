@@ -113,10 +113,14 @@ export type Outputs = ("color" | "id")[];
 
 export type Tag = number | string;
 
+/** With opencv, the default, a camera looks down +Z with +Y down; with opengl, down -Z with +Y up. */
+export type CameraAxes = "opencv" | "opengl";
+
 export type CameraChoice = {
   position: Vector3;
   target: Vector3;
   height?: number;
+  intrinsics?: Intrinsics;
   up?: Vector3;
   projection?: "perspective" | "orthographic";
   fov?: number;
@@ -130,6 +134,12 @@ export type CameraChoice = {
   up?: Vector3;
   projection?: "perspective" | "orthographic";
   fov?: number;
+  near?: number;
+  far?: number;
+} | {
+  intrinsics: Intrinsics;
+  pose: Transform;
+  axes?: CameraAxes;
   near?: number;
   far?: number;
 };
@@ -146,6 +156,9 @@ export type Camera = {
   far: number;
   view_matrix: Matrix;
   projection_matrix: Matrix;
+  intrinsics?: Intrinsics;
+  pose?: Matrix;
+  axes?: CameraAxes;
 };
 
 export type Anchor = {
@@ -667,6 +680,8 @@ export type CameraFields = Pick<GroupFields, "name" | "visible" | "pickable" | "
   near?: number;
   /** Nothing farther is seen. Automatic by default. */
   far?: number;
+  /** For perspective, in place of fov: {fx, fy, cx, cy} in pixels. With the width and height that those are for, they are scaled to a view of any size. */
+  intrinsics?: Intrinsics;
 };
 
 /** A source of light, once for each visible path to it. */
@@ -1086,6 +1101,22 @@ export type Track = {
   in_tangents?: ArrayValue;
   /** The same on leaving. Give both or neither. */
   out_tangents?: ArrayValue;
+};
+
+/** A pinhole camera's calibration. */
+export type Intrinsics = {
+  /** The focal length, in widths of a pixel. */
+  fx: number;
+  /** The focal length, in heights of a pixel. */
+  fy: number;
+  /** The principal point, in pixels right of the first column's centre. */
+  cx: number;
+  /** The principal point, in pixels below the top row's centre. */
+  cy: number;
+  /** Of the picture that the numbers are for. By default, the view's. */
+  width?: number;
+  /** With width. The numbers are scaled to a view's own height. */
+  height?: number;
 };
 
 export interface FieldsByType {

@@ -22,9 +22,25 @@ static void put_orthographic(GString *out, const Stop *stop, double scene_size) 
     json_put_number(out, "zfar", far > 0 ? far : 2 * (near + scene_size));
 }
 
+static void put_field_of_view(GString *out, const Stop *stop) {
+    const Intrinsics *given = camera_node_intrinsics(stop->fields);
+    if (!given) {
+        json_put_number(out, "yfov", radians(number_in(stop, CAMERA_FOV)));
+        return;
+    }
+    Intrinsics lens = *given;
+    if (lens.height == 0) {
+        // A real camera's principal point is near the middle of its picture.
+        lens.width = greater(1, fabs(2 * lens.cx + 1));
+        lens.height = greater(1, fabs(2 * lens.cy + 1));
+    }
+    json_put_number(out, "yfov", radians(intrinsics_fov(&lens)));
+    json_put_number(out, "aspectRatio", lens.width / lens.fx / (lens.height / lens.fy));
+}
+
 static void put_perspective(GString *out, const Stop *stop, double scene_size) {
     double near = number_in(stop, CAMERA_NEAR), far = number_in(stop, CAMERA_FAR);
-    json_put_number(out, "yfov", radians(number_in(stop, CAMERA_FOV)));
+    put_field_of_view(out, stop);
     json_put_number(out, "znear",
                     near > 0 ? near
                              : NEAR_SHARE * (far > 0 ? lesser(far, scene_size) : scene_size));

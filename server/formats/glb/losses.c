@@ -1,6 +1,7 @@
 #include "formats/glb/losses.h"
 
 #include "scene/deformation.h"
+#include "scene/nodes/camera.h"
 #include "scene/nodes/light.h"
 #include "scene/nodes/root.h"
 
@@ -85,6 +86,8 @@ void losses_of_record(Losses *losses, const Record *record) {
     }
     lose_if(deformation_is_present(record->fields), losses, LOSS_DEFORMATION, id);
     lose_if(type == &TYPE_LIGHT_OFF, losses, LOSS_SCOPE, id);
+    lose_if(type == &TYPE_CAMERA && camera_node_intrinsics(record->fields), losses, LOSS_INTRINSICS,
+            id);
     lose_if(type == &TYPE_ANCHOR, losses, LOSS_ANCHOR, id);
     lose_if(type == &TYPE_SOUND, losses, LOSS_SOUND, id);
 }

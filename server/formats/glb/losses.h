@@ -17,6 +17,7 @@
     X(LOSS_ON_TOP, "on_top is left out")                                                           \
     X(LOSS_SCOPE, "lights that shine on a part of the scene will shine on all of it")              \
     X(LOSS_DECAY, "lights get a decay of 2, matched at one distance")                              \
+    X(LOSS_INTRINSICS, "cameras with intrinsics become centred ones with square pixels")           \
     X(LOSS_ANCHOR, "the links of anchors are left out")                                            \
     X(LOSS_SOUND, "sounds are left out")                                                           \
     X(LOSS_TRACKS, "tracks on fields other than translation, rotation and scale are left out")     \

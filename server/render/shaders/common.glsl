@@ -23,7 +23,7 @@ layout(std140, binding = 0) uniform View {
     float exposure;
     vec2 top_left; // of the tile, at a depth of 1 unless orthographic
     vec2 half_viewport;
-    float pixel_size;
+    vec2 pixel_size;
     float near, far;
 } view;
 
@@ -61,8 +61,8 @@ layout(std140, binding = 2) uniform Lighting {
 // pixel, which costs more than the lighting itself, so with CARRIED these come as flat varyings.
 const int CARRIED_LIGHTS = 3;
 struct Constants {
-    vec2 top_left;
-    float pixel_size, exposure;
+    vec2 top_left, pixel_size;
+    float exposure;
     vec3 up, ambient;
     float metallic, roughness;
     vec3 specular;

@@ -21,10 +21,11 @@ void main() {
     vec3 seen = vec3(dot(row_x, local), dot(row_y, local), dot(row_z, local));
 #if POINTS || LINES
     // A pixel's worth towards the eye, so that a stroke shows on the face that it lies in.
+    float pixel_size = max(view.pixel_size.x, view.pixel_size.y);
 #if ORTHOGRAPHIC
-    seen.z = min(seen.z + view.pixel_size, max(seen.z, -view.near));
+    seen.z = min(seen.z + pixel_size, max(seen.z, -view.near));
 #else
-    seen *= 1.0 - min(view.pixel_size, 0.01);
+    seen *= 1.0 - min(pixel_size, 0.01);
 #endif
 #endif
     // The projection's other elements are zero, and a CPU would multiply by them all the same.

@@ -83,7 +83,7 @@ static void send_frame(void *owner, const Frame *frame) {
         write_part(json, &frame->parts[i]);
     }
     json_close_array(json);
-    settings_write_shot(json, "camera", &frame->shot);
+    settings_write_frame_shot(json, "camera", &frame->shot);
     write_timing(json, frame);
     notification_send(open->session, json, frame->attachment);
 }

@@ -12,7 +12,16 @@ const Field CAMERA_FIELDS[] = {
      .automatic = true},
     {"far", FIELD_NUMBER, "Nothing farther is seen. Automatic by default.", RANGE_POSITIVE,
      .automatic = true},
+    {"intrinsics", FIELD_LENS,
+     "For perspective, in place of fov: {fx, fy, cx, cy} in pixels. With the width and height that "
+     "those are for, they are scaled to a view of any size."},
 };
+
+const Intrinsics *camera_node_intrinsics(const FieldSet *fields) {
+    return field_value(fields, CAMERA_PROJECTION)->choice == PROJECTION_PERSPECTIVE
+               ? field_value(fields, CAMERA_INTRINSICS)->intrinsics
+               : NULL;
+}
 
 bool camera_check_depths(double near, double far, Error *error) {
     return far == 0 || near < far ||
