@@ -11,7 +11,8 @@ typedef struct {
     uint64_t placement; // of the entries that carry some of those lights, else 0
     const Material *material;
     uint8_t topology, vertex_format, cull, alpha_mode;
-    uint16_t mirrored, on_top;
+    uint8_t mirrored, on_top;
+    uint16_t layers;
 } StateKey;
 
 typedef struct {
@@ -35,9 +36,9 @@ typedef struct {
 struct ListBuilder {
     const Snapshot *snapshot;
     DrawList list;
-    Identities *identities; // NULL unless it is a list of ids
-    GHashTable *states;     // a set that owns them
-    GHashTable *lightings;  // a set of the first State that had each
+    Purpose purpose;
+    GHashTable *states;    // a set that owns them
+    GHashTable *lightings; // a set of the first State that had each
     const State *latest;
     LIST(Entry) entries;
     LIST(SortEntry) order;
@@ -78,6 +79,7 @@ static void find_lighting(ListBuilder *builder, State *state, const Affine *fram
 
 static const State *add_state(ListBuilder *builder, const StateKey *key, const Affine *frames) {
     State *state = g_new0(State, 1);
+    const Appearance *appearance = &key->material->appearance;
     state->key = *key;
     state->state = (DrawState){
         .material = key->material,
@@ -89,6 +91,9 @@ static const State *add_state(ListBuilder *builder, const StateKey *key, const A
         .two_layers = key->topology == TOPOLOGY_TRIANGLES && key->alpha_mode == ALPHA_BLEND &&
                       key->cull == CULL_NONE,
         .on_top = key->on_top,
+        .layers = (Layers)key->layers,
+        .alpha_cutoff = appearance->alpha_mode == ALPHA_MASK ? (float)appearance->alpha_cutoff
+                                                             : builder->purpose.least_alpha,
     };
     find_lighting(builder, state, frames);
     g_hash_table_add(builder->states, state);
@@ -105,11 +110,11 @@ static uint64_t placement_of(const Placed *placed) {
     return placement;
 }
 
-static const State *find_state(ListBuilder *builder, const Placed *placed) {
+static const State *find_state(ListBuilder *builder, const Placed *placed, Layers layers) {
     const Item *item = placed->item;
     const Mesh *mesh = &item->geometry->mesh;
     bool faces = mesh->topology == TOPOLOGY_TRIANGLES;
-    bool lit = faces && !builder->identities && item->material->appearance.shading != SHADING_UNLIT;
+    bool lit = faces && layers & WITH_COLOR && item->material->appearance.shading != SHADING_UNLIT;
     const StateKey key = {
         .material = item->material,
         .lights = lit ? item->lights : NULL,
@@ -117,10 +122,11 @@ static const State *find_state(ListBuilder *builder, const Placed *placed) {
         .topology = mesh->topology,
         .vertex_format = vertex_format_of(mesh),
         .cull = faces ? item->cull : CULL_NONE,
-        .alpha_mode = builder->identities && item->alpha_mode == ALPHA_BLEND ? ALPHA_OPAQUE
-                                                                             : item->alpha_mode,
+        .alpha_mode = item->alpha_mode == ALPHA_BLEND && !(layers & WITH_COLOR) ? ALPHA_MASK
+                                                                                : item->alpha_mode,
         .mirrored = faces && affine_determinant(&placed->world) < 0,
         .on_top = item->on_top,
+        .layers = layers,
     };
     // Neighbours in the tree mostly look alike.
     if (!builder->latest || !same_state(builder->latest, &key)) {
@@ -173,11 +179,13 @@ static uint64_t minor_key(const Placed *placed, const State *state, float depth)
     return ordered_bits(measure) >> 16 << 32 | placed_hash(placed->item, &placed->trail) >> 32;
 }
 
-static uint64_t major_key(const Entry *entry) {
+static uint64_t major_key(const DrawList *list, const Entry *entry) {
     uint64_t layer = (uint64_t)entry->state->key.on_top << 63;
     if (entry->state->key.alpha_mode == ALPHA_BLEND) {
         return layer | UINT64_C(1) << 62 | ordered_bits(-entry->depth);
     }
+    // The data of blended shapes follow all colours, since they hide what is behind them.
+    layer |= entry->state->key.layers != list->layers ? UINT64_C(3) << 61 : 0;
     // A quarter of an octave of depth: coarse enough for the instances of a mesh to stay together.
     uint64_t band = ordered_bits(entry->depth) >> 21;
     uint64_t piece = (entry->piece.page << 18 ^ entry->piece.first_index) % (1 << 29);
@@ -193,10 +201,11 @@ static float covered_pixels(const DrawList *list, const Box *bounds, float depth
     return (float)lesser((double)region_area(list->region), mean_side / pixel_area);
 }
 
-void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster) {
+static void add_entry(ListBuilder *builder, const Placed *placed, const Cluster *cluster,
+                      Layers layers) {
     const Camera *camera = &builder->list.camera;
     Geometry *geometry = placed->item->geometry;
-    const State *state = find_state(builder, placed);
+    const State *state = find_state(builder, placed, layers);
     Piece piece =
         cluster ? cluster->piece
                 : (Piece){DETAIL_NONE, 0, (uint32_t)(geometry->elements * geometry->mesh.topology)};
@@ -206,17 +215,26 @@ void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster 
                      : placed->bounds;
     float depth = to_float(-camera_point(camera, box_center(&bounds)).z);
     Instance instance = instance_of(placed, camera, state->state.mirrored);
-    if (builder->identities) {
-        list_push(builder->identities, (Identity){placed->item, placed->trail});
-        instance.color[0] = (float)(builder->identities->count & UINT16_MAX);
-        instance.color[1] = (float)(builder->identities->count >> 16);
+    Identities *identities = layers & WITH_ID ? builder->purpose.identities : NULL;
+    if (identities) {
+        list_push(identities, (Identity){placed->item, placed->trail});
     }
+    instance.id = identities ? (uint32_t)identities->count : 1;
     uint64_t key = minor_key(placed, state, depth);
     bool is_sequel = state->state.two_layers && cluster && builder->order.count > 0 &&
                      list_last(&builder->order)->key == key;
     list_push(&builder->order, (SortEntry){key, builder->entries.count});
     list_push(&builder->entries, (Entry){instance, depth, is_sequel, state, geometry, piece,
                                          covered_pixels(&builder->list, &bounds, depth)});
+}
+
+void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster) {
+    Layers layers = builder->list.layers;
+    if (placed->item->alpha_mode == ALPHA_BLEND && layers & WITH_COLOR && layers != WITH_COLOR) {
+        add_entry(builder, placed, cluster, WITH_COLOR);
+        layers &= ~WITH_COLOR;
+    }
+    add_entry(builder, placed, cluster, layers);
 }
 
 // Masks and strokes follow the solid faces, which then hide some of their costlier pixels.
@@ -229,7 +247,8 @@ static int compare_states(const void *first, const void *second) {
                      (uint64_t)(TOPOLOGY_TRIANGLES - key->topology) << 8 | key->alpha_mode;
         keys[i][1] = key->material->order;
         keys[i][2] = state->lighting_order;
-        keys[i][3] = (uint64_t)key->vertex_format << 16 | (uint64_t)key->cull << 8 | key->mirrored;
+        keys[i][3] = (uint64_t)key->layers << 24 | (uint64_t)key->vertex_format << 16 |
+                     (uint64_t)key->cull << 8 | key->mirrored;
     }
     for (int i = 0; i < 4; i++) {
         if (keys[0][i] != keys[1][i]) {
@@ -294,7 +313,7 @@ static void emit_in_order(DrawList *list, const Entry *entries, const SortEntry 
 }
 
 ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Region tile,
-                              Region region, Identities *identities) {
+                              Region region, const Purpose *purpose) {
     ListBuilder builder = {
         snapshot,
         {
@@ -302,11 +321,11 @@ ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Re
             .tile = tile,
             .region = region,
             .studio = snapshot->studio,
-            .ids = identities != NULL,
+            .layers = purpose->layers,
             .up = camera_direction(camera, snapshot->up),
             .exposure = snapshot->exposure,
         },
-        identities,
+        *purpose,
         g_hash_table_new_full(hash_state, same_state, g_free, NULL),
         g_hash_table_new(hash_lighting, same_lighting),
     };
@@ -318,7 +337,7 @@ DrawList list_builder_finish(ListBuilder *builder) {
     rank_states(builder);
     sort_by_key(builder->order.items, builder->order.count);
     LIST_EACH (place, &builder->order) {
-        place->key = major_key(&builder->entries.items[place->index]);
+        place->key = major_key(&list, &builder->entries.items[place->index]);
     }
     sort_by_key(builder->order.items, builder->order.count);
 

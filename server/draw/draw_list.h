@@ -5,14 +5,16 @@
 #pragma once
 
 #include "draw/camera.h"
+#include "draw/layers.h"
 #include "flat/visit.h"
 
 typedef struct {
     float rows[3][4]; // from the mesh's space to the camera's
-    float color[4];   // linear, and then opacity; in a list of ids, the number's two halves first
+    float color[4];   // linear, and then opacity
     // Multiplies the cofactors of `rows`, to keep normals outward and within a float's range.
     float normal_scale;
     float side; // in a two_layers batch: -1 shows back faces only, and 1 front faces
+    uint32_t id;
 } Instance;
 
 typedef struct {
@@ -49,7 +51,9 @@ typedef struct {
     bool mirrored; // its front faces wind the other way
     // Each item comes twice, so that the far side of a see-through shape is drawn before its near.
     bool two_layers;
-    bool on_top; // these come last, and nothing before them hides them
+    bool on_top;   // these come last, and nothing before them hides them
+    Layers layers; // those of the list's that it draws
+    float alpha_cutoff;
 } DrawState;
 
 typedef struct {
@@ -63,7 +67,7 @@ typedef struct {
     Region tile;   // what the framebuffer stands for; the projection depends on it
     Region region; // the part of that which is drawn
     bool studio;   // surfaces also reflect the built-in environment
-    bool ids;      // each pixel is to be a number, in place of a colour
+    Layers layers;
     Vec3 up;
     double exposure;
 
@@ -76,10 +80,18 @@ typedef struct {
 
 typedef struct ListBuilder ListBuilder;
 
-// With `identities`, nothing is blended, and each instance is drawn as its number, counting from 1,
-// among those, which it adds to.
+// What a list is drawn for.
+typedef struct {
+    Layers layers; // with none, only the depth buffer is drawn
+    // It gains each instance, whose id is its number there, counting from 1. If it is NULL, every
+    // id is 1.
+    Identities *identities;
+    // Only colours blend. In all else, a blended surface is solid where its alpha reaches this.
+    float least_alpha;
+} Purpose;
+
 ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Region tile,
-                              Region region, Identities *identities);
+                              Region region, const Purpose *purpose);
 
 // Adds the whole of an instance, or one cluster of its detail.
 void list_builder_add(ListBuilder *builder, const Placed *placed, const Cluster *cluster);

@@ -32,7 +32,7 @@ DrawList passes_next(Passes *passes, const Depths *depths) {
     bool is_only = is_first && fits_one_pass(passes, &frustum);
     Quest quest = quest_of(passes, &frustum);
     quest.builder = list_builder_new(passes->snapshot, passes->camera, passes->tile, passes->region,
-                                     passes->identities);
+                                     &passes->purpose);
     if (is_only) {
         passes->is_finished = select_all(&quest);
     } else {

@@ -12,8 +12,8 @@ typedef struct {
     const Snapshot *snapshot;
     const Camera *camera;
     Region tile, region;
+    Purpose purpose;
     bool pickable_only;
-    Identities *identities; // for a picture of ids
 
     // For a moving picture.
     Pool *pool;

@@ -42,20 +42,10 @@ typedef struct {
     bool lacks_memory;
 } Writer;
 
-static void divide_by_alpha(uint8_t *into, const uint8_t *row, int width) {
-    memcpy(into, row, (size_t)width * 4);
-    for (uint8_t *pixel = into; pixel < into + (size_t)width * 4; pixel += 4) {
-        unsigned alpha = pixel[3];
-        for (int i = 0; alpha > 0 && alpha < UINT8_MAX && i < 3; i++) {
-            pixel[i] = (uint8_t)MIN((pixel[i] * 255U + alpha / 2) / alpha, 255U);
-        }
-    }
-}
-
 static void read_row(const Writer *writer, int y, uint8_t *into, uint8_t **buffer) {
     const uint8_t *row = inset_rows(writer->picture, y, 1, buffer);
     if (writer->transparent) {
-        divide_by_alpha(into, row, writer->picture->width);
+        pixels_divide_by_alpha(into, row, writer->picture->width);
     } else {
         ARGBToRGB24(row, 0, into, 0, writer->picture->width, 1); // drops every fourth byte
     }

@@ -23,3 +23,13 @@ const uint8_t *inset_rows(const Inset *inset, int top, int count, uint8_t **buff
     }
     return rows;
 }
+
+void pixels_divide_by_alpha(uint8_t *into, const uint8_t *row, int width) {
+    memcpy(into, row, (size_t)width * 4);
+    for (uint8_t *pixel = into; pixel < into + (size_t)width * 4; pixel += 4) {
+        unsigned alpha = pixel[3];
+        for (int i = 0; alpha > 0 && alpha < UINT8_MAX && i < 3; i++) {
+            pixel[i] = (uint8_t)MIN((pixel[i] * 255U + alpha / 2) / alpha, 255U);
+        }
+    }
+}

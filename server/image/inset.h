@@ -13,3 +13,6 @@ typedef struct {
 // Whole rows of the picture. They may be put together in `*buffer`, which starts as NULL, serves
 // for later calls with no more rows, and is the caller's to g_free.
 const uint8_t *inset_rows(const Inset *inset, int top, int count, uint8_t **buffer);
+
+// Copies a row whose colours are multiplied by their alpha, so that they are not.
+void pixels_divide_by_alpha(uint8_t *into, const uint8_t *row, int width);

@@ -59,6 +59,7 @@ Painter *painter_new(Copies *copies, bool software) {
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_GEQUAL);
+    glClearDepth(0);
     glEnable(GL_PROGRAM_POINT_SIZE);
     glDisable(GL_DITHER);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
@@ -224,6 +225,13 @@ static void set_switch(GLenum capability, bool on) {
     }
 }
 
+static void allow_layers(const DrawList *list, Layers layers) {
+    for (Layer layer = 0; list->layers != WITH_COLOR && layer < LAYER_COUNT; layer++) {
+        bool on = layers & 1 << layer;
+        glColorMaski(layer, on, on, on, on);
+    }
+}
+
 static void set_raster_state(const DrawState *state) {
     set_switch(GL_CULL_FACE, state->cull != CULL_NONE);
     glCullFace(state->cull == CULL_FRONT ? GL_FRONT : GL_BACK);
@@ -268,10 +276,12 @@ static size_t draw_batches(Painter *painter, const Job *job) {
         }
         bind_inputs(painter, job, &batch->state, &job->bindings.items[i]);
         set_raster_state(&batch->state);
+        allow_layers(list, batch->state.layers);
         calls += draw_batch(painter, job, batch);
     }
     vertex_arrays_unbind(&painter->arrays);
-    // Clearing obeys it too.
+    // Clearing obeys these too.
+    allow_layers(list, UINT8_MAX);
     glDepthMask(GL_TRUE);
     return calls;
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/embedded.h"
 #include "draw/cull.h"
+#include "render/compile.h"
 
 // Member, and its name in the shaders.
 #define FEATURE_TABLE(X)                                                                           \
@@ -23,7 +23,7 @@
     X(own_ambient, OWN_AMBIENT)                                                                    \
     X(glows, GLOWS)                                                                                \
     X(fog, FOG)                                                                                    \
-    X(ids, IDS)                                                                                    \
+    X(layers, LAYERS)                                                                              \
     X(carried, CARRIED)                                                                            \
     X(studio, STUDIO)                                                                              \
     X(first_lights, FIRST_LIGHTS)                                                                  \
@@ -48,8 +48,9 @@ static bool carrying_pays(const DrawList *list) {
 }
 
 static Shading shading_of(const DrawState *state) {
-    return state->topology == TOPOLOGY_TRIANGLES ? (Shading)state->material->appearance.shading
-                                                 : SHADING_UNLIT;
+    return state->topology == TOPOLOGY_TRIANGLES && state->layers & WITH_COLOR
+               ? (Shading)state->material->appearance.shading
+               : SHADING_UNLIT;
 }
 
 static bool is_black(const double color[3]) {
@@ -59,7 +60,8 @@ static bool is_black(const double color[3]) {
 const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
     const Appearance *appearance = &state->material->appearance;
     Shading shading = shading_of(state);
-    bool read = slot == TEXTURE_COLOR                ? true
+    bool read = slot == TEXTURE_COLOR
+                    ? state->layers & WITH_COLOR || state->alpha_mode == ALPHA_MASK
                 : slot == TEXTURE_METALLIC_ROUGHNESS ? shading == SHADING_PBR
                                                      : shading != SHADING_UNLIT;
     const Texture *texture = read ? appearance->textures[slot] : NULL;
@@ -69,31 +71,25 @@ const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
 
 static Features features_of(const DrawList *list, const DrawState *state, bool software) {
     const Appearance *appearance = &state->material->appearance;
+    bool colored = state->layers & WITH_COLOR;
     Features features = {
         .topology = state->topology,
         .shading = shading_of(state),
         .alpha_mode = state->alpha_mode,
-        .vertex_colors = (state->vertex_format & VERTEX_COLOR) != 0,
+        .layers = state->layers,
+        .vertex_colors = colored && state->vertex_format & VERTEX_COLOR,
         .vertex_opacities =
             state->vertex_format & VERTEX_OPACITY && state->alpha_mode != ALPHA_OPAQUE,
         .orthographic = list->camera.orthographic,
         .two_layers = state->two_layers,
         .round_ends =
             state->topology == TOPOLOGY_LINES && line_has_round_ends(appearance->line_width),
-        .fog = (uint8_t)appearance->fog.mode,
+        .fog = colored ? (uint8_t)appearance->fog.mode : FOG_NONE,
     };
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
         const Texture *texture = texture_in_use(state, slot);
         features.maps |= texture ? 1 << slot : 0;
         features.second_uv_maps |= texture && texture->sampling.uv_set ? 1 << slot : 0;
-    }
-    if (list->ids) {
-        features.ids = true;
-        features.shading = SHADING_UNLIT;
-        features.maps &= state->alpha_mode == ALPHA_MASK ? 1 << TEXTURE_COLOR : 0;
-        features.second_uv_maps &= features.maps;
-        features.vertex_colors = false;
-        features.fog = FOG_NONE;
     }
     if (features.shading == SHADING_UNLIT) {
         return features;
@@ -113,7 +109,7 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
 }
 
 static char *preamble_of(const Features *features) {
-    GString *text = g_string_new("#version 450 core\n");
+    GString *text = g_string_new(NULL);
 #define FEATURE_DEFINITION(member, name)                                                           \
     g_string_append_printf(text, "#define " #name " %d\n", features->member);
     FEATURE_TABLE(FEATURE_DEFINITION)
@@ -121,51 +117,19 @@ static char *preamble_of(const Features *features) {
     return g_string_free(text, FALSE);
 }
 
-static const char *source_of(const char *name) {
-    return name ? embedded_find(name)->data : "";
-}
-
-// `library` may be NULL.
-static bool add_stage(GLuint program, GLenum stage, const char *preamble, const char *library,
-                      const char *entry, Error *error) {
-    const char *sources[] = {preamble, source_of("shaders/common.glsl"), source_of(library),
-                             source_of(entry)};
-    GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, G_N_ELEMENTS(sources), sources, NULL);
-    glCompileShader(shader);
-    GLint compiled = 0;
-    char log[sizeof error->message] = "";
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    glGetShaderInfoLog(shader, sizeof log, NULL, log);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-    return compiled || fail(error, ERROR_INTERNAL, "the driver refuses %s: %s", entry, log);
-}
-
-static bool link_stages(GLuint program, Error *error) {
-    glLinkProgram(program);
-    GLint linked = 0;
-    char log[sizeof error->message] = "";
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    glGetProgramInfoLog(program, sizeof log, NULL, log);
-    return linked || fail(error, ERROR_INTERNAL, "the driver cannot link the shaders: %s", log);
-}
-
 static GLuint build(const Features *features, Error *error) {
     g_autofree char *preamble = preamble_of(features);
-    const char *lighting = features->shading == SHADING_UNLIT ? NULL : "shaders/lighting.glsl";
-    GLuint program = glCreateProgram();
-    if (add_stage(program, GL_VERTEX_SHADER, preamble, NULL, "shaders/vertex.glsl", error) &&
-        (features->topology != TOPOLOGY_LINES ||
-         add_stage(program, GL_GEOMETRY_SHADER, preamble, NULL, "shaders/widen_lines.glsl",
-                   error)) &&
-        add_stage(program, GL_FRAGMENT_SHADER, preamble, lighting, "shaders/fragment.glsl",
-                  error) &&
-        link_stages(program, error)) {
-        return program;
+    Stages stages = {.vertex = {"common", "vertex"}, .fragment = {"common", "layers", "data"}};
+    const char **next = stages.fragment + 3;
+    if (features->shading != SHADING_UNLIT) {
+        *next++ = "lighting";
     }
-    glDeleteProgram(program);
-    return 0;
+    *next = "fragment";
+    if (features->topology == TOPOLOGY_LINES) {
+        stages.geometry[0] = "common";
+        stages.geometry[1] = "widen_lines";
+    }
+    return compile_program(preamble, &stages, error);
 }
 
 static guint hash_features(const void *features) {

@@ -4,7 +4,7 @@
 
 #include "render/device.h"
 
-enum { MOST_SPARE = 8 };
+enum { MOST_SPARE = 16 };
 
 struct Readback {
     GLuint buffer;
@@ -58,7 +58,7 @@ static Readback *find_or_make(Readbacks *readbacks, size_t size, Error *error) {
     return readback;
 }
 
-Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, bool depths,
+Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, Layer layer,
                          Error *error) {
     Readback *readback = find_or_make(readbacks, region_area(area) * 4, error);
     if (!readback) {
@@ -66,8 +66,14 @@ Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, 
     }
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer);
-    glReadPixels(area.x, area.y, area.width, area.height, depths ? GL_DEPTH_COMPONENT : GL_RGBA,
-                 depths ? GL_FLOAT : GL_UNSIGNED_BYTE, NULL);
+    if (layer == DEPTH_BUFFER) {
+        glReadPixels(area.x, area.y, area.width, area.height, GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+    } else {
+        bool is_color = layer == LAYER_COLOR;
+        glReadBuffer(GL_COLOR_ATTACHMENT0 + layer);
+        glReadPixels(area.x, area.y, area.width, area.height, is_color ? GL_RGBA : GL_RED_INTEGER,
+                     is_color ? GL_UNSIGNED_BYTE : GL_UNSIGNED_INT, NULL);
+    }
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     readback->in_use = device_check("read a picture back", error);
     return readback->in_use ? readback : NULL;
@@ -78,5 +84,7 @@ uint8_t *readback_bytes(const Readback *readback) {
 }
 
 void readback_release(Readback *readback) {
-    readback->in_use = false;
+    if (readback) {
+        readback->in_use = false;
+    }
 }

@@ -5,6 +5,7 @@
 #include <epoxy/gl.h>
 
 #include "base/error.h"
+#include "draw/layers.h"
 #include "draw/region.h"
 
 typedef struct Readback Readback;
@@ -14,14 +15,17 @@ typedef struct {
     GList *all;
 } Readbacks;
 
-// Starts to read part of a framebuffer: its colours, or its depths as floats.
-Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, bool depths,
+// In place of a layer: the depth buffer, as floats.
+#define DEPTH_BUFFER LAYER_COUNT
+
+// Starts to read part of a framebuffer.
+Readback *readback_start(Readbacks *readbacks, GLuint framebuffer, Region area, Layer layer,
                          Error *error);
 
 // Once the device has passed a fence that was set after the start. They last until the release.
 uint8_t *readback_bytes(const Readback *readback);
 
-// Call from any thread.
+// Call from any thread. It accepts NULL.
 void readback_release(Readback *readback);
 
 // Frees the buffers that are not in use.

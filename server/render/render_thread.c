@@ -101,10 +101,17 @@ static void draw_slice(RenderThread *self, GList *link) {
 
 static void start_reading(RenderThread *self, Tile *tile) {
     int64_t start = g_get_monotonic_time();
-    tile->readback =
-        renderer_read(self->renderer, &tile->easel, tile->list, !tile->is_last, &tile->error);
+    unsigned wanted = tile->is_last ? tile->list->layers : 1U << DEPTH_BUFFER;
+    bool ok = true;
+    for (Layer layer = 0; ok && layer <= DEPTH_BUFFER; layer++) {
+        if (wanted & 1U << layer) {
+            tile->readbacks[layer] =
+                renderer_read(self->renderer, &tile->easel, tile->list, layer, &tile->error);
+            ok = tile->readbacks[layer] != NULL;
+        }
+    }
     tile->stall_ms += milliseconds_between(start, g_get_monotonic_time());
-    add_step(self, tile->readback ? STEP_READ : STEP_FAILURE, tile, start);
+    add_step(self, ok ? STEP_READ : STEP_FAILURE, tile, start);
 }
 
 static void charge(RenderThread *self, const Step *step) {
@@ -128,9 +135,10 @@ static void end_oldest_step(RenderThread *self) {
     if (step->kind == STEP_LAST_SLICE) {
         start_reading(self, tile);
     } else if (step->kind != STEP_SLICE) {
-        if (step->kind == STEP_FAILURE || tile->is_last) {
+        tile->failed = step->kind == STEP_FAILURE;
+        if (tile->failed || tile->is_last) {
             self->begun[tile->urgent] -= tile->easel.target != NULL;
-            renderer_put_away(self->renderer, &tile->easel);
+            target_release(g_steal_pointer(&tile->easel.target));
         }
         tile->finished(tile);
     }

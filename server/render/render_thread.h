@@ -9,16 +9,16 @@ typedef struct RenderThread RenderThread;
 // It is submitted once for each of its lists, and holds a framebuffer until the last.
 typedef struct Tile {
     const DrawList *list;
-    bool is_last; // then its colours are read back, and otherwise its depths
+    bool is_last; // then its layers are read back, and otherwise its depth buffer
     Canvas canvas;
     bool urgent;                  // it gets a larger share
     const atomic_bool *cancelled; // one that is not to go on is submitted again, with this set
     // Called on the render thread, once for each submission.
     void (*finished)(struct Tile *tile);
 
-    // What came of it. The owner releases `readback`, which is NULL if `error` says why; the tile
-    // is then over.
-    Readback *readback;
+    // What came of it. The owner releases the readbacks. One that has failed is over.
+    Readback *readbacks[DEPTH_BUFFER + 1];
+    bool failed;
     Error error;
     // These add up over submissions.
     RenderCost cost;

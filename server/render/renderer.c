@@ -77,8 +77,10 @@ static Region area_of(const DrawList *list) {
 static bool begin(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
                   Error *error) {
     renderer_collect(renderer);
-    easel->target = targets_take(&renderer->targets, list->tile.width, list->tile.height,
-                                 canvas->antialiased, error);
+    easel->target = targets_take(
+        &renderer->targets,
+        (TargetForm){list->tile.width, list->tile.height, list->layers, canvas->antialiased},
+        error);
     if (easel->target) {
         uint8_t background[4];
         canvas_background(canvas, background);
@@ -108,17 +110,10 @@ void renderer_resolve(const Easel *easel, const DrawList *list) {
     target_resolve(easel->target, area_of(list));
 }
 
-Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, bool depths,
+Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, Layer layer,
                         Error *error) {
-    return readback_start(&renderer->readbacks, easel->target->resolved, area_of(list), depths,
+    return readback_start(&renderer->readbacks, easel->target->resolved, area_of(list), layer,
                           error);
-}
-
-void renderer_put_away(Renderer *renderer, Easel *easel) {
-    if (easel->target) {
-        targets_give_back(&renderer->targets, easel->target);
-    }
-    *easel = (Easel){0};
 }
 
 void renderer_collect(Renderer *renderer) {
@@ -128,7 +123,7 @@ void renderer_collect(Renderer *renderer) {
 void renderer_trim(Renderer *renderer) {
     renderer_collect(renderer);
     painter_trim(renderer->painter);
-    targets_clear(&renderer->targets);
+    targets_trim(&renderer->targets);
     readbacks_trim(&renderer->readbacks);
     glFlush();
 }

@@ -40,11 +40,9 @@ bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const
                    RenderCost *cost, Error *error);
 // Call after the last slice of the last list.
 void renderer_resolve(const Easel *easel, const DrawList *list);
-// Starts to read the list's region: its depths, or its colours multiplied by alpha.
-Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, bool depths,
+// Starts to read a layer of the list's region. Colours are multiplied by alpha.
+Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, Layer layer,
                         Error *error);
-// Leaves the easel not begun.
-void renderer_put_away(Renderer *renderer, Easel *easel);
 
 // The device's pace, in the work of draw/selection.h: how much takes as long as one more pass.
 size_t renderer_pass_work(const Renderer *renderer);

@@ -6,48 +6,74 @@
 enum { SAMPLES = 4, MOST_KEPT = 16 };
 #define MOST_KEPT_BYTES (256 * MIB)
 
-static size_t bytes_of(const Target *target) {
-    return (size_t)target->width * (size_t)target->height *
-           (target->antialiased ? SAMPLES * 8 + 4 : 8);
+static size_t bytes_of(TargetForm form) {
+    return (size_t)form.width * (size_t)form.height * 4 *
+           (form.antialiased ? 2 * SAMPLES + 1 : 1 + __builtin_popcount(form.layers));
 }
 
-static void target_free(void *data) {
-    Target *target = data;
+static void target_free(Target *target) {
     glDeleteFramebuffers(2, (GLuint[]){target->drawn, target->resolved});
-    glDeleteRenderbuffers(G_N_ELEMENTS(target->renderbuffers), target->renderbuffers);
+    glDeleteRenderbuffers(G_N_ELEMENTS(target->samples), target->samples);
+    glDeleteTextures(LAYER_COUNT, target->layers);
+    glDeleteTextures(1, &target->depths);
     g_free(target);
 }
 
-static GLuint attach(const Target *target, GLuint framebuffer, GLenum place, GLenum format,
-                     GLsizei samples) {
+static GLuint attach_samples(const Target *target, GLenum place, GLenum format) {
     GLuint renderbuffer = 0;
     glCreateRenderbuffers(1, &renderbuffer);
-    glNamedRenderbufferStorageMultisample(renderbuffer, samples, format, target->width,
-                                          target->height);
-    glNamedFramebufferRenderbuffer(framebuffer, place, GL_RENDERBUFFER, renderbuffer);
+    glNamedRenderbufferStorageMultisample(renderbuffer, SAMPLES, format, target->form.width,
+                                          target->form.height);
+    glNamedFramebufferRenderbuffer(target->drawn, place, GL_RENDERBUFFER, renderbuffer);
     return renderbuffer;
+}
+
+static GLuint attach_texture(const Target *target, GLenum place, GLenum format) {
+    GLuint texture = 0;
+    glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+    glTextureStorage2D(texture, 1, format, target->form.width, target->form.height);
+    glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTextureParameteri(texture, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTextureParameteri(texture, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glNamedFramebufferTexture(target->resolved, place, texture, 0);
+    return texture;
+}
+
+static void attach_layers(Target *target) {
+    GLenum places[LAYER_COUNT] = {GL_NONE};
+    GLsizei count = 1;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if (target->form.layers & 1 << layer) {
+            places[layer] = GL_COLOR_ATTACHMENT0 + layer;
+            target->layers[layer] =
+                attach_texture(target, places[layer], layer == LAYER_COLOR ? GL_RGBA8 : GL_R32UI);
+            count = (GLsizei)layer + 1;
+        }
+    }
+    glNamedFramebufferDrawBuffers(target->resolved, count, places);
 }
 
 static bool is_complete(GLuint framebuffer) {
     return glCheckNamedFramebufferStatus(framebuffer, GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
 }
 
-static Target *target_new(const Target *wanted, Error *error) {
-    Target *target = g_memdup2(wanted, sizeof *wanted);
-    GLsizei samples = target->antialiased ? SAMPLES : 0;
-    GLuint *buffers = target->renderbuffers;
-    glCreateFramebuffers(1, &target->drawn);
-    buffers[0] = attach(target, target->drawn, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
-    buffers[1] = attach(target, target->drawn, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F, samples);
-    target->resolved = target->drawn;
-    if (target->antialiased) {
-        glCreateFramebuffers(1, &target->resolved);
-        buffers[2] = attach(target, target->resolved, GL_COLOR_ATTACHMENT0, GL_RGBA8, 0);
+static Target *target_new(TargetForm form, Error *error) {
+    Target *target = g_memdup2(&(Target){form}, sizeof *target);
+    glCreateFramebuffers(1, &target->resolved);
+    attach_layers(target);
+    if (form.antialiased) {
+        glCreateFramebuffers(1, &target->drawn);
+        target->samples[0] = attach_samples(target, GL_COLOR_ATTACHMENT0, GL_RGBA8);
+        target->samples[1] = attach_samples(target, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
+    } else {
+        target->drawn = target->resolved;
+        target->depths = attach_texture(target, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
     }
     bool ok = device_check("make a framebuffer", error) &&
               ((is_complete(target->drawn) && is_complete(target->resolved)) ||
-               fail(error, ERROR_LIMIT, "the device cannot make a %d x %d framebuffer",
-                    target->width, target->height));
+               fail(error, ERROR_LIMIT, "the device cannot make a %d x %d framebuffer", form.width,
+                    form.height));
     if (!ok) {
         target_free(target);
         return NULL;
@@ -55,36 +81,61 @@ static Target *target_new(const Target *wanted, Error *error) {
     return target;
 }
 
-static void make_room(Targets *targets, size_t bytes) {
-    for (GList *link = targets->head; link; link = link->next) {
-        bytes += bytes_of(link->data);
-    }
-    while (targets->length > 0 && (bytes > MOST_KEPT_BYTES || targets->length >= MOST_KEPT)) {
-        bytes -= bytes_of(g_queue_peek_tail(targets));
-        target_free(g_queue_pop_tail(targets));
+static void keep_spare(Targets *targets, int most, int64_t most_bytes) {
+    for (GList *link = targets->head, *next = NULL; link; link = next) {
+        next = link->next;
+        Target *target = link->data;
+        if (target->holders > 0) {
+            continue;
+        }
+        most_bytes -= (int64_t)bytes_of(target->form);
+        if (most-- <= 0 || most_bytes < 0) {
+            target_free(target);
+            g_queue_delete_link(targets, link);
+        }
     }
 }
 
-Target *targets_take(Targets *targets, int width, int height, bool antialiased, Error *error) {
+static Target *take_spare(Targets *targets, TargetForm form) {
     for (GList *link = targets->head; link; link = link->next) {
         Target *kept = link->data;
-        if (kept->width == width && kept->height == height && kept->antialiased == antialiased) {
+        if (kept->holders == 0 && kept->form.width == form.width &&
+            kept->form.height == form.height && kept->form.layers == form.layers &&
+            kept->form.antialiased == form.antialiased) {
             g_queue_delete_link(targets, link);
             return kept;
         }
     }
-    const Target wanted = {width, height, antialiased};
-    make_room(targets, bytes_of(&wanted));
-    return target_new(&wanted, error);
+    return NULL;
 }
 
-void targets_give_back(Targets *targets, Target *target) {
-    make_room(targets, bytes_of(target));
-    g_queue_push_head(targets, target);
+Target *targets_take(Targets *targets, TargetForm form, Error *error) {
+    Target *target = take_spare(targets, form);
+    if (!target) {
+        keep_spare(targets, MOST_KEPT - 1, (int64_t)MOST_KEPT_BYTES - (int64_t)bytes_of(form));
+        target = target_new(form, error);
+    }
+    if (target) {
+        g_queue_push_head(targets, target);
+    }
+    return target_retain(target);
 }
 
-void targets_clear(Targets *targets) {
-    g_queue_clear_full(targets, target_free);
+void targets_trim(Targets *targets) {
+    keep_spare(targets, 0, 0);
+}
+
+Target *target_retain(Target *target) {
+    if (target) {
+        target->holders++;
+    }
+    return target;
+}
+
+void target_release(Target *target) {
+    if (target) {
+        target->holders--;
+    }
 }
 
 void target_bind(const Target *target, Region area) {
@@ -96,18 +147,26 @@ void target_bind(const Target *target, Region area) {
 void target_clear(const Target *target, Region area, const uint8_t background[4]) {
     // Devices have a far quicker way to clear the whole than a part.
     enum { WHOLE_IS_QUICKER_BY = 8 };
-    if (region_area(area) * WHOLE_IS_QUICKER_BY > (size_t)target->width * target->height) {
+    if (region_area(area) * WHOLE_IS_QUICKER_BY >
+        (size_t)target->form.width * target->form.height) {
         glDisable(GL_SCISSOR_TEST);
     }
-    glClearColor(background[0] / 255.0F, background[1] / 255.0F, background[2] / 255.0F,
-                 background[3] / 255.0F);
-    glClearDepth(0);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    if (target->form.layers & WITH_COLOR) {
+        glClearBufferfv(GL_COLOR, LAYER_COLOR,
+                        (GLfloat[]){background[0] / 255.0F, background[1] / 255.0F,
+                                    background[2] / 255.0F, background[3] / 255.0F});
+    }
+    for (Layer layer = LAYER_COLOR + 1; layer < LAYER_COUNT; layer++) {
+        if (target->form.layers & 1 << layer) {
+            glClearBufferuiv(GL_COLOR, (GLint)layer, (GLuint[4]){0});
+        }
+    }
+    glClearBufferfv(GL_DEPTH, 0, &(GLfloat){0});
     glEnable(GL_SCISSOR_TEST);
 }
 
 void target_resolve(const Target *target, Region area) {
-    if (target->antialiased) {
+    if (target->form.antialiased) {
         int right = area.x + area.width, bottom = area.y + area.height;
         glBlitNamedFramebuffer(target->drawn, target->resolved, area.x, area.y, right, bottom,
                                area.x, area.y, right, bottom, GL_COLOR_BUFFER_BIT, GL_NEAREST);

@@ -2,24 +2,38 @@
 #pragma once
 
 #include <epoxy/gl.h>
-#include <glib.h>
+#include <stdatomic.h>
 
 #include "base/error.h"
+#include "draw/layers.h"
 #include "draw/region.h"
 
 typedef struct {
     int width, height;
+    Layers layers; // if it is antialiased, colour alone
     bool antialiased;
-    GLuint drawn, resolved; // the same framebuffer, unless antialiased
-    GLuint renderbuffers[3];
+} TargetForm;
+
+typedef struct {
+    TargetForm form;
+    GLuint drawn, resolved;     // the same framebuffer, unless antialiased
+    GLuint layers[LAYER_COUNT]; // the textures of `resolved`
+    GLuint depths;              // a texture, unless antialiased
+    GLuint samples[2];          // the renderbuffers of `drawn`, if antialiased
+    atomic_uint holders;
 } Target;
 
-// Those that are not in use, latest first. Zeroed is empty.
+// All of them, in use or spare, with the one last taken first. Zeroed is empty.
 typedef GQueue Targets;
 
-Target *targets_take(Targets *targets, int width, int height, bool antialiased, Error *error);
-void targets_give_back(Targets *targets, Target *target);
-void targets_clear(Targets *targets);
+// The caller is its one holder.
+Target *targets_take(Targets *targets, TargetForm form, Error *error);
+// Frees the spare ones.
+void targets_trim(Targets *targets);
+
+// These two are safe on any thread, and accept NULL. With no holder it is spare.
+Target *target_retain(Target *target);
+void target_release(Target *target);
 
 // Binds it for drawing within `area`, which the rest keep to.
 void target_bind(const Target *target, Region area);

@@ -59,7 +59,7 @@ SurfaceBlock surface_block(const DrawState *state) {
         .metallic = (float)appearance->metallic,
         .shininess = (float)appearance->shininess,
         .roughness = (float)appearance->roughness,
-        .alpha_cutoff = (float)appearance->alpha_cutoff,
+        .alpha_cutoff = state->alpha_cutoff,
         .stroke_width = (float)stroke_width(appearance, state->topology),
         .normal_strength = strength_of(appearance->textures[TEXTURE_NORMAL]),
         .occlusion_strength = strength_of(appearance->textures[TEXTURE_OCCLUSION]),

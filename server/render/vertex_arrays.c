@@ -24,6 +24,7 @@ static const Attribute ATTRIBUTES[] = {
     {INSTANCE_BINDING, 0, 4, GL_FLOAT, offsetof(Instance, color)},
     {INSTANCE_BINDING, 0, 2, GL_FLOAT, offsetof(Instance, normal_scale)},
     {VERTEX_BINDING, VERTEX_UV2, 2, GL_FLOAT},
+    {INSTANCE_BINDING, 0, 1, GL_UNSIGNED_INT, offsetof(Instance, id)},
 };
 
 static void describe(GLuint array, VertexFormat format) {
@@ -36,8 +37,13 @@ static void describe(GLuint array, VertexFormat format) {
             attribute->needs ? vertex_offset(format, attribute->needs) : attribute->offset;
         glEnableVertexArrayAttrib(array, location);
         glVertexArrayAttribBinding(array, location, attribute->binding);
-        glVertexArrayAttribFormat(array, location, attribute->count, attribute->type,
-                                  attribute->type != GL_FLOAT, (GLuint)offset);
+        if (attribute->type == GL_UNSIGNED_INT) {
+            glVertexArrayAttribIFormat(array, location, attribute->count, attribute->type,
+                                       (GLuint)offset);
+        } else {
+            glVertexArrayAttribFormat(array, location, attribute->count, attribute->type,
+                                      attribute->type != GL_FLOAT, (GLuint)offset);
+        }
     }
     glVertexArrayBindingDivisor(array, INSTANCE_BINDING, 1);
 }

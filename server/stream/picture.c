@@ -2,10 +2,8 @@
 
 #include "draw/coverage.h"
 #include "draw/passes.h"
-#include "image/encode.h"
 #include "render/prepare.h"
 #include "render/render_thread.h"
-#include "stream/ids.h"
 #include "stream/mosaic.h"
 
 // Tiles bound the device's memory. They depend on nothing but a picture's size and antialiasing, so
@@ -16,6 +14,8 @@ enum { TILE_SIDE = 4096, ANTIALIASED_TILE_SIDE = 2048 };
 // The largest picture leaves room for small ones.
 enum { MOST_STILLS_A_THREAD = 2 };
 #define MOST_STILL_BYTES (GIB + 256 * MIB)
+
+#define LEAST_VISIBLE_ALPHA (0.5F / UINT8_MAX)
 
 struct Pipeline {
     Loop *loop;
@@ -34,7 +34,9 @@ struct Picture {
     bool counted; // among the pipeline's stills
     uint64_t turn;
 
-    Mosaic mosaic;
+    Mosaic mosaics[LAYER_COUNT]; // of each layer that is wanted, all cut alike
+    const Mosaic *mosaic;        // one of those
+    Identities identities;
     size_t tesserae_drawn;
     Passes passes;  // of the tessera being drawn
     DrawList list;  // of the pass being drawn
@@ -51,7 +53,8 @@ static Lane lane_of(const Picture *picture) {
 }
 
 static size_t bytes_of(const Picture *picture) {
-    return (size_t)picture->request.camera.width * (size_t)picture->request.camera.height * 4;
+    return (size_t)picture->request.camera.width * (size_t)picture->request.camera.height * 4 *
+           (size_t)__builtin_popcount(picture->request.layers);
 }
 
 static double milliseconds_since(int64_t start) {
@@ -71,18 +74,14 @@ static void report_done(void *data) {
     if (picture->counted) {
         pipeline->stills--;
         pipeline->still_bytes -= bytes_of(picture);
-        admit_stills(pipeline);
     }
-    if (!fail_if_cancelled(&picture->cancelled, &picture->result.error)) {
-        picture->result.ok = false;
-        g_clear_pointer(&picture->result.image, g_bytes_unref);
-    }
+    picture->result.ok &= fail_if_cancelled(&picture->cancelled, &picture->result.error);
     picture->request.done(picture->request.data, &picture->result);
 
-    g_clear_pointer(&picture->result.image, g_bytes_unref);
+    admit_stills(pipeline);
     depths_release(picture->request.hindsight.depths);
     depths_release(picture->learnt.depths);
-    list_free(&picture->result.identities);
+    list_free(&picture->identities);
     snapshot_release(picture->request.snapshot);
     g_free(picture);
     pipeline->pictures--;
@@ -91,7 +90,10 @@ static void report_done(void *data) {
 // On any thread
 
 static void conclude(Picture *picture) {
-    mosaic_clear(&picture->mosaic);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        mosaic_clear(&picture->mosaics[layer]);
+        readback_release(picture->tile.readbacks[layer]);
+    }
     passes_clear(&picture->passes);
     draw_list_clear(&picture->list);
     depths_release(picture->depths);
@@ -120,22 +122,17 @@ static void encode(void *data) {
     Picture *picture = data;
     const PictureRequest *request = &picture->request;
     PictureResult *result = &picture->result;
-    Drawing drawing = {picture->mosaic.regions.count, .pool = picture->pipeline->pool,
-                       lane_of(picture), &picture->cancelled};
+    Drawing drawing = {picture->mosaic->regions.count, .identities = &picture->identities,
+                       picture->pipeline->pool, lane_of(picture), &picture->cancelled};
     for (size_t i = 0; i < drawing.count; i++) {
-        drawing.parts[i] = picture->mosaic.parts[i];
+        drawing.parts[i] = picture->mosaics[LAYER_COLOR].parts[i];
         canvas_background(&picture->tile.canvas, drawing.parts[i].around);
     }
-    int64_t start = g_get_monotonic_time();
-    if (request->encode) {
-        result->ok = request->encode(request->data, &drawing, &result->error);
-    } else {
-        result->image = request->ids
-                            ? ids_renumber(&drawing.parts->part, &result->identities)
-                            : encode_png(drawing.parts, request->transparent, drawing.pool,
-                                         drawing.lane, &picture->cancelled, &result->error);
-        result->ok = result->image != NULL;
+    for (Layer layer = LAYER_COLOR + 1; layer < LAYER_COUNT; layer++) {
+        drawing.data[layer] = picture->mosaics[layer].parts[0];
     }
+    int64_t start = g_get_monotonic_time();
+    result->ok = request->encode(request->data, &drawing, &result->error);
     result->cost.encode_ms = milliseconds_since(start);
     conclude(picture);
 }
@@ -151,21 +148,21 @@ static Region whole_of(const Camera *camera) {
 }
 
 static bool is_whole(const Picture *picture) {
-    return region_area(picture->mosaic.regions.items[0]) ==
+    return region_area(picture->mosaic->regions.items[0]) ==
            region_area(whole_of(&picture->request.camera));
 }
 
 static void begin_tessera(Picture *picture) {
     const PictureRequest *request = &picture->request;
-    const Tessera *tessera = &picture->mosaic.tesserae.items[picture->tesserae_drawn];
+    const Tessera *tessera = &picture->mosaic->tesserae.items[picture->tesserae_drawn];
     passes_clear(&picture->passes);
     picture->passes = (Passes){
         request->snapshot,
         &request->camera,
         tessera->tile,
         tessera->region,
+        {request->layers, &picture->identities, LEAST_VISIBLE_ALPHA},
         request->pickable_only,
-        request->ids ? &picture->result.identities : NULL,
         .pool = request->moving ? picture->pipeline->pool : NULL,
         .pass_work = renderer_pass_work(render_thread_renderer(picture->pipeline->thread)),
         // A patch must match what is around it.
@@ -175,7 +172,7 @@ static void begin_tessera(Picture *picture) {
 }
 
 static void take_depths(Picture *picture) {
-    Readback *readback = g_steal_pointer(&picture->tile.readback);
+    Readback *readback = g_steal_pointer(&picture->tile.readbacks[DEPTH_BUFFER]);
     Region region = picture->list.region;
     depths_release(picture->depths);
     picture->depths =
@@ -188,7 +185,7 @@ static void cull(void *data) {
     Picture *picture = data;
     PictureCost *cost = &picture->result.cost;
     int64_t start = g_get_monotonic_time();
-    if (picture->tile.readback) {
+    if (picture->tile.readbacks[DEPTH_BUFFER]) {
         take_depths(picture);
     } else {
         begin_tessera(picture);
@@ -214,14 +211,25 @@ static void cull(void *data) {
     render_thread_submit(picture->pipeline->thread, &picture->tile);
 }
 
+static bool plan_mosaics(Picture *picture) {
+    const PictureRequest *request = &picture->request;
+    Region covered = coverage_region(request->snapshot, &request->camera);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if (request->layers & 1 << layer &&
+            !mosaic_plan(&picture->mosaics[layer], whole_of(&request->camera), &request->regions,
+                         covered, request->antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE,
+                         &picture->result.error)) {
+            return false;
+        }
+    }
+    picture->mosaic = &picture->mosaics[__builtin_ctz(request->layers)];
+    return true;
+}
+
 static void plan(void *data) {
     Picture *picture = data;
     const PictureRequest *request = &picture->request;
-    Region whole = whole_of(&request->camera);
-    if (!mosaic_plan(&picture->mosaic, whole, &request->regions,
-                     request->ids ? whole : coverage_region(request->snapshot, &request->camera),
-                     request->antialiased ? ANTIALIASED_TILE_SIDE : TILE_SIDE,
-                     &picture->result.error)) {
+    if (!plan_mosaics(picture)) {
         conclude(picture);
         return;
     }
@@ -229,7 +237,7 @@ static void plan(void *data) {
         picture->learnt = request->hindsight;
         depths_retain(picture->learnt.depths);
     }
-    if (picture->mosaic.tesserae.count > 0) {
+    if (picture->mosaic->tesserae.count > 0) {
         cull(picture);
     } else {
         finish_drawing(picture);
@@ -239,8 +247,13 @@ static void plan(void *data) {
 // On the render thread
 
 static void end_tessera(Picture *picture) {
-    mosaic_place(&picture->mosaic, &picture->mosaic.tesserae.items[picture->tesserae_drawn++],
-                 g_steal_pointer(&picture->tile.readback));
+    const Tessera *tessera = &picture->mosaic->tesserae.items[picture->tesserae_drawn++];
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if (picture->tile.readbacks[layer]) {
+            mosaic_place(&picture->mosaics[layer], tessera,
+                         g_steal_pointer(&picture->tile.readbacks[layer]));
+        }
+    }
     picture->result.cost.items += picture->passes.items;
     picture->learnt.simplifies = picture->passes.simplifies;
     if (is_whole(picture) && !picture->learnt.depths) {
@@ -251,7 +264,7 @@ static void end_tessera(Picture *picture) {
 
 static void take_tile(Tile *tile) {
     Picture *picture = (Picture *)tile;
-    if (!tile->readback) {
+    if (tile->failed) {
         picture->result.error = tile->error;
         conclude(picture);
         return;
@@ -259,7 +272,7 @@ static void take_tile(Tile *tile) {
     if (tile->is_last) {
         end_tessera(picture);
     }
-    if (picture->tesserae_drawn < picture->mosaic.tesserae.count) {
+    if (picture->tesserae_drawn < picture->mosaic->tesserae.count) {
         pool_submit(picture->pipeline->pool, lane_of(picture), cull, picture);
     } else {
         finish_drawing(picture);
@@ -290,7 +303,8 @@ static void admit_stills(Pipeline *pipeline) {
 static void wait_for_turn(Pipeline *pipeline, Picture *picture) {
     picture->turn = pipeline->turn;
     GList *before = NULL;
-    for (GList *link = pipeline->waiting.head; link; link = link->next) {
+    for (GList *link = pipeline->waiting.head; link && !picture->request.is_sequel;
+         link = link->next) {
         const Picture *other = link->data;
         if (other->request.asker == picture->request.asker) {
             picture->turn = MAX(picture->turn, other->turn + 1);

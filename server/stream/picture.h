@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "draw/camera.h"
 #include "draw/depths.h"
+#include "draw/layers.h"
 #include "flat/visit.h"
 #include "image/inset.h"
 
@@ -35,9 +36,7 @@ typedef struct {
 } PictureCost;
 
 typedef struct {
-    bool ok;               // else it failed or was cancelled, and `error` says why
-    GBytes *image;         // borrowed; NULL if the request had its own `encode`
-    Identities identities; // each instance that shows, once
+    bool ok; // else it failed or was cancelled, and `error` says why
     Error error;
     PictureCost cost;
 } PictureResult;
@@ -45,7 +44,9 @@ typedef struct {
 // What an encoder is given, until it returns.
 typedef struct {
     size_t count;
-    Inset parts[MOST_REGIONS]; // the pixels of each of the request's regions, at its size
+    Inset parts[MOST_REGIONS]; // the colours of each of the request's regions, at its size
+    Inset data[LAYER_COUNT];   // the other layers, of the first region
+    Identities *identities;    // what the ids stand for; the encoder may take them over
     Pool *pool;
     Lane lane;
     const atomic_bool *cancelled;
@@ -65,18 +66,17 @@ typedef struct {
     // whichever it is drawn in.
     Regions regions;
     Vec3 background; // sRGB
-    bool transparent, antialiased;
-    // In place of a PNG, the image is a u32 for each pixel of one region, in rows from the top: 0
-    // where nothing is drawn, else one more than an index into the result's identities.
-    bool ids;
-    bool pickable_only;  // for `ids`
+    bool transparent;
+    bool antialiased; // only with colour alone
+    Layers layers;
+    bool pickable_only;  // for ids
     bool urgent;         // someone's hand is waiting for it, so it goes before the others
     bool moving;         // it may be simplified; not with `antialiased`
     Hindsight hindsight; // for a moving picture, which takes its own reference
     const void *asker;   // those who ask for pictures take turns
+    bool is_sequel; // it completes the one that has just been done, so it needs no turn of its own
 
-    // Runs on the pool, perhaps beside that of an earlier picture. With NULL, the result's image
-    // is a PNG of the one region.
+    // Runs on the pool, perhaps beside that of an earlier picture.
     bool (*encode)(void *data, const Drawing *drawing, Error *error);
     // These two are called from the loop, never from within picture_start or picture_cancel.
     // Only encoding is left. It is optional, and skipped on failure. `hindsight` is borrowed.

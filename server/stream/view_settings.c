@@ -128,11 +128,6 @@ PictureRequest view_settings_request(const ViewSettings *settings, const Look *l
                                                               : settings->background,
         .transparent = settings->backdrop == BACKDROP_TRANSPARENT,
         .antialiased = true,
+        .layers = WITH_COLOR,
     };
-}
-
-PictureRequest look_request_ids(const Look *look, Region region) {
-    // Nothing is 0 in every channel, as a transparent background is.
-    return (PictureRequest){look->snapshot, look->shot.camera, .transparent = true, .ids = true,
-                            .regions = {1, {region}}};
 }

@@ -62,4 +62,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
 
 // The exact picture of a look, without callbacks.
 PictureRequest view_settings_request(const ViewSettings *settings, const Look *look);
-PictureRequest look_request_ids(const Look *look, Region region);

@@ -20,6 +20,23 @@ export async function look(scene, settings = {}) {
   return Object.assign(picture, { at });
 }
 
+/** A function of (x, y), counted as for `look`, that gives each output there. It also has `rev` and all `colors`. */
+export async function outputsOf(scene, settings) {
+  const { attachment, outputs, width, height, rev } = await scene.call("scene.render", { ...FLAT, color_format: "rgba8", ...settings });
+  const read = (name, Numbers) => outputs[name] && new Numbers(new Uint8Array(attachment.subarray(outputs[name].offset).subarray(0, outputs[name].size)).buffer);
+  const [colors, depths, normals] = [read("color", Uint8Array), read("depth", Float32Array), read("normal", Float32Array)];
+  const [ids, labels] = [read("id", Uint32Array), read("label", Uint32Array)];
+  const at = (x = 0, y = 0) => {
+    const i = Math.floor(height / 2 - y) * width + Math.floor(width / 2 + x);
+    return {
+      color: colors && [...colors.subarray(i * 4, i * 4 + 4)],
+      normal: normals && [...normals.subarray(i * 3, i * 3 + 3)],
+      ...{ depth: depths?.[i], label: labels?.[i], path: outputs.id?.paths[ids[i] - 1] },
+    };
+  };
+  return Object.assign(at, { rev, colors: colors && Buffer.from(colors) });
+}
+
 /** Each of `samples` is [x, y, rgb]. */
 export function assertColors(picture, samples, tolerance = 0) {
   for (const [x, y, rgb] of samples) assertClose(picture.at(x, y), rgb, tolerance, `(${x}, ${y})`);

@@ -67,7 +67,7 @@ static const DrawList *draw(Stage *stage, Region region) {
     Box bounds = snapshot_bounds(&stage->snapshot);
     Camera camera = camera_new(&stage->viewpoint, &bounds, SIDE, SIDE);
     draw_list_clear(&stage->list);
-    Passes passes = {&stage->snapshot, &camera, WHOLE, region};
+    Passes passes = {&stage->snapshot, &camera, WHOLE, region, {WITH_COLOR}};
     stage->list = passes_next(&passes, NULL);
     return &stage->list;
 }

@@ -109,7 +109,7 @@ export type Files = Record<string, Asset>;
 
 export type Codecs = ("h264" | "jpeg" | "png")[];
 
-export type Outputs = ("color" | "id")[];
+export type Outputs = ("color" | "depth" | "normal" | "id" | "label")[];
 
 export type Tag = number | string;
 
@@ -445,7 +445,25 @@ export type Rendered = {
   camera: Camera;
   outputs: {
     color?: {
-      format: "png";
+      format: "png" | "jpeg" | "rgba8";
+      offset: Count;
+      size: Count;
+    };
+    /** The distance along the view axis; infinity where it is empty. */
+    depth?: {
+      format: "f32";
+      offset: Count;
+      size: Count;
+    };
+    /** Three numbers a pixel, in world space; zero where it is empty. */
+    normal?: {
+      format: "f32";
+      offset: Count;
+      size: Count;
+    };
+    /** The shape's label; 0 where it is empty. */
+    label?: {
+      format: "u32";
       offset: Count;
       size: Count;
     };
@@ -1511,7 +1529,7 @@ export interface Methods {
     };
     result: Picked;
   };
-  /** One exact picture, as the reply's attachment. */
+  /** One exact picture, and its depths, normals, ids and labels, as the reply's attachment. */
   "scene.render": {
     params: {
       /** The scene's name. */
@@ -1530,10 +1548,12 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
-      /** 1 turns antialiasing off; any more gives 4 a pixel. */
+      /** Of colour, for each pixel. 1 turns antialiasing off. More are rounded up to a multiple of 4, and to 64 at most. */
       samples?: number;
-      /** What to make: color, the default, and id. */
+      /** What to make, of color, depth, normal, id and label. By default color. */
       outputs?: Outputs;
+      /** A file, or four bytes for each pixel, in rows from the top. */
+      color_format?: "png" | "jpeg" | "rgba8";
       /** Show every animation, playing or not, as it is after playing so many seconds from its start. By default they are as they are now. */
       time?: number;
       /** Refuse with conflict unless the scene is at this revision. */

@@ -9,6 +9,18 @@
 #define MASKED (ALPHA_MODE == 1)
 #define BLENDED (ALPHA_MODE == 2)
 
+#define LAYER_COLOR 0
+#define LAYER_ID 1
+#define LAYER_DEPTH 2
+#define LAYER_NORMAL 3
+#define WRITES(layer) ((LAYERS >> layer & 1) != 0)
+#define HAS_NORMAL (LIT || WRITES(LAYER_NORMAL) && !POINTS && !LINES)
+
+#define PIXEL_SIZE max(view.pixel_size.x, view.pixel_size.y)
+// A pixel's worth towards the eye, so that a stroke shows on the face that it lies in. In
+// perspective, it is a share of the distance.
+#define STROKE_LIFT min(PIXEL_SIZE, ORTHOGRAPHIC != 0 ? 1e30 : 0.01)
+
 #define COLOR_MAP 0
 #define NORMAL_MAP 1
 #define METALLIC_ROUGHNESS_MAP 2
@@ -87,7 +99,7 @@ Constants read_constants() {
 
 // A CPU rasteriser pays for each of these on every triangle, so the position is not among them.
 #define VARYINGS_COLOR COLOR_INTERPOLATION vec4 color;
-#if LIT
+#if HAS_NORMAL
 #define VARYINGS_NORMAL vec3 normal;
 #else
 #define VARYINGS_NORMAL
@@ -102,7 +114,12 @@ Constants read_constants() {
 #else
 #define VARYINGS_UV2
 #endif
-// It is apart from the colour, which in a picture of ids must stay flat.
+#if WRITES(LAYER_ID)
+#define VARYINGS_ID flat uint id;
+#else
+#define VARYINGS_ID
+#endif
+// It is apart from the colour, which without vertex colours stays flat.
 #if VERTEX_OPACITIES
 #define VARYINGS_OPACITY float opacity;
 #else
@@ -121,7 +138,7 @@ Constants read_constants() {
 #define VARYINGS \
     Varyings { \
         VARYINGS_COLOR VARYINGS_NORMAL VARYINGS_UV VARYINGS_UV2 VARYINGS_OPACITY VARYINGS_SIDE \
-        VARYINGS_CONSTANTS \
+        VARYINGS_ID VARYINGS_CONSTANTS \
     }
 
 // Zero stays zero.

@@ -1,5 +1,8 @@
-in VARYINGS given;
-layout(location = 0) out vec4 pixel; // sRGB, times alpha
+#if WRITES(LAYER_COLOR)
+layout(location = LAYER_COLOR) out vec4 pixel; // sRGB, times alpha
+#else
+vec4 pixel;
+#endif
 
 layout(binding = 0) uniform sampler2D maps[5];
 
@@ -156,10 +159,8 @@ void main() {
         discard;
     }
 #endif
-#if IDS
-    uvec2 halves = uvec2(given.color.rg + 0.5);
-    pixel = unpackUnorm4x8(halves.x | halves.y << 16);
-#elif BLENDED
+    write_data();
+#if BLENDED
     pixel = vec4(srgb * base.a, base.a);
 #else
     pixel = vec4(srgb, 1.0);

@@ -9,6 +9,7 @@ layout(location = 6) in vec4 row_z;
 layout(location = 7) in vec4 paint;
 layout(location = 8) in vec2 normal_scale_and_side;
 layout(location = 9) in vec2 uv2;
+layout(location = 10) in uint id;
 
 out VARYINGS result;
 
@@ -20,12 +21,10 @@ void main() {
     vec4 local = vec4(position, 1.0);
     vec3 seen = vec3(dot(row_x, local), dot(row_y, local), dot(row_z, local));
 #if POINTS || LINES
-    // A pixel's worth towards the eye, so that a stroke shows on the face that it lies in.
-    float pixel_size = max(view.pixel_size.x, view.pixel_size.y);
 #if ORTHOGRAPHIC
-    seen.z = min(seen.z + pixel_size, max(seen.z, -view.near));
+    seen.z = min(seen.z + STROKE_LIFT, max(seen.z, -view.near));
 #else
-    seen *= 1.0 - min(pixel_size, 0.01);
+    seen *= 1.0 - STROKE_LIFT;
 #endif
 #endif
     // The projection's other elements are zero, and a CPU would multiply by them all the same.
@@ -47,7 +46,7 @@ void main() {
 #if VERTEX_OPACITIES
     result.opacity = srgb_and_opacity.a;
 #endif
-#if LIT
+#if HAS_NORMAL
     // Unlike an inverse, the cofactors exist for a matrix that flattens.
     vec3 scaled_normal = normal * normal_scale_and_side.x;
     result.normal = vec3(dot(cross(row_y.xyz, row_z.xyz), scaled_normal),
@@ -59,6 +58,9 @@ void main() {
 #endif
 #if SECOND_UV_MAPS != 0
     result.uv2 = uv2;
+#endif
+#if WRITES(LAYER_ID)
+    result.id = id;
 #endif
 #if CARRIED
     result.constants = read_constants();

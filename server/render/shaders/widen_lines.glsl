@@ -33,6 +33,9 @@ void pass_on(float share) {
 #if SECOND_UV_MAPS != 0
     result.uv2 = mix(ends[0].uv2, ends[1].uv2, share);
 #endif
+#if WRITES(LAYER_ID)
+    result.id = ends[0].id;
+#endif
 #if VERTEX_OPACITIES
     result.opacity = mix(ends[0].opacity, ends[1].opacity, share);
 #endif

@@ -4,6 +4,7 @@
 #include "rpc/hits.h"
 #include "rpc/open_view.h"
 #include "rpc/paths.h"
+#include "stream/unpack.h"
 
 static const Field SEEN = {"frame", FIELD_INTEGER,
                            "Use this frame's camera and size, in place of the present ones.",
@@ -108,10 +109,16 @@ static void answer_through(void *data, GString *result) {
     question_free(question);
 }
 
+static bool answer_drawn(void *data, const Drawing *drawing, Error *error G_GNUC_UNUSED) {
+    const Question *question = data;
+    unpack_ids(&drawing->data[LAYER_ID], drawing->identities, NULL, NULL);
+    write_identities(question->call->result, "paths", question->look.top, drawing->identities);
+    return true;
+}
+
 static void on_drawn(void *data, const PictureResult *result) {
     Question *question = data;
-    write_identities(question->call->result, "paths", question->look.top, &result->identities);
-    call_finish(question->call, result->image ? NULL : &result->error);
+    call_finish(question->call, result->ok ? NULL : &result->error);
     question_free(question);
 }
 
@@ -136,10 +143,10 @@ static bool pick_rect(Call *call, Error *error) {
         return true;
     }
     // Drawing settles what shows far sooner than a ray for each pixel would.
-    PictureRequest request = look_request_ids(&question->look, *region);
-    request.pickable_only = request.urgent = true;
-    request.done = on_drawn;
-    request.data = question;
+    PictureRequest request = {
+        question->look.snapshot, *camera,        {1, {*region}},         .layers = WITH_ID,
+        .pickable_only = true,   .urgent = true, .encode = answer_drawn, .done = on_drawn,
+        .data = question};
     call_defer(call, false);
     call->picture = picture_start(call->server->pipeline, &request);
     return true;

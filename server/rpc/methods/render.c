@@ -1,28 +1,32 @@
 #include "rpc/paths.h"
 #include "rpc/settings.h"
+#include "stream/still.h"
 
 static const Field SAMPLES = {"samples", FIELD_INTEGER,
-                              "1 turns antialiasing off; any more gives 4 a pixel.",
+                              "Of colour, for each pixel. 1 turns antialiasing off. More are "
+                              "rounded up to a multiple of 4, and to 64 at most.",
                               .range = {1, 1024}, .initial.number = 4};
-static const Field OUTPUTS = {"outputs", FIELD_JSON, "What to make: color, the default, and id.",
-                              .schema = "Outputs"};
+static const Field OUTPUTS = {
+    "outputs", FIELD_JSON, "What to make, of color, depth, normal, id and label. By default color.",
+    .schema = "Outputs"};
+static const Field COLOR_FORMAT = {"color_format", FIELD_CHOICE,
+                                   "A file, or four bytes for each pixel, in rows from the top.",
+                                   CHOICES("png", "jpeg", "rgba8")};
 static const Field TIME = {"time", FIELD_NUMBER,
                            "Show every animation, playing or not, as it is after playing so many "
                            "seconds from its start. By default they are as they are now.",
                            RANGE_NOT_NEGATIVE, .automatic = true};
 
-// Numbers come before the PNG, so that they are aligned.
-typedef enum { OUTPUT_ID, OUTPUT_COLOR, OUTPUT_COUNT } Output;
-
 static const struct {
     const char *name, *format;
-} OUTPUT_FORMS[OUTPUT_COUNT] = {{"id", "u32"}, {"color", "png"}};
+} OUTPUT_FORMS[OUTPUT_COUNT] = {
+    {"depth", "f32"}, {"normal", "f32"}, {"id", "u32"}, {"label", "u32"}, {"color"}};
 
 typedef struct {
     Call *call;
     Look look;
-    PictureRequest color;
-    unsigned wanted; // a bit for each output that is yet to be made
+    unsigned outputs;
+    ColorFormat format;
 } Rendering;
 
 static bool read_outputs(const Call *call, unsigned *wanted, Error *error) {
@@ -39,90 +43,82 @@ static bool read_outputs(const Call *call, unsigned *wanted, Error *error) {
         *wanted |= 1U << output;
     }
     return !list.start || (known && *wanted) ||
-           call_refuse(call, OUTPUTS.name, "a list of \"color\" and \"id\"", error);
+           call_refuse(call, OUTPUTS.name,
+                       "a list of \"color\", \"depth\", \"normal\", \"id\" and \"label\"", error);
 }
 
-static Output next_output(const Rendering *rendering) {
-    return (Output)__builtin_ctz(rendering->wanted);
-}
-
-static void take_output(Rendering *rendering, const PictureResult *result) {
-    Output output = next_output(rendering);
+static void write_output(const Rendering *rendering, const StillResult *result, Output output) {
     GString *out = rendering->call->result;
-    GBytes **attachment = &rendering->call->result_attachment;
-    size_t offset = *attachment ? g_bytes_get_size(*attachment) : 0, size = 0;
-    const uint8_t *bytes = g_bytes_get_data(result->image, &size);
     json_open_object(out, OUTPUT_FORMS[output].name);
-    json_put_string(out, "format", OUTPUT_FORMS[output].format);
-    json_put_number(out, "offset", (double)offset);
-    json_put_number(out, "size", (double)size);
+    json_put_string(out, "format",
+                    output == OUTPUT_COLOR ? COLOR_FORMAT.choices[rendering->format]
+                                           : OUTPUT_FORMS[output].format);
+    json_put_number(out, "offset", (double)result->places[output].offset);
+    json_put_number(out, "size", (double)result->places[output].size);
     if (output == OUTPUT_ID) {
         write_identities(out, "paths", rendering->look.top, &result->identities);
     }
     json_close_object(out);
-    *attachment = !*attachment ? g_bytes_ref(result->image)
-                               : g_byte_array_free_to_bytes(g_byte_array_append(
-                                     g_bytes_unref_to_array(*attachment), bytes, (guint)size));
-    rendering->wanted &= ~(1U << output);
 }
 
-static void start_output(Rendering *rendering);
-
-static void on_done(void *data, const PictureResult *result) {
+static void on_done(void *data, const StillResult *result, const Error *error) {
     Rendering *rendering = data;
-    if (result->image) {
-        take_output(rendering, result);
+    Call *call = rendering->call;
+    if (result) {
+        json_open_object(call->result, "outputs");
+        for (Output output = 0; output < OUTPUT_COUNT; output++) {
+            if (rendering->outputs & 1U << output) {
+                write_output(rendering, result, output);
+            }
+        }
+        json_close_object(call->result);
+        call->result_attachment = g_bytes_ref(result->bytes);
     }
-    if (result->image && rendering->wanted) {
-        start_output(rendering);
-        return;
-    }
-    json_close_object(rendering->call->result);
-    call_finish(rendering->call, result->image ? NULL : &result->error);
+    call_finish(call, error);
     look_clear(&rendering->look);
     g_free(rendering);
 }
 
-static void start_output(Rendering *rendering) {
-    Call *call = rendering->call;
-    const Camera *camera = &rendering->look.shot.camera;
-    PictureRequest request =
-        next_output(rendering) == OUTPUT_COLOR
-            ? rendering->color
-            : look_request_ids(&rendering->look, (Region){0, 0, camera->width, camera->height});
-    request.asker = call->session;
-    request.done = on_done;
-    request.data = rendering;
-    call->picture = picture_start(call->server->pipeline, &request);
+static bool check_format(const Rendering *rendering, const ViewSettings *settings, Error *error) {
+    return rendering->format != COLOR_JPEG || settings->backdrop != BACKDROP_TRANSPARENT ||
+           fail_field(error, COLOR_FORMAT.name,
+                      "a JPEG cannot have a transparent background; ask for png or rgba8");
 }
 
 static bool render(Call *call, Error *error) {
     g_auto(ViewSettings) settings = settings_default(call->document);
-    Rendering rendering = {call};
+    Rendering rendering = {call, .format = (ColorFormat)call_get(call, COLOR_FORMAT.name)->choice};
     if (!settings_read(call, false, &settings, error) ||
-        !read_outputs(call, &rendering.wanted, error)) {
+        !read_outputs(call, &rendering.outputs, error) ||
+        !check_format(&rendering, &settings, error)) {
         return false;
     }
     Moment moment = call_has(call, TIME.name) ? (Moment){call_get(call, TIME.name)->number, true}
                                               : moment_now();
     rendering.look = view_settings_look(&settings, moment);
-    rendering.color = view_settings_request(&settings, &rendering.look);
-    rendering.color.antialiased = call_get(call, SAMPLES.name)->number > 1;
     call_put_rev(call, call->document);
     json_put_number(call->result, "width", settings.width);
     json_put_number(call->result, "height", settings.height);
     settings_write_shot(call->result, "camera", &rendering.look.shot);
-    json_open_object(call->result, "outputs");
+    StillOrder order = {view_settings_request(&settings, &rendering.look),
+                        rendering.outputs,
+                        (int)call_get(call, SAMPLES.name)->number,
+                        rendering.format,
+                        &call->picture,
+                        on_done,
+                        g_memdup2(&rendering, sizeof rendering)};
+    order.picture.asker = call->session;
     call_defer(call, false);
-    start_output(g_memdup2(&rendering, sizeof rendering));
+    still_start(call->server->pipeline, &order);
     return true;
 }
 
 const Method METHOD_RENDER = {
     .name = "scene.render",
-    .doc = "One exact picture, as the reply's attachment.",
+    .doc = "One exact picture, and its depths, normals, ids and labels, as the reply's attachment.",
     .role = ROLE_VIEWER,
-    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &SAMPLES, &OUTPUTS, &TIME, &PARAM_IF_REV),
+    .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &SAMPLES, &OUTPUTS, &COLOR_FORMAT, &TIME,
+                          &PARAM_IF_REV),
     .result = "Rendered",
     .run = render,
     .looks = true,
