@@ -43,6 +43,10 @@ Camera camera_resized(const Camera *camera, int width, int height);
 // Its pixel (x, y) shows what the given one has at (x + dx, y + dy).
 Camera camera_shifted(const Camera *camera, double dx, double dy);
 
+static inline Region camera_region(const Camera *camera) {
+    return (Region){0, 0, camera->width, camera->height};
+}
+
 // Whether they give the same pixels of anything that both reach.
 bool camera_draws_alike(const Camera *a, const Camera *b);
 

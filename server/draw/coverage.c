@@ -36,9 +36,9 @@ static void fit_span(double low, double high, int whole, int *start, int *size) 
     *size = MAX((int)ceil(CLAMP(high, 0, whole)) - *start, 0);
 }
 
-Region coverage_region(const Snapshot *snapshot, const Camera *camera) {
+Region coverage_region(const Volume *volume, const Camera *camera) {
     Box covered = BOX_EMPTY;
-    cover(snapshot->root, camera, LEVELS, &covered);
+    cover(volume, camera, LEVELS, &covered);
     Region region;
     fit_span(covered.min.x, covered.max.x, camera->width, &region.x, &region.width);
     fit_span(covered.min.y, covered.max.y, camera->height, &region.y, &region.height);

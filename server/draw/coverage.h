@@ -5,5 +5,5 @@
 #include "flat/snapshot.h"
 
 // Errs towards more, at a cost that does not grow with the scene. It lies within the picture, and
-// may have no area.
-Region coverage_region(const Snapshot *snapshot, const Camera *camera);
+// may have no area. `volume` may be NULL.
+Region coverage_region(const Volume *volume, const Camera *camera);

@@ -1,6 +1,8 @@
 #include "draw/damage.h"
 
+#include "draw/creases.h"
 #include "draw/cull.h"
+#include "draw/shadows.h"
 #include "flat/visit.h"
 
 // Each allows about a millisecond or two.
@@ -10,16 +12,31 @@ typedef struct {
     Frustum frustum;
     Regions regions;
     int branches_left;
+    int reach; // how many pixels further a change shows
 } Survey;
 
 static bool same_vector(Vec3 a, Vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+Sight sight_retain(const Sight *sight) {
+    snapshot_retain(sight->snapshot);
+    overlays_retain(&sight->overlays);
+    return *sight;
+}
+
+void sight_release(Sight *sight) {
+    snapshot_release(sight->snapshot);
+    overlays_release(&sight->overlays);
+    *sight = (Sight){0};
+}
+
 bool sight_equal(const Sight *a, const Sight *b) {
     return a->snapshot == b->snapshot && camera_draws_alike(&a->camera, &b->camera) &&
            a->camera.far == b->camera.far && same_vector(a->background, b->background) &&
-           a->transparent == b->transparent;
+           a->transparent == b->transparent && grid_equal(&a->overlays.grid, &b->overlays.grid) &&
+           a->overlays.outlined[OUTLINE_HOVER] == b->overlays.outlined[OUTLINE_HOVER] &&
+           a->overlays.outlined[OUTLINE_SELECTION] == b->overlays.outlined[OUTLINE_SELECTION];
 }
 
 static bool same_lamp(const Lamp *a, const Lamp *b) {
@@ -27,13 +44,14 @@ static bool same_lamp(const Lamp *a, const Lamp *b) {
            a->node == b->node && a->nesting == b->nesting &&
            same_vector(a->position, b->position) && same_vector(a->direction, b->direction) &&
            same_vector(a->color, b->color) && a->range == b->range && a->decay == b->decay &&
-           a->inner_angle == b->inner_angle && a->outer_angle == b->outer_angle;
+           a->inner_angle == b->inner_angle && a->outer_angle == b->outer_angle &&
+           a->shadows == b->shadows && a->softness == b->softness;
 }
 
 static bool lit_alike(const Snapshot *a, const Snapshot *b) {
     bool alike = a->lamps.count == b->lamps.count && a->studio == b->studio &&
-                 a->exposure == b->exposure && same_vector(a->up, b->up) &&
-                 same_vector(a->ambient_light, b->ambient_light);
+                 a->exposure == b->exposure && a->ambient_occlusion == b->ambient_occlusion &&
+                 same_vector(a->up, b->up) && same_vector(a->ambient_light, b->ambient_light);
     for (size_t i = 0; alike && i < a->lamps.count; i++) {
         alike = same_lamp(&a->lamps.items[i], &b->lamps.items[i]);
     }
@@ -87,7 +105,7 @@ static void snap_span(double low, double high, int whole, int *start, int *size)
 // Where it may show, or nothing if that is known to be damaged.
 static Region fresh_damage(const Survey *survey, const Volume *volume) {
     const Camera *camera = survey->frustum.camera;
-    double reach = reach_of(volume);
+    double reach = reach_of(volume) + survey->reach;
     if (damage_is_most(&survey->regions, camera) ||
         !frustum_reaches(&survey->frustum, &volume->bounds, reach, &(unsigned){0})) {
         return (Region){0};
@@ -124,20 +142,37 @@ static void add_damage(void *data, const Volume *volume) {
     }
 }
 
+static void compare(Survey *survey, const Volume *before, const Volume *after, int reach) {
+    survey->reach = reach;
+    visit_differences(before, after, &(TreeDiff){survey, matters, add_damage, MOST_COMPARISONS});
+}
+
+// A shadow may fall anywhere, and its maps are fitted to the whole scene.
+static bool shadows_differ(const Snapshot *a, const Snapshot *b) {
+    return a->root != b->root && (snapshot_has_shadows(a) || snapshot_has_shadows(b));
+}
+
 Regions damage_between(const Sight *before, const Sight *after) {
     Camera camera = after->camera;
     const Regions whole = {1, {camera_region(&camera)}};
     if (!before->snapshot || !camera_draws_alike(&before->camera, &camera) ||
         before->transparent != after->transparent ||
         !(after->transparent || same_vector(before->background, after->background)) ||
-        !lit_alike(before->snapshot, after->snapshot)) {
+        !lit_alike(before->snapshot, after->snapshot) ||
+        shadows_differ(before->snapshot, after->snapshot) ||
+        !grid_equal(&before->overlays.grid, &after->overlays.grid)) {
         return whole;
     }
     // An automatic far plane comes nearer when the furthest thing goes.
     camera.far = greater(camera.far, before->camera.far);
     Survey survey = {frustum_new(&camera, camera_window(&camera, whole.items[0], 0)),
                      .branches_left = MOST_OPENED_BRANCHES};
-    visit_differences(before->snapshot->root, after->snapshot->root,
-                      &(TreeDiff){&survey, matters, add_damage, MOST_COMPARISONS});
+    bool creased = snapshot_has_creases(before->snapshot) || snapshot_has_creases(after->snapshot);
+    compare(&survey, before->snapshot->root, after->snapshot->root,
+            creased ? creases_reach(&camera) : 0);
+    for (Outline outline = 0; outline < OUTLINE_COUNT; outline++) {
+        compare(&survey, before->overlays.outlined[outline], after->overlays.outlined[outline],
+                outline_reach(&camera) + 1);
+    }
     return damage_is_most(&survey.regions, &camera) ? whole : survey.regions;
 }

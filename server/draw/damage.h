@@ -1,8 +1,7 @@
 // Where two pictures may differ, found without drawing either.
 #pragma once
 
-#include "draw/camera.h"
-#include "flat/snapshot.h"
+#include "draw/overlays.h"
 
 // All that a picture's pixels depend on, but for antialiasing.
 typedef struct {
@@ -10,7 +9,12 @@ typedef struct {
     Camera camera;
     Vec3 background;
     bool transparent;
+    Overlays overlays;
 } Sight;
+
+// These count references to its snapshot and its overlays. A released one is zeroed.
+Sight sight_retain(const Sight *sight);
+void sight_release(Sight *sight);
 
 bool sight_equal(const Sight *a, const Sight *b);
 
@@ -21,10 +25,6 @@ enum { DAMAGE_GRID = 16 };
 // whole picture if most of it would be, or if `before` has no snapshot. The work is bounded, and a
 // very large change gets a coarser answer.
 Regions damage_between(const Sight *before, const Sight *after);
-
-static inline Region camera_region(const Camera *camera) {
-    return (Region){0, 0, camera->width, camera->height};
-}
 
 // Whether they cover so much that the whole picture is cheaper.
 static inline bool damage_is_most(const Regions *regions, const Camera *camera) {

@@ -115,13 +115,16 @@ static const State *find_state(ListBuilder *builder, const Placed *placed, Layer
     const Mesh *mesh = &item->geometry->mesh;
     bool faces = mesh->topology == TOPOLOGY_TRIANGLES;
     bool lit = faces && layers & WITH_COLOR && item->material->appearance.shading != SHADING_UNLIT;
+    // A lamp still shines out of a closed shape that stands for its bulb.
+    Vec3 origin = builder->list.camera.pose.origin;
+    bool two_sided = builder->purpose.eye && !box_contains(&placed->bounds, &(Box){origin, origin});
     const StateKey key = {
         .material = item->material,
         .lights = lit ? item->lights : NULL,
         .placement = lit ? placement_of(placed) : 0,
         .topology = mesh->topology,
         .vertex_format = vertex_format_of(mesh),
-        .cull = faces ? item->cull : CULL_NONE,
+        .cull = faces && !two_sided ? item->cull : CULL_NONE,
         .alpha_mode = item->alpha_mode == ALPHA_BLEND && !(layers & WITH_COLOR) ? ALPHA_MASK
                                                                                 : item->alpha_mode,
         .mirrored = faces && affine_determinant(&placed->world) < 0,

@@ -4,8 +4,8 @@
 // instances. A list borrows its meshes and materials from the snapshot.
 #pragma once
 
-#include "draw/camera.h"
 #include "draw/layers.h"
+#include "draw/overlays.h"
 #include "flat/visit.h"
 
 typedef struct {
@@ -34,7 +34,8 @@ typedef struct {
     uint32_t directional;
     // It has the square of (cosine from its axis) * cone_scale + cone_offset, kept within 0 to 1.
     float cone_scale, cone_offset;
-    float padding[2];
+    uint32_t lamp; // one more than its index in the snapshot, or 0
+    float padding;
 } Light;
 
 // The lights that reach some items.
@@ -70,6 +71,10 @@ typedef struct {
     Layers layers;
     Vec3 up;
     double exposure;
+    // These three are for whoever draws it to set.
+    uint8_t shadow_maps; // how many are bound
+    bool creases;        // whether those are
+    Grid grid;           // it goes before what is blended or on top
 
     LIST(Batch) batches;
     LIST(DrawCommand) commands;
@@ -88,6 +93,11 @@ typedef struct {
     Identities *identities;
     // Only colours blend. In all else, a blended surface is solid where its alpha reaches this.
     float least_alpha;
+    bool pickable_only;
+    bool solids_only; // no strokes, and nothing that is on top
+    // For a light's picture: the pose of the camera that chooses levels of detail and turns
+    // billboards. Both sides of a face then count.
+    const Affine *eye;
 } Purpose;
 
 ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Region tile,

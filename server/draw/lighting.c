@@ -23,13 +23,15 @@ static Light directional_light(Vec3 toward, Vec3 color) {
     return light;
 }
 
-static Light light_from_lamp(const Lamp *lamp, const Affine *frames, const Camera *camera) {
+static Light light_from_lamp(const Lamp *lamp, size_t index, const Affine *frames,
+                             const Camera *camera) {
     const Affine *frame = &frames[lamp->nesting];
     Vec3 toward = affine_direction(frame, vec3_scale(lamp->direction, -1));
     Light light = directional_light(camera_direction(camera, toward), lamp->color);
     light.directional = lamp->kind == LAMP_DIRECTIONAL;
     to_floats(light.position, camera_point(camera, affine_point(frame, lamp->position)));
     light.inverse_range = lamp->range > 0 ? (float)lesser(1 / lamp->range, LIMIT_MAGNITUDE) : 0;
+    light.lamp = (uint32_t)index + 1;
     light.decay = (float)lamp->decay;
     if (lamp->kind == LAMP_SPOT) {
         double inner = cos(radians(lamp->inner_angle)), outer = cos(radians(lamp->outer_angle));
@@ -77,9 +79,9 @@ Lighting lighting_new(const Snapshot *snapshot, const LightScope *scope, const A
         if (lamp->kind == LAMP_AMBIENT) {
             ambient = vec3_add(ambient, lamp->color);
         } else if (lamp->kind == LAMP_DIRECTIONAL) {
-            list_push(&lighting.lights, light_from_lamp(lamp, frames, camera));
+            list_push(&lighting.lights, light_from_lamp(lamp, i, frames, camera));
         } else {
-            list_push(&placed, light_from_lamp(lamp, frames, camera));
+            list_push(&placed, light_from_lamp(lamp, i, frames, camera));
         }
     }
     lighting.directional_count = lighting.lights.count;

@@ -7,7 +7,7 @@ enum { GROWTH = 2 };
 enum { SIMPLIFYING_DIVISOR = 8 };
 
 static Quest quest_of(const Passes *passes, const Frustum *frustum) {
-    return (Quest){passes->snapshot, frustum, passes->pickable_only,
+    return (Quest){passes->snapshot, frustum, &passes->purpose,
                    passes->simplifies ? passes->pool : NULL};
 }
 
@@ -49,6 +49,7 @@ DrawList passes_next(Passes *passes, const Depths *depths) {
     }
     passes->work += quest.work;
     passes->items += quest.items;
+    passes->depends_on_eye |= quest.depends_on_eye;
     return list_builder_finish(quest.builder);
 }
 

@@ -13,7 +13,6 @@ typedef struct {
     const Camera *camera;
     Region tile, region;
     Purpose purpose;
-    bool pickable_only;
 
     // For a moving picture.
     Pool *pool;
@@ -24,7 +23,8 @@ typedef struct {
     // Zero at first.
     Numbering taken;
     size_t count, work, items;
-    bool is_finished; // the last list has been given
+    bool depends_on_eye; // of the purpose
+    bool is_finished;    // the last list has been given
 } Passes;
 
 // `depths` are those that the lists so far have drawn, so NULL at first.

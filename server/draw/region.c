@@ -3,7 +3,10 @@
 // Drawing and encoding one more rectangle costs about as much as so many pixels.
 enum { REGION_OVERHEAD = 48 * 48 };
 
-static Region around_both(Region a, Region b) {
+Region region_union(Region a, Region b) {
+    if (region_area(a) == 0 || region_area(b) == 0) {
+        return region_area(a) == 0 ? b : a;
+    }
     int x = MIN(a.x, b.x), y = MIN(a.y, b.y);
     return (Region){x, y, MAX(a.x + a.width, b.x + b.width) - x,
                     MAX(a.y + a.height, b.y + b.height) - y};
@@ -13,7 +16,7 @@ static Region around_both(Region a, Region b) {
 static size_t waste_of(Region a, Region b) {
     return region_area(region_intersect(a, b)) > 0
                ? 0
-               : region_area(around_both(a, b)) - region_area(a) - region_area(b);
+               : region_area(region_union(a, b)) - region_area(a) - region_area(b);
 }
 
 static bool join_a_pair(Region *items, size_t *count) {
@@ -31,7 +34,7 @@ static bool join_a_pair(Region *items, size_t *count) {
     if (*count <= MOST_REGIONS && least > REGION_OVERHEAD) {
         return false;
     }
-    items[first] = around_both(items[first], items[second]);
+    items[first] = region_union(items[first], items[second]);
     items[second] = items[--*count];
     return true;
 }

@@ -11,6 +11,9 @@ typedef struct {
 
 enum { MOST_REGIONS = 4 };
 
+// Of what is drawn in one framebuffer.
+enum { LARGEST_TILE_SIDE = 4096 };
+
 // None is empty, and none overlaps another.
 typedef struct {
     size_t count;
@@ -31,6 +34,13 @@ static inline Region region_intersect(Region a, Region b) {
 static inline bool region_contains(Region outer, Region inner) {
     return region_area(region_intersect(outer, inner)) == region_area(inner);
 }
+
+static inline Region region_grown(Region region, int by) {
+    return (Region){region.x - by, region.y - by, region.width + 2 * by, region.height + 2 * by};
+}
+
+// The smallest around both. One with no area does not count.
+Region region_union(Region a, Region b);
 
 // Makes them cover that too, and as little else as it readily can.
 void regions_add(Regions *regions, Region region);

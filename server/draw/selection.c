@@ -203,16 +203,27 @@ static Verdict consider_instance(void *data, const Placed *placed) {
     return quest->budget && quest->work > quest->budget ? VISIT_STOP : VISIT_CONTINUE;
 }
 
+static bool serves_purpose(const Item *item, const Purpose *purpose) {
+    return (!purpose->pickable_only || item->pickable) &&
+           (!purpose->solids_only || item->volume.traits & TRAIT_FACES);
+}
+
+static bool follows_eye(const Item *item) {
+    return enclosure_find(item->enclosure, WITHIN_LEVEL) ||
+           enclosure_find(item->enclosure, WITHIN_BILLBOARD);
+}
+
 static Verdict consider_box(void *data, const Box *box, const Item *item, unsigned *inside) {
     Walk *walk = data;
-    const Quest *quest = walk->quest;
-    if (item && ((quest->pickable_only && !item->pickable) ||
-                 !(walk->wanted & (is_overlay(item) ? WANT_OVERLAYS : WANT_HIDERS)))) {
+    Quest *quest = walk->quest;
+    if (item && !(serves_purpose(item, quest->purpose) &&
+                  walk->wanted & (is_overlay(item) ? WANT_OVERLAYS : WANT_HIDERS))) {
         return VISIT_PRUNE;
     }
     if (!frustum_reaches(quest->frustum, box, stroke_reach(item), inside)) {
         return VISIT_PRUNE;
     }
+    quest->depends_on_eye |= quest->purpose->eye && item && follows_eye(item);
     // A lone instance gets a closer test of its own.
     bool is_lone = item && enclosure_nesting(item->enclosure) == 0;
     bool is_tested = quest->depths && !is_lone && !(walk->traits & TRAIT_ON_TOP);
@@ -224,11 +235,12 @@ static Verdict consider_box(void *data, const Box *box, const Item *item, unsign
 }
 
 static bool walk_through(Quest *quest, Wanted wanted, unsigned traits) {
-    const Affine *eye = &quest->frustum->camera->pose;
+    const Affine *pose = &quest->frustum->camera->pose;
+    const Affine *eye = quest->purpose->eye ? quest->purpose->eye : pose;
     return visit_drawn(quest->snapshot->root,
                        &(Visitor){&(Walk){quest, wanted, traits}, .bounds = consider_box,
                                   .shape = consider_instance, .eye = eye,
-                                  .along = vec3_scale(eye->axes[2], quest->budget ? -1 : 0),
+                                  .along = vec3_scale(pose->axes[2], quest->budget ? -1 : 0),
                                   .only = traits});
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     // What to look for.
     const Snapshot *snapshot;
     const Frustum *frustum;
-    bool pickable_only;
+    const Purpose *purpose;
     Pool *pool; // with it, meshes are simplified, and those that lack detail have it ordered
 
     // Each of these may be NULL.
@@ -26,6 +26,7 @@ typedef struct {
 
     // What it found.
     size_t work, items;
+    bool depends_on_eye; // of the purpose
 } Quest;
 
 // Finds what writes depth, and so can hide other things. False if it ran out of budget.

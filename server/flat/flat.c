@@ -210,5 +210,8 @@ const Snapshot *flat_snapshot(Flat *flat) {
             color_to_linear(field_value(root, ROOT_AMBIENT_LIGHT)->color.rgb[i]);
     }
     gather_lamps(flat, snapshot);
+    snapshot->ambient_occlusion = root->mask & FIELD_BIT(ROOT_AMBIENT_OCCLUSION)
+                                      ? field_value(root, ROOT_AMBIENT_OCCLUSION)->number
+                                      : snapshot->studio;
     return snapshot;
 }

@@ -48,6 +48,8 @@ Lamp record_make_lamp(const Record *record) {
         .decay = field_value(fields, LIGHT_DECAY)->number,
         .inner_angle = field_value(fields, LIGHT_INNER_ANGLE)->number,
         .outer_angle = field_value(fields, LIGHT_OUTER_ANGLE)->number,
+        .softness = field_value(fields, LIGHT_SOFTNESS)->number,
+        .shadows = field_value(fields, LIGHT_SHADOWS)->boolean,
     };
     if (!(vec3_length(lamp.direction) > 0)) {
         lamp.direction = VEC3(0, 0, -1);

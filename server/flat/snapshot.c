@@ -8,6 +8,7 @@ Snapshot *snapshot_with_root(const Snapshot *snapshot, const Volume *root) {
                        .up = snapshot->up,
                        .background = snapshot->background,
                        .ambient_light = snapshot->ambient_light,
+                       .ambient_occlusion = snapshot->ambient_occlusion,
                        .exposure = snapshot->exposure};
     LIST_EACH (lamp, &snapshot->lamps) {
         list_push(&copy->lamps, *lamp);

@@ -76,6 +76,8 @@ typedef struct {
     Vec3 color;                      // linear, times the intensity
     double range, decay;             // as in the node's fields
     double inner_angle, outer_angle; // degrees
+    double softness;                 // degrees
+    bool shadows;
 } Lamp;
 
 typedef struct {
@@ -87,6 +89,7 @@ typedef struct {
     Vec3 background;    // sRGB
     Vec3 ambient_light; // linear
     double exposure;
+    double ambient_occlusion;
 } Snapshot;
 
 // A new snapshot like that one, but which draws only the tree `root`, which it retains.

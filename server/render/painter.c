@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/device.h"
+#include "render/targets.h"
 #include "render/uniforms.h"
 #include "render/vertex_arrays.h"
 
@@ -225,13 +226,6 @@ static void set_switch(GLenum capability, bool on) {
     }
 }
 
-static void allow_layers(const DrawList *list, Layers layers) {
-    for (Layer layer = 0; list->layers != WITH_COLOR && layer < LAYER_COUNT; layer++) {
-        bool on = layers & 1 << layer;
-        glColorMaski(layer, on, on, on, on);
-    }
-}
-
 static void set_raster_state(const DrawState *state) {
     set_switch(GL_CULL_FACE, state->cull != CULL_NONE);
     glCullFace(state->cull == CULL_FRONT ? GL_FRONT : GL_BACK);
@@ -276,12 +270,12 @@ static size_t draw_batches(Painter *painter, const Job *job) {
         }
         bind_inputs(painter, job, &batch->state, &job->bindings.items[i]);
         set_raster_state(&batch->state);
-        allow_layers(list, batch->state.layers);
+        target_allow_layers(list->layers, batch->state.layers);
         calls += draw_batch(painter, job, batch);
     }
     vertex_arrays_unbind(&painter->arrays);
     // Clearing obeys these too.
-    allow_layers(list, UINT8_MAX);
+    target_allow_layers(list->layers, list->layers);
     glDepthMask(GL_TRUE);
     return calls;
 }

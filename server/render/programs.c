@@ -24,6 +24,8 @@
     X(glows, GLOWS)                                                                                \
     X(fog, FOG)                                                                                    \
     X(layers, LAYERS)                                                                              \
+    X(shadow_maps, SHADOW_MAPS)                                                                    \
+    X(creases, CREASES)                                                                            \
     X(carried, CARRIED)                                                                            \
     X(studio, STUDIO)                                                                              \
     X(first_lights, FIRST_LIGHTS)                                                                  \
@@ -101,6 +103,8 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
     features.own_ambient = phong && appearance->ambient[0] != AUTOMATIC;
     features.glows = !is_black(appearance->emissive);
     features.carried = software && carrying_pays(list);
+    features.shadow_maps = list->shadow_maps;
+    features.creases = list->creases && state->alpha_mode != ALPHA_BLEND && !state->on_top;
     features.studio = list->studio;
     features.first_lights = MIN(lighting->lights.count, FIRST_LIGHT_COUNT);
     features.directional_lights = MIN(lighting->directional_count, FIRST_LIGHT_COUNT);
@@ -122,6 +126,7 @@ static GLuint build(const Features *features, Error *error) {
     Stages stages = {.vertex = {"common", "vertex"}, .fragment = {"common", "layers", "data"}};
     const char **next = stages.fragment + 3;
     if (features->shading != SHADING_UNLIT) {
+        *next++ = "aids";
         *next++ = "lighting";
     }
     *next = "fragment";

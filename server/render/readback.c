@@ -46,7 +46,9 @@ static Readback *find_or_make(Readbacks *readbacks, size_t size, Error *error) {
     size += size / 4;
     Readback *readback = g_new0(Readback, 1);
     readback->capacity = size;
-    const GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    // Outlines are painted where the pixels land.
+    const GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     glCreateBuffers(1, &readback->buffer);
     glNamedBufferStorage(readback->buffer, (GLsizeiptr)size, NULL, access | GL_CLIENT_STORAGE_BIT);
     readback->bytes = glMapNamedBufferRange(readback->buffer, 0, (GLsizeiptr)size, access);

@@ -86,12 +86,11 @@ static void draw_slice(RenderThread *self, GList *link) {
               renderer_draw(self->renderer, &tile->easel, tile->list, &tile->canvas, &tile->cost,
                             &tile->error);
     self->begun[tile->urgent] += tile->easel.target != NULL;
-    StepKind kind = !ok                                                  ? STEP_FAILURE
-                    : slices_are_done(tile->list, &tile->easel.bookmark) ? STEP_LAST_SLICE
-                                                                         : STEP_SLICE;
-    if (kind == STEP_LAST_SLICE && tile->is_last) {
-        renderer_resolve(&tile->easel, tile->list);
+    bool is_done = ok && slices_are_done(tile->list, &tile->easel.bookmark);
+    if (is_done && tile->is_last) {
+        ok = renderer_finish(self->renderer, &tile->easel, tile->list, &tile->canvas, &tile->error);
     }
+    StepKind kind = !ok ? STEP_FAILURE : is_done ? STEP_LAST_SLICE : STEP_SLICE;
     if (kind != STEP_SLICE) {
         g_queue_delete_link(&self->ready, link);
     }
@@ -132,10 +131,12 @@ static void end_oldest_step(RenderThread *self) {
     Tile *tile = step->tile;
     glDeleteSync(step->fence);
     charge(self, step);
-    if (step->kind == STEP_LAST_SLICE) {
+    bool is_kept = step->kind == STEP_LAST_SLICE && tile->is_last && tile->keeps;
+    if (step->kind == STEP_LAST_SLICE && !is_kept) {
         start_reading(self, tile);
     } else if (step->kind != STEP_SLICE) {
         tile->failed = step->kind == STEP_FAILURE;
+        tile->kept = is_kept ? target_retain(tile->easel.target) : NULL;
         if (tile->failed || tile->is_last) {
             self->begun[tile->urgent] -= tile->easel.target != NULL;
             target_release(g_steal_pointer(&tile->easel.target));

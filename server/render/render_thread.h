@@ -10,14 +10,16 @@ typedef struct RenderThread RenderThread;
 typedef struct Tile {
     const DrawList *list;
     bool is_last; // then its layers are read back, and otherwise its depth buffer
+    bool keeps;   // at last, in place of that, the owner gets its target
     Canvas canvas;
     bool urgent;                  // it gets a larger share
     const atomic_bool *cancelled; // one that is not to go on is submitted again, with this set
     // Called on the render thread, once for each submission.
     void (*finished)(struct Tile *tile);
 
-    // What came of it. The owner releases the readbacks. One that has failed is over.
+    // What came of it. The owner releases these two. One that has failed is over.
     Readback *readbacks[DEPTH_BUFFER + 1];
+    Target *kept;
     bool failed;
     Error error;
     // These add up over submissions.

@@ -1,6 +1,7 @@
 #include "render/renderer.h"
 
 #include "render/device.h"
+#include "render/effects.h"
 #include "render/painter.h"
 
 // Rough figures for the two kinds of device. A slice should take some milliseconds.
@@ -12,6 +13,7 @@ typedef struct {
 static const Pace SOFTWARE_PACE = {80e3, 120e3, 1.0 / 6};
 static const Pace HARDWARE_PACE = {500e3, 10e6, 1.0 / 10};
 #define ANTIALIASING_WORK 2
+#define SHADOW_WORK 2
 
 struct Renderer {
     Device device;
@@ -20,6 +22,8 @@ struct Renderer {
     Painter *painter;
     Targets targets;
     Readbacks readbacks;
+    Effects effects;
+    GLuint aids_buffer;
 };
 
 Renderer *renderer_new(Resources *resources, Error *error) {
@@ -30,6 +34,7 @@ Renderer *renderer_new(Resources *resources, Error *error) {
     Renderer *renderer = g_new(Renderer, 1);
     *renderer = (Renderer){device, resources, copies_new()};
     renderer->painter = painter_new(&renderer->copies, device.software);
+    glCreateBuffers(1, &renderer->aids_buffer);
     if (!device_check("set up the device", error)) {
         renderer_free(renderer);
         return NULL;
@@ -40,6 +45,8 @@ Renderer *renderer_new(Resources *resources, Error *error) {
 void renderer_free(Renderer *renderer) {
     renderer_trim(renderer);
     painter_free(renderer->painter);
+    effects_clear(&renderer->effects);
+    glDeleteBuffers(1, &renderer->aids_buffer);
     copies_clear(&renderer->copies);
     device_close(&renderer->device);
     g_free(renderer);
@@ -77,6 +84,7 @@ static Region area_of(const DrawList *list) {
 static bool begin(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
                   Error *error) {
     renderer_collect(renderer);
+    easel->has_grid = false;
     easel->target = targets_take(
         &renderer->targets,
         (TargetForm){list->tile.width, list->tile.height, list->layers, canvas->antialiased},
@@ -90,24 +98,53 @@ static bool begin(Renderer *renderer, Easel *easel, const DrawList *list, const 
     return easel->target != NULL;
 }
 
+// In triangles.
+static double pixel_work(const Renderer *renderer, const DrawList *list, const Canvas *canvas) {
+    return pace_of(renderer)->pixel_work * (canvas->antialiased ? ANTIALIASING_WORK : 1) *
+           (1 + SHADOW_WORK * list->shadow_maps);
+}
+
+static size_t batches_under_grid(const DrawList *list) {
+    size_t count = 0;
+    while (count < list->batches.count && !list->batches.items[count].state.on_top &&
+           list->batches.items[count].state.alpha_mode != ALPHA_BLEND) {
+        count++;
+    }
+    return count;
+}
+
 bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
                    RenderCost *cost, Error *error) {
     if (!easel->target && !begin(renderer, easel, list, canvas, error)) {
         return false;
     }
     target_bind(easel->target, area_of(list));
-    const Pace *pace = pace_of(renderer);
-    DrawList slice = slice_next(list, &easel->bookmark, pace->slice_work,
-                                pace->pixel_work * (canvas->antialiased ? ANTIALIASING_WORK : 1));
+    if (list->shadow_maps > 0 || list->creases) {
+        aids_bind(canvas->aids, &list->camera, list->tile, renderer->aids_buffer);
+    }
+    bool awaits_grid = list->grid.opacity > 0 && !easel->has_grid;
+    DrawList part = *list;
+    part.batches.count = awaits_grid ? batches_under_grid(list) : list->batches.count;
+    DrawList slice = slice_next(&part, &easel->bookmark, pace_of(renderer)->slice_work,
+                                pixel_work(renderer, list, canvas));
     size_t uploaded_before = renderer->copies.uploaded_bytes;
     bool ok = painter_draw(renderer->painter, &slice, &cost->draw_calls, error);
     cost->uploaded_bytes += renderer->copies.uploaded_bytes - uploaded_before;
     slice_clear(&slice);
+    if (ok && awaits_grid && slices_are_done(&part, &easel->bookmark)) {
+        easel->has_grid = true;
+        ok = effects_draw_grid(&renderer->effects, list, error);
+    }
     return ok && device_check("draw", error);
 }
 
-void renderer_resolve(const Easel *easel, const DrawList *list) {
+bool renderer_finish(Renderer *renderer, const Easel *easel, const DrawList *list,
+                     const Canvas *canvas, Error *error) {
     target_resolve(easel->target, area_of(list));
+    return !canvas->creases ||
+           (effects_find_creases(&renderer->effects, easel->target, canvas->creases, list->region,
+                                 canvas->creased, error) &&
+            device_check("draw", error));
 }
 
 Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, Layer layer,

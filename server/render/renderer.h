@@ -2,8 +2,8 @@
 #pragma once
 
 #include "draw/slices.h"
+#include "render/aids.h"
 #include "render/readback.h"
-#include "render/targets.h"
 
 typedef struct Renderer Renderer;
 
@@ -19,6 +19,10 @@ bool renderer_is_software(const Renderer *renderer);
 typedef struct {
     Vec3 background; // sRGB
     bool transparent, antialiased;
+    const Aids *aids; // may be NULL
+    // Unless this is NULL, the creases in `creased` are found once it is drawn.
+    const Creases *creases;
+    Region creased;
 } Canvas;
 
 // The background as whole levels, which no device can round another way.
@@ -32,6 +36,7 @@ typedef struct {
 typedef struct {
     Target *target;
     Bookmark bookmark; // in the list being drawn
+    bool has_grid;
 } Easel;
 
 // Draws the next slice of the list, after clearing its region if the easel was not begun. Adds to
@@ -39,7 +44,8 @@ typedef struct {
 bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
                    RenderCost *cost, Error *error);
 // Call after the last slice of the last list.
-void renderer_resolve(const Easel *easel, const DrawList *list);
+bool renderer_finish(Renderer *renderer, const Easel *easel, const DrawList *list,
+                     const Canvas *canvas, Error *error);
 // Starts to read a layer of the list's region. Colours are multiplied by alpha.
 Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *list, Layer layer,
                         Error *error);

@@ -165,6 +165,13 @@ void target_clear(const Target *target, Region area, const uint8_t background[4]
     glEnable(GL_SCISSOR_TEST);
 }
 
+void target_allow_layers(Layers all, Layers allowed) {
+    for (Layer layer = 0; all != WITH_COLOR && layer < LAYER_COUNT; layer++) {
+        bool on = allowed & 1 << layer || !(all & 1 << layer);
+        glColorMaski(layer, on, on, on, on);
+    }
+}
+
 void target_resolve(const Target *target, Region area) {
     if (target->form.antialiased) {
         int right = area.x + area.width, bottom = area.y + area.height;

@@ -38,5 +38,7 @@ void target_release(Target *target);
 // Binds it for drawing within `area`, which the rest keep to.
 void target_bind(const Target *target, Region area);
 void target_clear(const Target *target, Region area, const uint8_t background[4]);
+// Of the layers that the bound one has, keeps drawing and clearing to those that are allowed.
+void target_allow_layers(Layers all, Layers allowed);
 // Puts the finished picture in `resolved`.
 void target_resolve(const Target *target, Region area);

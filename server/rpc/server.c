@@ -41,6 +41,7 @@ static void unload_idle_scenes(Server *server) {
 static void tidy(void *data) {
     Server *server = data;
     grants_tidy(&server->grants);
+    pipeline_tidy(server->pipeline);
     resources_expire(server->resources);
     unload_idle_scenes(server);
     missing_complete_watched(server);

@@ -110,7 +110,10 @@ bool view_settings_show_alike(const ViewSettings *a, const ViewSettings *b) {
     return a->flats.shown == b->flats.shown && a->flats.whole == b->flats.whole &&
            a->width == b->width && a->height == b->height && a->backdrop == b->backdrop &&
            same_numbers(a->background.at, b->background.at, 3) && same_camera(a, b) &&
-           same_refs(a->only, b->only) && same_overrides(a->overrides, b->overrides);
+           same_refs(a->only, b->only) && same_overrides(a->overrides, b->overrides) &&
+           grid_equal(&a->overlays.grid, &b->overlays.grid) &&
+           same_refs(a->outlined[OUTLINE_HOVER], b->outlined[OUTLINE_HOVER]) &&
+           same_refs(a->outlined[OUTLINE_SELECTION], b->outlined[OUTLINE_SELECTION]);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word) {

@@ -9,33 +9,36 @@ static int part_size(int whole, int most) {
 }
 
 // The last tiles may overhang the picture, so that all can use one framebuffer.
-static void cut(Mosaic *mosaic, size_t part, Region area, int width, int height) {
-    for (int y = area.y / height * height; y < area.y + area.height; y += height) {
-        for (int x = area.x / width * width; x < area.x + area.width; x += width) {
-            Region tile = {x, y, width, height};
-            list_push(&mosaic->tesserae, (Tessera){tile, region_intersect(tile, area), part});
+Tesserae tesserae_cut(Region picture, const Regions *regions, Region covered, int tile_side) {
+    Tesserae tesserae = {0};
+    int width = part_size(picture.width, tile_side), height = part_size(picture.height, tile_side);
+    for (size_t part = 0; part < regions->count; part++) {
+        Region area = region_intersect(regions->items[part], covered);
+        for (int y = area.y / height * height; y < area.y + area.height; y += height) {
+            for (int x = area.x / width * width; x < area.x + area.width; x += width) {
+                Region tile = {x, y, width, height};
+                list_push(&tesserae, (Tessera){tile, region_intersect(tile, area), part});
+            }
         }
     }
+    return tesserae;
 }
 
-bool mosaic_plan(Mosaic *mosaic, Region picture, const Regions *regions, Region covered,
-                 int tile_side, Error *error) {
-    mosaic->regions = regions->count > 0 ? *regions : (Regions){1, {picture}};
-    for (size_t i = 0; i < mosaic->regions.count; i++) {
-        Region region = mosaic->regions.items[i], area = region_intersect(region, covered);
+bool mosaic_plan(Mosaic *mosaic, const Regions *regions, Region covered, const Tesserae *tesserae) {
+    mosaic->regions = *regions;
+    size_t pieces[MOST_REGIONS] = {0};
+    LIST_EACH (tessera, tesserae) {
+        pieces[tessera->part]++;
+    }
+    for (size_t i = 0; i < regions->count; i++) {
+        Region region = regions->items[i], area = region_intersect(region, covered);
         mosaic->parts[i] = (Inset){region.width,
                                    region.height,
                                    {area.width, area.height},
                                    MAX(area.x - region.x, 0),
                                    MAX(area.y - region.y, 0)};
-        size_t before = mosaic->tesserae.count;
-        cut(mosaic, i, area, part_size(picture.width, tile_side),
-            part_size(picture.height, tile_side));
-        if (mosaic->tesserae.count - before > 1 &&
-            !(mosaic->parts[i].part.rgba = g_try_malloc(region_area(area) * 4))) {
-            return fail(error, ERROR_LIMIT,
-                        "no memory for a %d x %d picture; ask for a smaller one", picture.width,
-                        picture.height);
+        if (pieces[i] > 1 && !(mosaic->parts[i].part.rgba = g_try_malloc(region_area(area) * 4))) {
+            return false;
         }
     }
     return true;
@@ -66,6 +69,5 @@ void mosaic_clear(Mosaic *mosaic) {
             g_free(mosaic->parts[i].part.rgba);
         }
     }
-    list_free(&mosaic->tesserae);
     *mosaic = (Mosaic){0};
 }

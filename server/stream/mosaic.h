@@ -11,18 +11,21 @@ typedef struct {
     size_t part;
 } Tessera;
 
-// Zeroed is empty.
+typedef LIST(Tessera) Tesserae;
+
+// Outside `covered` there is only background, so nothing is drawn there. The tiles depend on the
+// picture's size and `tile_side` alone. The caller frees the list.
+Tesserae tesserae_cut(Region picture, const Regions *regions, Region covered, int tile_side);
+
+// One layer. Zeroed is empty.
 typedef struct {
-    LIST(Tessera) tesserae;
     Regions regions;
     Inset parts[MOST_REGIONS];
     Readback *readbacks[MOST_REGIONS]; // of a part that is one tessera, and is used where it lands
 } Mosaic;
 
-// Outside `covered` there is only background, so nothing is drawn there. The tiles depend on the
-// picture's size and `tile_side` alone.
-bool mosaic_plan(Mosaic *mosaic, Region picture, const Regions *regions, Region covered,
-                 int tile_side, Error *error);
+// False if there is no memory for it.
+bool mosaic_plan(Mosaic *mosaic, const Regions *regions, Region covered, const Tesserae *tesserae);
 // Takes over the readback.
 void mosaic_place(Mosaic *mosaic, const Tessera *tessera, Readback *readback);
 void mosaic_clear(Mosaic *mosaic);

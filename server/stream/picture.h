@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/pool.h"
-#include "draw/camera.h"
 #include "draw/depths.h"
 #include "draw/layers.h"
+#include "draw/overlays.h"
 #include "flat/visit.h"
 #include "image/inset.h"
 
@@ -25,6 +25,8 @@ bool pipeline_is_software(const Pipeline *pipeline);
 
 // Soon frees the device's copies of resources that have gone, without waiting for a picture.
 void pipeline_collect(Pipeline *pipeline);
+// Call now and then. It lets go of shadow maps that no picture has used for some seconds.
+void pipeline_tidy(Pipeline *pipeline);
 
 typedef struct {
     double cull_ms, draw_ms, encode_ms;
@@ -67,7 +69,9 @@ typedef struct {
     Regions regions;
     Vec3 background; // sRGB
     bool transparent;
-    bool antialiased; // only with colour alone
+    bool antialiased;  // only with colour alone
+    bool creases;      // it has ambient occlusion, if the scene asks for that
+    Overlays overlays; // retained too
     Layers layers;
     bool pickable_only;  // for ids
     bool urgent;         // someone's hand is waiting for it, so it goes before the others
@@ -91,3 +95,8 @@ Picture *picture_start(Pipeline *pipeline, const PictureRequest *request);
 
 // Makes it give up at its next step.
 void picture_cancel(Picture *picture);
+
+static inline bool fail_for_memory(const Camera *camera, Error *error) {
+    return fail(error, ERROR_LIMIT, "no memory for a %d x %d picture; ask for a smaller one",
+                camera->width, camera->height);
+}

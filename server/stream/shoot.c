@@ -97,6 +97,7 @@ static PictureRequest request_for(const Shoot *shoot, const Slot *slot) {
         return request;
     }
     request.antialiased = false;
+    request.creases = slot == &shoot->slots[SLOT_PATCH] && first->view->shows_creases;
     request.urgent = request.moving = true;
     LIST_EACH (draft, &slot->drafts) {
         const Hindsight *hindsight = &(*draft)->view->hindsight;
@@ -122,6 +123,7 @@ static void start_slot(const Shoot *shoot, const Slot *slot) {
         draft->encoding = true;
         if (request.moving) {
             regions_add_all(&draft->view->rough, &slot->regions);
+            draft->view->shows_creases &= slot == &shoot->slots[SLOT_PATCH];
             party_set_drawing(draft->view, true);
         }
     }
@@ -147,8 +149,8 @@ void shoot(View *const *views, Outcome *const *unsaved, size_t count) {
     Shoot shoot = {views[0]->wiring.audience, view_settings_look(settings, moment_now()),
                    .now = g_get_monotonic_time()};
     PictureRequest request = shoot.request = view_settings_request(settings, &shoot.look);
-    shoot.sight =
-        (Sight){request.snapshot, request.camera, request.background, request.transparent};
+    shoot.sight = (Sight){request.snapshot, request.camera, request.background, request.transparent,
+                          request.overlays};
     share_effort(views, count);
     for (size_t i = 0; i < count; i++) {
         add_view(&shoot, views[i], unsaved[i]);
@@ -160,9 +162,8 @@ void shoot(View *const *views, Outcome *const *unsaved, size_t count) {
         list_free(&shoot.slots[i].drafts);
     }
     for (size_t i = 0; i < count; i++) {
-        snapshot_retain(shoot.sight.snapshot);
-        snapshot_release(views[i]->canvas.snapshot);
-        views[i]->canvas = shoot.sight;
+        sight_release(&views[i]->canvas);
+        views[i]->canvas = sight_retain(&shoot.sight);
         view_proceed(views[i]);
     }
     look_clear(&shoot.look);

@@ -32,18 +32,12 @@ static bool wants(const Still *still, Output output) {
     return still->order.outputs & 1U << output;
 }
 
-static bool fail_for_memory(const Still *still, Error *error) {
-    const Camera *camera = &still->order.picture.camera;
-    return fail(error, ERROR_LIMIT, "no memory for a %d x %d picture; ask for a smaller one",
-                camera->width, camera->height);
-}
-
 // On the pool
 
 static bool grow(Still *still, size_t size, Error *error) {
     uint8_t *bytes = g_try_realloc(still->bytes, size);
     still->bytes = bytes ? bytes : still->bytes;
-    return bytes || fail_for_memory(still, error);
+    return bytes || fail_for_memory(&still->order.picture.camera, error);
 }
 
 // NULL unless it is wanted.
@@ -103,7 +97,7 @@ static bool store_colors(Still *still, const Inset *picture, const Drawing *draw
 
 static bool add_to_sums(Still *still, const Inset *picture, Error *error) {
     if (!still->sums && !(still->sums = g_try_new0(uint16_t, pixel_count(still) * 4))) {
-        return fail_for_memory(still, error);
+        return fail_for_memory(&still->order.picture.camera, error);
     }
     g_autofree uint8_t *buffer = NULL;
     uint16_t *sum = still->sums;
@@ -180,7 +174,7 @@ static void draw_next(Still *still, bool is_sequel) {
     PictureRequest request = still->order.picture;
     Layers data = still->left & ~WITH_COLOR;
     still->drawing = request.layers = data && still->order.samples > 1 ? data : still->left;
-    request.antialiased = !data && still->order.samples > 1;
+    request.antialiased = request.creases = !data && still->order.samples > 1;
     if (request.antialiased && still->rounds > 1) {
         request.camera = camera_of_round(still);
     }

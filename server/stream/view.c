@@ -143,6 +143,7 @@ static bool load_parts(const View *view, Draft *draft, Frame *frame) {
 static void note_exact_parts(View *view, const Draft *draft) {
     const Encoding *encoding = taker_encoding(&draft->taker);
     view->rough = (Regions){0};
+    view->shows_creases = true;
     for (size_t i = draft->parts_sent; i < encoding->parts.count; i++) {
         regions_add(&view->rough, encoding->parts.items[i].region);
     }
@@ -232,8 +233,7 @@ static void settle(void *data) {
 }
 
 static void forget_canvas(View *view) {
-    snapshot_release(view->canvas.snapshot);
-    view->canvas = (Sight){0};
+    sight_release(&view->canvas);
     view->rough = (Regions){0};
 }
 

@@ -4,7 +4,12 @@
 #include "query/entry_overrides.h"
 
 ViewSettings view_settings_copy(const ViewSettings *settings) {
-    void *boxes[] = {settings->root, settings->camera, settings->only, settings->overrides};
+    void *boxes[] = {settings->root,
+                     settings->camera,
+                     settings->only,
+                     settings->overrides,
+                     settings->outlined[OUTLINE_HOVER],
+                     settings->outlined[OUTLINE_SELECTION]};
     for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++) {
         if (boxes[i]) {
             g_rc_box_acquire(boxes[i]);
@@ -13,12 +18,14 @@ ViewSettings view_settings_copy(const ViewSettings *settings) {
     if (settings->varied) {
         snapshot_retain(settings->varied);
     }
+    overlays_retain(&settings->overlays);
     flat_retain(settings->flats.shown);
     flat_retain(settings->flats.whole);
     return *settings;
 }
 
 static void let_go(ViewSettings *settings, void *box, GDestroyNotify clear) {
+    settings->outlines_are_stale = true;
     g_clear_pointer(&settings->varied, snapshot_release);
     if (box) {
         g_rc_box_release_full(box, clear);
@@ -50,7 +57,18 @@ void view_settings_set_overrides(ViewSettings *settings, Overrides *overrides) {
     settings->overrides = overrides;
 }
 
+void view_settings_set_outlined(ViewSettings *settings, Outline outline, NodeRefs *nodes) {
+    if (settings->outlined[outline]) {
+        g_rc_box_release_full(settings->outlined[outline], (GDestroyNotify)node_refs_clear);
+    }
+    settings->outlined[outline] = nodes;
+    settings->outlines_are_stale = true;
+}
+
 void view_settings_clear(ViewSettings *settings) {
+    view_settings_set_outlined(settings, OUTLINE_HOVER, NULL);
+    view_settings_set_outlined(settings, OUTLINE_SELECTION, NULL);
+    overlays_release(&settings->overlays);
     g_clear_pointer(&settings->camera, camera_choice_release);
     view_settings_set_root(settings, NULL, NULL);
     view_settings_set_only(settings, NULL);
@@ -58,17 +76,36 @@ void view_settings_clear(ViewSettings *settings) {
     g_clear_pointer(&settings->flats.whole, flat_release);
 }
 
+static Volume *tree_of(Flat *flat, const NodeRefs *nodes) {
+    Drawn drawn = drawn_named(flat, nodes);
+    Volume *root = drawn_tree(&drawn);
+    drawn_free(&drawn);
+    return root;
+}
+
 static Snapshot *snapshot_of(const ViewSettings *settings) {
     Flat *flat = settings->flats.shown;
     if (!settings->only) {
         return snapshot_retain(flat_snapshot(flat));
     }
-    Drawn drawn = drawn_named(flat, settings->only);
-    Volume *root = drawn_tree(&drawn);
+    Volume *root = tree_of(flat, settings->only);
     Snapshot *snapshot = snapshot_with_root(flat_snapshot(flat), root);
     volume_release(root);
-    drawn_free(&drawn);
     return snapshot;
+}
+
+static void find_outlines(ViewSettings *settings) {
+    Flat *flat = settings->flats.shown;
+    NodeRefs *const *outlined = settings->outlined;
+    overlays_release(&settings->overlays);
+    Trial trial = trial_begin(
+        flat, outlined[OUTLINE_HOVER] || outlined[OUTLINE_SELECTION] ? settings->overrides : NULL);
+    for (Outline outline = 0; outline < OUTLINE_COUNT; outline++) {
+        settings->overlays.outlined[outline] =
+            outlined[outline] ? tree_of(flat, outlined[outline]) : NULL;
+    }
+    trial_end(&trial);
+    settings->outlines_are_stale = false;
 }
 
 static Path *way_to_top(const ViewSettings *settings) {
@@ -85,8 +122,13 @@ Look view_settings_look(ViewSettings *settings, Moment moment) {
     if (settings->varied_generation != flat_generation(flat)) {
         settings->varied_generation = flat_generation(flat);
         settings->viewpoint_generation = 0;
+        settings->outlines_are_stale = true;
         g_clear_pointer(&settings->varied, snapshot_release);
     }
+    if (settings->outlines_are_stale) {
+        find_outlines(settings);
+    }
+    look.overlays = overlays_retain(&settings->overlays);
     if (!settings->varied && settings->overrides) {
         settings->varied = snapshot_with_entry_overrides(flat, settings->overrides, settings->only);
     }
@@ -117,6 +159,7 @@ Look view_settings_look(ViewSettings *settings, Moment moment) {
 
 void look_clear(Look *look) {
     g_clear_pointer(&look->snapshot, snapshot_release);
+    overlays_release(&look->overlays);
     g_clear_pointer(&look->top, path_release);
 }
 
@@ -128,6 +171,8 @@ PictureRequest view_settings_request(const ViewSettings *settings, const Look *l
                                                               : settings->background,
         .transparent = settings->backdrop == BACKDROP_TRANSPARENT,
         .antialiased = true,
+        .creases = true,
+        .overlays = look->overlays,
         .layers = WITH_COLOR,
     };
 }

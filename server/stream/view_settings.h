@@ -16,6 +16,9 @@ typedef struct {
     CameraChoice *camera; // NULL is the root's active camera, else one that frames the scene
     NodeRefs *only;       // a GRcBox
     Overrides *overrides; // a GRcBox
+    NodeRefs *outlined[OUTLINE_COUNT]; // GRcBoxes
+    Overlays overlays;                 // with what those last gave
+    bool outlines_are_stale;
     Backdrop backdrop;
     Vec3 background; // sRGB
     Tolerance tolerance;
@@ -40,6 +43,7 @@ guint view_settings_hash(const ViewSettings *settings);
 void view_settings_set_root(ViewSettings *settings, NodeRef *root, Flat *shown);
 void view_settings_set_only(ViewSettings *settings, NodeRefs *only);
 void view_settings_set_overrides(ViewSettings *settings, Overrides *overrides);
+void view_settings_set_outlined(ViewSettings *settings, Outline outline, NodeRefs *nodes);
 
 // A camera as it stood when a picture was asked for.
 typedef struct {
@@ -50,6 +54,7 @@ typedef struct {
 // What the settings show at one moment.
 typedef struct {
     Snapshot *snapshot;
+    Overlays overlays;
     Shot shot;
     Path *top;   // the way from the root to the view's own root, or NULL
     bool moving; // an animation is playing

@@ -45,6 +45,8 @@ struct View {
     // The client's canvas, once the moving drafts are on it.
     Sight canvas;  // holds its snapshot; with none, nothing is known of it
     Regions rough; // where it is not exact
+    // It has not been replaced since it settled, so a patch needs ambient occlusion to match.
+    bool shows_creases;
 
     Downlink link;
     Tuner tuner;

@@ -211,7 +211,7 @@ static void instances_count_from_the_eye_before_they_become_floats(void **state)
 static Region coverage(Stage *stage) {
     Box bounds = snapshot_bounds(&stage->snapshot);
     Camera camera = camera_new(&stage->viewpoint, &bounds, 1000, 1000);
-    return coverage_region(&stage->snapshot, &camera);
+    return coverage_region(stage->snapshot.root, &camera);
 }
 
 // Its corners are seen from x = 4/11 to 6/9 and y = -1/9 to 1/9: pixels 681 to 834, and 444 to

@@ -109,6 +109,15 @@ export type Files = Record<string, Asset>;
 
 export type Codecs = ("h264" | "jpeg" | "png")[];
 
+export type Grid = boolean | {
+  /** Of the finest lines. By default they follow the camera, in powers of ten. */
+  spacing?: number;
+  /** Along the up axis. */
+  height?: number;
+  color?: Color;
+  opacity?: number;
+};
+
 export type Outputs = ("color" | "depth" | "normal" | "id" | "label")[];
 
 export type Tag = number | string;
@@ -564,6 +573,8 @@ export type RootFields = GroupFields & {
   up?: "y" | "z";
   /** For clients that show lengths. */
   meters_per_unit?: number;
+  /** How much creases and corners dim the environment and ambient light, in antialiased pictures. By default 1 if there is an environment, and otherwise 0. */
+  ambient_occlusion?: number;
 };
 
 /** Holds children. */
@@ -722,6 +733,10 @@ export type LightFields = Pick<GroupFields, "name" | "visible" | "pickable" | "r
   on?: boolean;
   /** True lights the whole scene. False joins the state where it stands, and lights what follows; so does any light below a lod, instances or inline node. */
   global?: boolean;
+  /** Whether shapes keep a directional or spot light from those behind them. */
+  shadows?: boolean;
+  /** The angle that the source spans, seen from what it lights. It blurs shadows with their distance from the shapes that cast them. */
+  softness?: number;
 };
 
 /** Takes a light out of the state, for what follows it. */
@@ -1548,6 +1563,12 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Outline these subtrees. Any that do not exist are passed over. */
+      selection?: NodeRefs | Null;
+      /** Outline this subtree, in another colour. */
+      hover?: NodeRef | Null;
+      /** Show a grid on the ground. */
+      grid?: Grid | Null;
       /** Of colour, for each pixel. 1 turns antialiasing off. More are rounded up to a multiple of 4, and to 64 at most. */
       samples?: number;
       /** What to make, of color, depth, normal, id and label. By default color. */
@@ -1580,6 +1601,12 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Outline these subtrees. Any that do not exist are passed over. */
+      selection?: NodeRefs | Null;
+      /** Outline this subtree, in another colour. */
+      hover?: NodeRef | Null;
+      /** Show a grid on the ground. */
+      grid?: Grid | Null;
       /** What the client decodes. By default jpeg; png is always allowed. Naming it brings a whole frame. */
       codecs?: Codecs | Null;
       /** Whether moving frames may have a lower resolution, when the link or the drawing is slow. */
@@ -1608,6 +1635,12 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Outline these subtrees. Any that do not exist are passed over. */
+      selection?: NodeRefs | Null;
+      /** Outline this subtree, in another colour. */
+      hover?: NodeRef | Null;
+      /** Show a grid on the ground. */
+      grid?: Grid | Null;
       /** What the client decodes. By default jpeg; png is always allowed. Naming it brings a whole frame. */
       codecs?: Codecs | Null;
       /** Whether moving frames may have a lower resolution, when the link or the drawing is slow. */

@@ -61,6 +61,7 @@ struct Light {
     vec3 position;
     uint directional;
     float cone_scale, cone_offset;
+    uint lamp;
 };
 
 layout(std140, binding = 2) uniform Lighting {

@@ -69,6 +69,7 @@ Spot find_spot(vec3 base, vec3 texel) {
     spot.to_eye = normalize(spot.eye_ray);
 
     spot.normal = unit(given.normal);
+    find_shadows(spot.position, BACK_FACES == 0 || gl_FrontFacing ? spot.normal : -spot.normal);
 #if HAS(NORMAL_MAP)
     spot.normal = bend_normal(spot.normal, spot.position);
 #endif
@@ -89,6 +90,8 @@ Spot find_spot(vec3 base, vec3 texel) {
 #if HAS(OCCLUSION_MAP)
     spot.occlusion = max(mix(1.0, TEXEL(OCCLUSION_MAP).r, surface.occlusion_strength), 0.0);
 #endif
+    // An occlusion texture mostly darkens the same creases.
+    spot.occlusion = min(spot.occlusion, openness(-spot.position.z));
     return spot;
 }
 #endif

@@ -27,3 +27,20 @@ vec3 unpack_normal(uint bits) {
     float z = 1.0 - abs(square.x) - abs(square.y);
     return normalize(vec3(z < 0.0 ? fold(square) : square, z));
 }
+
+// A texel of creases has a depth, with how closed in its point is in place of the last 8 bits.
+uint pack_crease(uint depth_bits, float closed) {
+    return depth_bits & ~0xFFu | uint(closed * 255.0 + 0.5);
+}
+
+vec4 closedness(uvec4 creases) {
+    return vec4(creases & 0xFFu) / 255.0;
+}
+
+// For each, a weight that falls from 1 as it lies more texels' widths before or behind `depth`.
+vec4 same_surface(uvec4 creases, float depth, float texel_size) {
+    vec4 depths = uintBitsToFloat(creases & ~0xFFu ^ INFINITY_BITS);
+    vec4 apart = min(abs(depths - depth) / (4.0 * texel_size + 1e-4 * depth), 1e4);
+    apart *= apart;
+    return 1.0 / (1.0 + apart * apart);
+}

@@ -64,7 +64,7 @@ vec3 reflect_phong(Spot spot, vec3 to_light, float facing) {
 
 vec3 from_light(Spot spot, Light light, bool directional) {
     vec3 to_light = light.toward;
-    float strength = 1.0;
+    float strength = light_let_through(light.lamp);
     if (!directional) {
         vec3 offset = light.position - spot.position;
         float distance2 = max(dot(offset, offset), 1e-30);
@@ -72,7 +72,7 @@ vec3 from_light(Spot spot, Light light, bool directional) {
         // The fading and the cone are those of KHR_lights_punctual.
         float reach2 = min(distance2 * light.inverse_range * light.inverse_range, 1.0);
         float cone = saturated(dot(to_light, light.toward) * light.cone_scale + light.cone_offset);
-        strength = exp2(min(-0.5 * light.decay * log2(distance2), 40.0)) *
+        strength *= exp2(min(-0.5 * light.decay * log2(distance2), 40.0)) *
                    (1.0 - reach2 * reach2) * cone * cone;
     }
     float facing = max(dot(spot.normal, to_light), 0.0);

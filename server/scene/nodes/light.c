@@ -23,6 +23,12 @@ static const Field FIELDS[] = {
      "True lights the whole scene. False joins the state where it stands, and lights what follows; "
      "so does any light below a lod, instances or inline node.",
      .initial.boolean = true},
+    {"shadows", FIELD_BOOLEAN,
+     "Whether shapes keep a directional or spot light from those behind them."},
+    {"softness", FIELD_NUMBER,
+     "The angle that the source spans, seen from what it lights. It blurs shadows with their "
+     "distance from the shapes that cast them.",
+     .range = {0, 45}, .initial.number = 4},
 };
 
 bool light_is_global(const FieldSet *fields, const State *state) {
@@ -39,6 +45,16 @@ static void apply(State *state, const Occasion *at) {
     }
 }
 
+static void warn(const Scene *scene G_GNUC_UNUSED, const Node *node, GPtrArray *warnings) {
+    const char *kind = FIELDS[LIGHT_KIND - NODE_OWN].choices[node_value(node, LIGHT_KIND)->choice];
+    if (node_value(node, LIGHT_SHADOWS)->boolean && !g_str_equal(kind, "directional") &&
+        !g_str_equal(kind, "spot")) {
+        g_ptr_array_add(warnings, g_strdup_printf("shadows does nothing, since only directional "
+                                                  "and spot lights cast them, and its kind is %s",
+                                                  kind));
+    }
+}
+
 const NodeType TYPE_LIGHT = {
     .name = "light",
     .doc = "A source of light, once for each visible path to it.",
@@ -46,4 +62,5 @@ const NodeType TYPE_LIGHT = {
     .no_appearance = true,
     .fields = SPAN(FIELDS),
     .apply = apply,
+    .warn = warn,
 };

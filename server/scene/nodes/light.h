@@ -12,6 +12,8 @@ enum {
     LIGHT_OUTER_ANGLE,
     LIGHT_ON,
     LIGHT_GLOBAL,
+    LIGHT_SHADOWS,
+    LIGHT_SOFTNESS,
 };
 
 // Whether a light that stands in that state shines on the whole scene.

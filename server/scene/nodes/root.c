@@ -14,6 +14,10 @@ static const Field FIELDS[] = {
      CHOICES("y", "z"), .fixed = true},
     {"meters_per_unit", FIELD_NUMBER, "For clients that show lengths.", RANGE_POSITIVE,
      .initial.number = 1},
+    {"ambient_occlusion", FIELD_NUMBER,
+     "How much creases and corners dim the environment and ambient light, in antialiased pictures. "
+     "By default 1 if there is an environment, and otherwise 0.",
+     .range = {0, 1}, .automatic = true},
 };
 
 static void warn(const Scene *scene, const Node *node, GPtrArray *warnings) {

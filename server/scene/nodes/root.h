@@ -9,6 +9,7 @@ enum {
     ROOT_CAMERA,
     ROOT_UP,
     ROOT_METERS_PER_UNIT,
+    ROOT_AMBIENT_OCCLUSION,
 };
 
 enum { UP_Y, UP_Z };
