@@ -6,6 +6,7 @@ import { newActor } from "../support/actors.js";
 import { add, assertClose, assertSamePicture, newScene, set } from "../support/harness.js";
 import { exportGlb } from "./export-support.js";
 import { Pinhole, addBoxes, pixelsOf, plus } from "./pinhole-support.js";
+import { dot, outputsOf } from "./render-support.js";
 
 const SIZE = { width: 64, height: 40 };
 const LENS = { fx: 90.5, fy: 61.25, cx: 20.3, cy: 27.9 };
@@ -15,24 +16,22 @@ const BOXES = PINHOLE.boxesAround(32, 20);
 const UNLIT = set("root", { shading: "unlit", color: "white", background: "black" });
 const numbersOf = ({ fx, fy, cx, cy }) => [fx, fy, cx, cy];
 
-/** Gives a function from a pixel to what the outputs have there. */
-async function renderData(scene, settings) {
-  const { attachment, outputs } = await scene.call("scene.render", { ...settings, outputs: ["id"] });
-  return (x, y) => {
-    const index = y * settings.width + x;
-    return {
-      id: outputs.id.paths[attachment.readUInt32LE(outputs.id.offset + 4 * index) - 1]?.at(-1),
-    };
-  };
-}
-
-async function assertSees(scene, settings, pinhole, boxes, region = settings) {
-  const dataAt = await renderData(scene, settings);
+async function assertSees(scene, { width, height, camera = null }, pinhole, boxes, region = { width, height }) {
+  const at = await outputsOf(scene, { width, height, camera, outputs: ["id", "depth", "normal"] });
   const shown = new Set();
-  for (const [x, y] of pixelsOf(region).filter((pixel) => !pinhole.isOnEdge(boxes, ...pixel))) {
-    const [data, hit] = [dataAt(x, y), pinhole.see(boxes, x, y)];
-    assert.equal(data.id, hit?.id, `the id at (${x}, ${y})`);
-    shown.add(data.id);
+  for (const [x, y] of pixelsOf(region)) {
+    const [hit, around] = [pinhole.see(boxes, x, y), pinhole.seeAround(boxes, x, y)];
+    if (around.some((other) => other?.id !== hit?.id || (hit && dot(other.normal, hit.normal) < 1))) continue;
+    const { path, depth, normal } = at(x + 0.5 - width / 2, height / 2 - y - 0.5);
+    assert.equal(path?.at(-1), hit?.id, `the id at (${x}, ${y})`);
+    if (hit) {
+      const slack = Math.max(...around.map((other) => Math.abs(other.depth - hit.depth)));
+      assertClose(depth, hit.depth, slack + 1e-5, `the depth at (${x}, ${y})`);
+      assertClose(normal, hit.normal, 1e-4, `the normal at (${x}, ${y})`);
+    } else {
+      assert.equal(depth, Infinity);
+    }
+    shown.add(hit?.id);
   }
   assert.equal(shown.size, boxes.length + 1);
 }

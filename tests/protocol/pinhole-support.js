@@ -1,6 +1,6 @@
 // The pinhole model as OpenCV states it, and a few boxes to see through it. It uses nothing of the server's.
 import { add } from "../support/harness.js";
-import { dot, unit } from "./render-support.js";
+import { unit } from "./render-support.js";
 
 export const plus = (a, b, times = 1) => a.map((c, i) => c + times * b[i]);
 const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
@@ -47,11 +47,10 @@ export class Pinhole {
     return hits.sort((a, b) => a.depth - b.depth)[0] ?? null;
   }
 
-  /** Whether an edge passes so near the pixel's centre that a rasteriser, which snaps vertices, may take either side. */
-  isOnEdge(boxes, x, y) {
+  /** What is seen just beside a pixel's centre. A rasteriser snaps vertices, and so may give any of it. */
+  seeAround(boxes, x, y) {
     const SNAP = 0.01;
-    const [first, ...others] = [[-1, -1], [-1, 1], [1, -1], [1, 1]].map(([u, v]) => this.see(boxes, x + u * SNAP, y + v * SNAP));
-    return others.some((hit) => hit?.id !== first?.id || (hit && dot(hit.normal, first.normal) < 1));
+    return [[-1, -1], [-1, 1], [1, -1], [1, 1]].map(([u, v]) => this.see(boxes, x + u * SNAP, y + v * SNAP));
   }
 
   /** Overlapping cubes around pixel (x, y), about 20 pixels high. */
