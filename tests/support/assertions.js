@@ -22,8 +22,8 @@ export function assertClose(actual, expected, tolerance = 1e-6, what = "value") 
 /** Compares two Pictures pixel for pixel. */
 export function assertSamePicture(actual, expected) {
   assert.deepEqual([actual.width, actual.height], [expected.width, expected.height]);
-  const byte = actual.data.findIndex((value, index) => value !== expected.data[index]);
-  if (byte >= 0) {
+  if (Buffer.compare(actual.data, expected.data) !== 0) {
+    const byte = actual.data.findIndex((value, index) => value !== expected.data[index]);
     const [x, y] = [(byte >> 2) % actual.width, Math.floor((byte >> 2) / actual.width)];
     assert.fail(`pixel (${x}, ${y}) is ${actual.rgba(x, y)}, not ${expected.rgba(x, y)}`);
   }

@@ -6,8 +6,12 @@ const ERROR_KINDS = [
   ...["unsupported", "storage", "cancelled", "internal"],
 ];
 
+// Each test file compiles its validators anew, and that costs more than running them. The document
+// is no schema at its top, so the meta-schema would find nothing in it to check.
+const QUICK_TO_COMPILE = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } };
+
 export class Contract {
-  #ajv = new Ajv({ strict: false, validateFormats: false });
+  #ajv = new Ajv({ strict: false, validateFormats: false, ...QUICK_TO_COMPILE });
 
   constructor(document) {
     this.document = document;

@@ -17,7 +17,7 @@ export class Picture {
 
   rgba(x, y) {
     const start = (Math.floor(y) * this.width + Math.floor(x)) * 4;
-    return [...this.data.subarray(start, start + 4)];
+    return [this.data[start], this.data[start + 1], this.data[start + 2], this.data[start + 3]];
   }
 
   rgb(x, y) {
