@@ -13,15 +13,17 @@ MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+# DEBUG_INFO=-g1 compiles faster, and keeps only what a stack trace needs.
+DEBUG_INFO ?= -g
 # SANITIZE=1 builds under AddressSanitizer and UBSan, in a folder of its own.
 ifdef SANITIZE
 OUT := build/sanitize
 # The check of vptr probes memory through a pipe, which the reader's sandbox forbids.
-CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
-	-fno-sanitize=vptr -fno-omit-frame-pointer
+CFLAGS := -O1 $(DEBUG_INFO) -fsanitize=address,undefined,float-cast-overflow \
+	-fno-sanitize-recover=all -fno-sanitize=vptr -fno-omit-frame-pointer
 else
 OUT := build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 $(DEBUG_INFO)
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
@@ -70,6 +72,9 @@ build/setup/%: tools/install-packages.sh
 	@mkdir -p $(@D)
 	@flock build/setup tools/install-packages.sh $* $(if $(WITH_COIN),,--without-coin)
 	@touch $@
+
+# The build's come first, so that it can go on while the others are installed.
+build/setup/test build/setup/lint: | build/setup/build
 
 NODE_MODULES := node_modules/.package-lock.json
 $(NODE_MODULES): package-lock.json | build/setup/build
@@ -138,7 +143,9 @@ $(OUT)/unit/sandbox_test: $(call objects,server/formats/reader/sandbox.c)
 # GLib's own allocator would hide leaks and overruns from the sanitizers.
 TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=fatal-criticals \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/driver-leaks.txt:print_suppressions=0
-NODE_TEST := $(TEST_ENVIRONMENT) node --test --test-reporter=spec --test-concurrency=$(shell nproc)
+# Tests stay on loopback, and Node would read the extra certificates again for each file.
+NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-reporter=spec \
+	--test-concurrency=$(shell nproc)
 
 test: all
 	$(MAKE) test-unit SANITIZE=1
@@ -146,8 +153,12 @@ test: all
 	$(MAKE) test-protocol SANITIZE=1
 	$(MAKE) test-browser
 
-test-unit: all $(UNIT_TESTS)
-	@for test in $(UNIT_TESTS); do $(TEST_ENVIRONMENT) $$test || exit; done
+# They run side by side, so each prints its output in one piece.
+UNIT_RUNS := $(addsuffix .run,$(UNIT_TESTS))
+.PHONY: $(UNIT_RUNS)
+test-unit: $(UNIT_RUNS)
+$(UNIT_RUNS): %.run: % all
+	@$(TEST_ENVIRONMENT) $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
 build/osg-flight: tests/support/osg_flight.cpp | build/setup/build build/setup/test
 	$(COMPILE_PEER) -O0 $(call libraries,openscenegraph-osgSim openscenegraph-osgDB)
@@ -170,10 +181,15 @@ PEER_SOURCES := tests/support/osg_flight.cpp tests/bench/osg_peer.cpp \
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
 # At its own budget for each function, the analyser would take most of the time that CI has.
 ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=20000
+# Most of the rest goes on libraries' headers. So C is spared the costly checks that only C++ can
+# fail, and C++ parses a template only if something uses it.
+build/tidy/%.c.ok: TIDY_FLAGS := \
+	--checks=-bugprone-dangling-handle,-bugprone-sizeof-container,-misc-unused-using-decls
+build/tidy/%.cpp.ok: TIDY_FLAGS := --extra-arg=-fdelayed-template-parsing
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
-	@clang-tidy --quiet $< -- $(ANALYSIS) $(if $(filter %.c,$<),$(LANGUAGE), \
+	@clang-tidy --quiet $(TIDY_FLAGS) $< -- $(ANALYSIS) $(if $(filter %.c,$<),$(LANGUAGE), \
 		$(if $(filter server/%,$<),$(BRIDGE_LANGUAGE),$(PEER_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
 
 lint: $(TIDY_STAMPS) $(NODE_MODULES)
