@@ -218,6 +218,10 @@ static void add_entry(ListBuilder *builder, const Placed *placed, const Cluster 
                      : placed->bounds;
     float depth = to_float(-camera_point(camera, box_center(&bounds)).z);
     Instance instance = instance_of(placed, camera, state->state.mirrored);
+    // As for a pick, a shape is there however faint it is as a whole.
+    if (placed->item->alpha_mode != state->key.alpha_mode && !builder->purpose.solids_only) {
+        instance.color[3] = 1;
+    }
     Identities *identities = layers & WITH_ID ? builder->purpose.identities : NULL;
     if (identities) {
         list_push(identities, (Identity){placed->item, placed->trail});

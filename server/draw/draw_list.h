@@ -92,6 +92,7 @@ typedef struct {
     // id is 1.
     Identities *identities;
     // Only colours blend. In all else, a blended surface is solid where its alpha reaches this.
+    // Its `opacity` has a part in that only with `solids_only`.
     float least_alpha;
     bool pickable_only;
     bool solids_only; // no strokes, and nothing that is on top

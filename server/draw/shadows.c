@@ -156,12 +156,12 @@ static size_t choose_squares(const Stage *stage, const Affine *to_light, Box who
     }
     size_t count = 1;
     double pixel = camera_pixel_size(camera) * (camera->orthographic ? 1 : seen.nearest);
+    double slack = pixel * camera->height / 2; // for what stands between the rays
     double ratio = greater(LEAST_DEPTH_RATIO, pow(seen.furthest / seen.nearest, 1 / (double)most));
     for (size_t level = most - 1; level > 0 && squares[count - 1].extent / stage->side > 2 * pixel;
          level--) {
         double end = camera->orthographic ? INFINITY : seen.nearest * pow(ratio, (double)level);
-        double slack = camera->orthographic ? pixel * camera->height / 2 : seen.nearest / 3;
-        Stretch depths = {seen.nearest - slack, lesser(end, seen.furthest) + slack};
+        Stretch depths = {greater(seen.nearest - slack, 0), lesser(end, seen.furthest) + slack};
         Square finer = square_around(slice_of_view(stage, depths, to_light), least);
         if (finer.extent < squares[count - 1].extent / 2) {
             squares[count++] = finer;

@@ -60,7 +60,7 @@ static ShadowBlock shadow_block(const ShadowMap *shadow, const Camera *camera) {
 void aids_bind(const Aids *aids, const Camera *camera, Region tile, GLuint buffer) {
     AidsBlock block = {{(float)tile.x, (float)tile.y},
                        .crease_strength = (float)aids->crease_strength,
-                       .search_taps = aids->hasty ? 4 : 12,
+                       .search_taps = aids->hasty ? 5 : 20,
                        .filter_taps = aids->hasty ? 6 : 32};
     if (aids->creases) {
         block.crease_scale[0] = (float)aids->creases->form.width / (float)camera->width;

@@ -12,6 +12,8 @@ const SIZE = { width: 203, height: 150 };
 const EXACT = { codecs: ["png"], adaptive: false };
 // Ten pixels to a unit, with the origin in the middle.
 const PLAN = { width: 640, height: 320, camera: { position: [0, 0, 50], target: [0, 0, 0], projection: "orthographic", height: 32 } };
+// Ambient occlusion widens damage; render-effects.test.js covers that.
+const NO_CREASES = set("root", { ambient_occlusion: 0 });
 const rectangles = ({ parts }) => parts.map(({ x, y, width, height }) => [x, y, width, height]).sort((a, b) => a[0] - b[0]);
 const areaOf = ({ parts }) => parts.reduce((sum, { width, height }) => sum + width * height, 0);
 
@@ -57,6 +59,7 @@ async function runSeed(t, seed, tally) {
   const editors = [];
   for (let i = 0; i < 2; i++) editors.push(new RandomEditor(r, await newScene(t, [], { client }), editors));
   const [editor, inlined] = editors;
+  await editor.scene.edit([NO_CREASES]);
   const settings = { ...SIZE, camera: randomCamera(r) };
   const view = await editor.scene.openView({ ...settings, ...EXACT });
   let [rev, fresh] = [0, true];
@@ -99,7 +102,7 @@ test("a patched canvas equals a full redraw, after every random edit and update"
 });
 
 test("a move sends the old and the new place, on a grid of 16, and settles only those", async (t) => {
-  const scene = await newScene(t, [add("box", "box", { size: [2, 2, 2], translation: [-20, 0, 0] }), add("ball", "sphere")]);
+  const scene = await newScene(t, [NO_CREASES, add("box", "box", { size: [2, 2, 2], translation: [-20, 0, 0] }), add("ball", "sphere")]);
   const view = await scene.openView(PLAN);
   await view.settled();
 
@@ -131,7 +134,7 @@ test("what cannot be seen is not drawn: beside the view, behind the eye, or no c
 });
 
 test("a floor that reaches behind the eye damages only what is below the horizon", async (t) => {
-  const scene = await newScene(t, [add("floor", "box", { size: [900, 1, 900], translation: [0, -3, 0] })]);
+  const scene = await newScene(t, [NO_CREASES, add("floor", "box", { size: [900, 1, 900], translation: [0, -3, 0] })]);
   const settings = { width: 160, height: 200, camera: { position: [0, 0, 0], target: [0, 0, -1] } };
   const view = await scene.openView(settings);
   await view.settled();

@@ -6,6 +6,7 @@ import { add, newScene, ownServer, remove, set } from "../support/harness.js";
 import { BLUE, FLAT, GREEN, RED, SIDE, assertColors, card, look, putImage } from "./render-support.js";
 
 const VIEW = { width: SIDE, height: SIDE, camera: FLAT.camera };
+const ONE_PASS = set("root", { ambient_occlusion: 0 });
 const range = (count) => [...Array(count).keys()];
 
 // The bytes uploaded for the frames up to the settled one.
@@ -23,7 +24,7 @@ test("only what is in view is submitted, and boxes of all colours and sizes take
     const translation = [(i % 41) * 10 - 200, Math.floor(i / 41) * 10 - 200, 0];
     return add(`box${i}`, "box", { translation, size: [1, 1, 1 + (i % 7)], color: [i / 1681, 0, 1] });
   };
-  const scene = await newScene(t, [...range(41 * 41).map(box), add("behind", "box", { translation: [0, 0, 200] })]);
+  const scene = await newScene(t, [ONE_PASS, ...range(41 * 41).map(box), add("behind", "box", { translation: [0, 0, 200] })]);
   const view = await scene.openView(VIEW);
   const counts = ({ timing }) => [timing.items, timing.triangles, timing.draw_calls];
   assert.deepEqual(counts(await view.settled()), [7 * 7, 7 * 7 * 12, 1]);
@@ -35,7 +36,7 @@ test("only what is in view is submitted, and boxes of all colours and sizes take
 test("different meshes take one call for each material, however they alternate", async (t) => {
   const triangle = (i) =>
     add(`mesh${i}`, "mesh", { positions: [0, 0, i, 1, 0, i, 0, 1 + i, i], roughness: (i % 3) / 2 });
-  const scene = await newScene(t, range(60).map(triangle));
+  const scene = await newScene(t, [ONE_PASS, ...range(60).map(triangle)]);
   const { timing } = await (await scene.openView(VIEW)).settled();
   assert.deepEqual([timing.items, timing.draw_calls], [60, 3]);
 });

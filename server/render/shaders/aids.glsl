@@ -55,7 +55,7 @@ float lit_share(sampler2D map, Shadow shadow, Receiver receiver, bool serves) {
     vec2 pixel = gl_FragCoord.xy + aids.tile_origin;
     float angle = 6.2831853 * fract(52.982919 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
     vec2 direction = vec2(cos(angle), sin(angle));
-    float widest = min(shadow.spread * (1.0 - receiver.at.z), shadow.side / 40.0) + 1.0;
+    float widest = min(shadow.spread * (1.0 - receiver.at.z), shadow.side / 32.0) + 1.0;
 
     float casters = 0.0, width_sum = 0.0;
     int taps = serves ? aids.search_taps : 0;
