@@ -14,6 +14,7 @@ const FONT = readFileSync("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf"
 export const ALL_SORTS = [
   ...OPS,
   add("calibrated", "camera", { intrinsics: { fx: 525.1, fy: 524, cx: 319.5, cy: -0.25, width: 640, height: 480 } }),
+  add("shady", "light", { shadows: true, softness: 1.5 }),
   add("bold", "text", { text: "B", font: assetName(FONT) }),
   add("bent", "lines", {
     ...{ positions: [0, 0, 0, 1, 0, 0], morph_positions: [0, 0, 0, 0, 1, 0], morph_weights: [0.25] },

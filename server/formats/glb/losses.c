@@ -72,6 +72,7 @@ static void losses_of_lamp(Losses *losses, const Lamp *lamp, const char *id) {
     lose_if(lamp->kind == LAMP_AMBIENT, losses, LOSS_AMBIENT, id);
     lose_if(lamp->kind != LAMP_AMBIENT && !lamp->global, losses, LOSS_SCOPE, id);
     lose_if(has_position && lamp->decay != 2, losses, LOSS_DECAY, id);
+    lose_if(lamp->shadows, losses, LOSS_SHADOWS, id);
 }
 
 void losses_of_record(Losses *losses, const Record *record) {

@@ -16,6 +16,7 @@
     X(LOSS_BILLBOARD, "billboards no longer turn to the camera")                                   \
     X(LOSS_ON_TOP, "on_top is left out")                                                           \
     X(LOSS_SCOPE, "lights that shine on a part of the scene will shine on all of it")              \
+    X(LOSS_SHADOWS, "shadows are left out")                                                        \
     X(LOSS_DECAY, "lights get a decay of 2, matched at one distance")                              \
     X(LOSS_INTRINSICS, "cameras with intrinsics become centred ones with square pixels")           \
     X(LOSS_ANCHOR, "the links of anchors are left out")                                            \
