@@ -27,7 +27,7 @@ CFLAGS ?= -O2 $(DEBUG_INFO)
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp
+	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp libcurl
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp libwebp \
 	libzip zlib draco libxml-2.0
 # COIN=0 builds without Coin, and so without Open Inventor and VRML. Run `make clean` on changing it.
@@ -43,7 +43,8 @@ BRIDGE_LANGUAGE = -std=c++17 $(DEFINES) $(INCLUDES)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers \
 	$(if $(CI),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
-libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lyuv -lm -pthread
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lyuv \
+	-lhttp_parser -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %,$(OUT)/objects/%.o,$(basename $(1)))
@@ -117,7 +118,8 @@ $(OUT)/libdiorama.a: $(call objects,$(LIBRARY_SOURCES) build/embedded.c)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libdiorama.a
+SERVER_SHARES := $(addprefix server/formats/reader/,text.c gzip.c)
+$(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c) $(SERVER_SHARES)) $(OUT)/libdiorama.a
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
 

@@ -14,7 +14,7 @@ RUN apt-get update \
         libegl-mesa0 libegl1 libepoxy0 libfreetype6 libgl1 libgl1-mesa-dri libglib2.0-0 \
         libglu1-mesa libisal2 libjpeg62-turbo libmeshoptimizer2d libopengl0 libopenh264-7 \
         libpng16-16 libseccomp2 libsqlite3-0 libssl3 libturbojpeg0 libwebp7 libwebsockets17 \
-        libxml2 libxxhash0 libyuv0 libzip4 libzstd1 zlib1g \
+        libcurl4 libhttp-parser2.9 libxml2 libxxhash0 libyuv0 libzip4 libzstd1 zlib1g \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 diorama \
     && install -d -o diorama -m 700 /data /data/diorama

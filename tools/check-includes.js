@@ -24,7 +24,8 @@ const SERVER_LAYERS = {
   formats: ["flat", "wire"],
   rpc: ["query", "stream", "document", "formats"],
   net: [],
-  cli: ["rpc", "net"],
+  routes: ["rpc", "net"],
+  cli: ["routes"],
 };
 
 // Code that runs beside the main thread sees snapshots, never the scene or the rest of flat.
@@ -36,7 +37,7 @@ const LIBRARY_OWNERS = [
   [/^GL\/glu\.h$/, "geometry"],
   [/^(ft2build\.h|freetype\/)/, "resource"],
   [/^(epoxy|EGL|GL|GLES\d?|KHR)\//, "render"],
-  [/^libwebsockets/, "net"],
+  [/^(libwebsockets|http_parser)/, "net"],
   [/^sqlite3/, "store"],
 ];
 

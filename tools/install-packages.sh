@@ -9,14 +9,14 @@ build)
         libopengl0 libgl1 libssl-dev libxxhash-dev libmeshoptimizer-dev libassimp-dev
         libseccomp-dev libfreetype-dev libglu1-mesa-dev fonts-dejavu-core libsqlite3-dev libzstd-dev
         libopenh264-dev libyuv-dev libisal-dev zlib1g-dev libjpeg-dev libwebp-dev libzip-dev
-        libdraco-dev libxml2-dev"
+        libdraco-dev libxml2-dev libhttp-parser-dev libcurl4-openssl-dev"
     [ "${2:-}" = --without-coin ] || packages="$packages libcoin-dev"
     # Node.js is often installed by other means, and Debian's would conflict with it.
     command -v npm >/dev/null || packages="$packages nodejs npm"
     ;;
 test)
     packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels
-        libopenscenegraph-dev"
+        libopenscenegraph-dev curl"
     ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
 bench) packages="chromium g++ libopenscenegraph-dev" ;;

@@ -42,6 +42,7 @@ enum {
     X(memory_bytes, 0)                                                                             \
     X(json_bytes, 128 * MIB)                                                                       \
     X(message_bytes, 256 * MIB)                                                                    \
+    X(asset_bytes, 4 * GIB)                                                                        \
     X(nodes, 5000000)                                                                              \
     X(paths, 20000000)                                                                             \
     X(depth, 4096)                                                                                 \

@@ -7,6 +7,7 @@
 #include "cli/serve_flags.h"
 #include "cli/sessions.h"
 #include "net/net.h"
+#include "routes/routes.h"
 
 static char *find_reader(Error *error) {
     g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
@@ -63,6 +64,8 @@ static bool serve(const ServeFlags *flags, Listener *listener, Loop *loop, Error
         .limits = &flags->limits,
         .access = {flags->token || needs_token || flags->no_auth, flags->host, flags->origins},
         .sessions = sessions_of(server),
+        .routes = SERVICE_ROUTES,
+        .service = &(Service){server, loop, &flags->limits},
         .stop_signals = &stop_signals,
     };
     Net *net = net_new(&net_options, listener, loop, error);

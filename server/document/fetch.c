@@ -35,7 +35,7 @@ static bool read_one(const Fetch *fetch, Wanted *wanted, Error *error) {
     if (!bytes) {
         return true;
     }
-    wanted->content = asset_inspect(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    wanted->content = asset_inspect_bytes(bytes);
     DigestName name = digest_name(&wanted->digest);
     return memcmp(&wanted->content.digest, &wanted->digest, sizeof(Digest)) == 0 ||
            fail(error, ERROR_STORAGE, "the stored asset %s is damaged", name.text);

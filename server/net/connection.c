@@ -6,13 +6,10 @@
 
 #include "base/log.h"
 #include "base/message.h"
-#include "net/http.h"
 #include "net/outbox.h"
-#include "net/site.h"
+#include "net/websocket.h"
 
 enum {
-    // What one client may be sent before the others have their turn.
-    TURN_BYTES = 4 * FRAGMENT_BYTES,
     UNANSWERED_PINGS = 2,
     CLOSE_REASON_BYTES = 123,
     STATUS_TRY_AGAIN_LATER = 1013,
@@ -36,6 +33,16 @@ struct Connection {
 
 size_t connection_size(void) {
     return sizeof(Connection);
+}
+
+G_STATIC_ASSERT(LWS_PRE <= FRAME_HEAD_BYTES);
+
+void connection_adopt(Site *site, int fd, const GString *handshake) {
+    lws_adopt_socket_vhost_readbuf(site->vhost, fd, handshake->str, handshake->len);
+}
+
+static Site *site_of(struct lws *wsi) {
+    return lws_context_user(lws_get_context(wsi));
 }
 
 static void end_session(Connection *connection) {
@@ -140,12 +147,20 @@ static void beat(void *data) {
     start_heartbeat(connection);
 }
 
+// The route has put it there, wherever the client had it.
+static char *read_bearer(struct lws *wsi) {
+    // Some versions ask for room for one more separator than they write.
+    int room = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_AUTHORIZATION) + 2;
+    g_autofree char *value = g_malloc0((size_t)room);
+    lws_hdr_copy(wsi, value, room, WSI_TOKEN_HTTP_AUTHORIZATION);
+    return g_str_has_prefix(value, "Bearer ") ? g_strdup(value + strlen("Bearer ")) : NULL;
+}
+
 static void open_session(Connection *connection) {
     Site *site = connection->site;
     loop_start_timer(site->loop, &connection->hello_deadline,
                      (int64_t)site->options.limits->hello_seconds * G_TIME_SPAN_SECOND);
-    g_autofree char *bearer = http_bearer(connection->wsi);
-    bearer = bearer ? bearer : http_query_value(connection->wsi, "token");
+    g_autofree char *bearer = read_bearer(connection->wsi);
     const SessionHandlers *sessions = &site->options.sessions;
     site->session_count++;
     connection->session = sessions->open(sessions->service, connection, bearer);
@@ -246,7 +261,7 @@ static void receive(Connection *connection, const void *bytes, size_t size) {
 
 // Returns the size written, or -1.
 static int write_next(Connection *connection) {
-    unsigned char *payload = connection->site->fragment + LWS_PRE;
+    unsigned char *payload = connection->site->fragment + FRAME_HEAD_BYTES;
     if (connection->ping_due) {
         connection->ping_due = false;
         // libwebsockets does not report an empty pong.

@@ -1,137 +1,125 @@
 #include "net/http.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 
-#include "net/watch.h"
-
-enum { LINGER_SECONDS = 5 };
-
-char *http_header(struct lws *wsi, enum lws_token_indexes name) {
-    int length = lws_hdr_total_length(wsi, name);
-    if (length <= 0) {
-        return NULL;
-    }
-    // Some versions ask for room for one more separator than they write.
-    int room = length + 2;
-    char *value = g_malloc0((size_t)room);
-    lws_hdr_copy(wsi, value, room, name);
-    return g_strstrip(value);
+static GHashTable *new_table(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-char *http_bearer(struct lws *wsi) {
-    const char scheme[] = "Bearer ";
-    g_autofree char *value = http_header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION);
-    bool is_bearer = value && g_ascii_strncasecmp(value, scheme, strlen(scheme)) == 0;
-    return is_bearer ? g_strchug(g_strdup(value + strlen(scheme))) : NULL;
+void request_init(Request *request) {
+    *request = (Request){.query = new_table(), .headers = new_table()};
 }
 
-char *http_query_value(struct lws *wsi, const char *name) {
-    int room = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) + 2;
-    g_autofree char *pair = g_malloc0((size_t)room), *prefix = g_strconcat(name, "=", NULL);
-    for (int i = 0; lws_hdr_copy_fragment(wsi, pair, room, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
-        if (g_str_has_prefix(pair, prefix)) {
-            return g_strdup(pair + strlen(prefix));
+void request_clear(Request *request) {
+    g_hash_table_unref(request->query);
+    g_hash_table_unref(request->headers);
+    g_free(request->path);
+    g_free(request->reader);
+}
+
+// Takes over the name.
+static void add_value(GHashTable *table, char *name, const char *value) {
+    const char *earlier = g_hash_table_lookup(table, name);
+    char *joined = earlier ? g_strconcat(earlier, ",", value, NULL) : g_strdup(value);
+    g_hash_table_replace(table, name, g_strstrip(joined));
+}
+
+void request_add_header(Request *request, const char *name, const char *value) {
+    add_value(request->headers, g_ascii_strdown(name, -1), value);
+}
+
+// A stray % stands for itself, as in a browser.
+static char *decode(const char *text) {
+    char *decoded = g_uri_unescape_string(text, NULL);
+    return decoded ? decoded : g_strdup(text);
+}
+
+static void read_query(Request *request, char *query) {
+    g_auto(GStrv) pairs = g_strsplit(g_strdelimit(query, "+", ' '), "&", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        g_auto(GStrv) halves = g_strsplit(*pair, "=", 2);
+        if (halves[0]) {
+            g_autofree char *value = decode(halves[1] ? halves[1] : "");
+            add_value(request->query, decode(halves[0]), value);
         }
     }
-    return NULL;
 }
 
-const char *http_method(struct lws *wsi, const char **path) {
-    static const char *const NAMES[] = {
-        [LWSHUMETH_GET] = "GET",   [LWSHUMETH_POST] = "POST",   [LWSHUMETH_OPTIONS] = "OPTIONS",
-        [LWSHUMETH_PUT] = "PUT",   [LWSHUMETH_PATCH] = "PATCH", [LWSHUMETH_DELETE] = "DELETE",
-        [LWSHUMETH_HEAD] = "HEAD",
-    };
-    char *uri = NULL;
-    int length = 0;
-    int method = lws_http_get_uri_and_method(wsi, &uri, &length);
-    *path = uri ? uri : "";
-    return method >= 0 && method < (int)G_N_ELEMENTS(NAMES) && NAMES[method] ? NAMES[method] : "";
+static char *part_of(const char *target, const struct http_parser_url *url,
+                     enum http_parser_url_fields part) {
+    return g_strndup(target + url->field_data[part].off, url->field_data[part].len);
 }
 
-void response_add_header(Response *response, const char *name, const char *value) {
-    if (!response->headers) {
-        response->headers = g_string_new(NULL);
+bool request_set_target(Request *request, const char *target, Error *error) {
+    struct http_parser_url url = {0};
+    size_t length = strlen(target);
+    if (length > UINT16_MAX || http_parser_parse_url(target, length, false, &url) != 0) {
+        return fail(error, ERROR_INVALID, "the request's target must be a path, of under 64 KiB");
     }
-    g_string_append_printf(response->headers, "%s: %s\r\n", name, value);
+    g_autofree char *path = part_of(target, &url, UF_PATH);
+    g_autofree char *query = part_of(target, &url, UF_QUERY);
+    request->path = decode(*path ? path : "/");
+    read_query(request, query);
+    return true;
 }
 
-void response_set_text(Response *response, unsigned int status, const char *text) {
+const char *request_header(const Request *request, const char *name) {
+    const char *value = g_hash_table_lookup(request->headers, name);
+    return value && *value ? value : NULL;
+}
+
+bool request_header_starts(const Request *request, const char *name, const char *start) {
+    const char *value = request_header(request, name);
+    return value && g_ascii_strncasecmp(value, start, strlen(start)) == 0;
+}
+
+const char *request_token(const Request *request) {
+    static const char SCHEME[] = "Bearer ";
+    if (!request_header_starts(request, "authorization", SCHEME)) {
+        return g_hash_table_lookup(request->query, "token");
+    }
+    const char *token = request_header(request, "authorization") + strlen(SCHEME);
+    return token + strspn(token, " \t");
+}
+
+bool request_holds(const Request *request, const char *tag) {
+    const char *held = request_header(request, "if-none-match");
+    return held && (strstr(held, tag) || g_str_equal(held, "*"));
+}
+
+void response_add_header(Response *response, const char *name, const char *format, ...) {
+    response->headers = response->headers ? response->headers : g_string_new(NULL);
+    g_string_append_printf(response->headers, "%s: ", name);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(response->headers, format, arguments);
+    va_end(arguments);
+    g_string_append(response->headers, "\r\n");
+}
+
+void response_set_text(Response *response, enum http_status status, const char *text) {
     char *line = g_strconcat(text, "\n", NULL);
     response->status = status;
     response->type = "text/plain; charset=utf-8";
     response->body = g_bytes_new_take(line, strlen(line));
 }
 
-static const char *status_phrase(unsigned int status) {
-    static const struct {
-        unsigned int status;
-        const char *phrase;
-    } PHRASES[] = {
-        {200, "OK"},
-        {204, "No Content"},
-        {304, "Not Modified"},
-        {400, "Bad Request"},
-        {403, "Forbidden"},
-        {404, "Not Found"},
-        {405, "Method Not Allowed"},
-        {426, "Upgrade Required"},
-        {503, "Service Unavailable"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(PHRASES); i++) {
-        if (PHRASES[i].status == status) {
-            return PHRASES[i].phrase;
-        }
-    }
-    return "";
-}
-
-static bool discard(int fd, void *unused G_GNUC_UNUSED) {
-    char bytes[64 << 10];
-    ssize_t size = read(fd, bytes, sizeof bytes);
-    return size > 0 || (size < 0 && errno == EAGAIN);
-}
-
-// Closing a socket that is still being sent to resets it, and the client may never see the
-// response. A second descriptor keeps it open for reading.
-static void drain_request_body(struct lws *wsi) {
-    if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH) > 0 ||
-        lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0) {
-        int fd = fcntl(lws_get_socket_fd(wsi), F_DUPFD_CLOEXEC, 0);
-        struct lws *watch = watch_add(lws_get_vhost(wsi), fd, discard, NULL);
-        if (watch) {
-            lws_set_timeout(watch, PENDING_TIMEOUT_USER_OK, LINGER_SECONDS);
-        }
-    }
-}
-
-// Written whole, so that a response needs no state between callbacks.
-void response_send(Response *response, struct lws *wsi) {
-    response_add_header(response, "Connection", "close");
+GBytes *response_take_head(Response *response, const Request *request, bool keeps_alive) {
+    response_add_header(response, "Connection", "%s", keeps_alive ? "keep-alive" : "close");
     response_add_header(response, "X-Content-Type-Options", "nosniff");
+    response_add_header(response, "Vary", "Origin");
+    if (request->reader) {
+        response_add_header(response, "Access-Control-Allow-Origin", "%s", request->reader);
+        response_add_header(response, "Access-Control-Expose-Headers", "*");
+    }
+    if (response->type) {
+        uint64_t size = response->more + (response->body ? g_bytes_get_size(response->body) : 0);
+        response_add_header(response, "Content-Type", "%s", response->type);
+        response_add_header(response, "Content-Length", "%" PRIu64, size);
+    }
     g_autoptr(GString) headers = g_steal_pointer(&response->headers);
-    g_autoptr(GBytes) body = g_steal_pointer(&response->body);
-    size_t size = 0;
-    const char *bytes = body ? g_bytes_get_data(body, &size) : NULL;
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_set_size(text, LWS_PRE);
-    g_string_append_printf(text, "HTTP/1.1 %u %s\r\n%s", response->status,
-                           status_phrase(response->status), headers->str);
-    if (body) {
-        g_string_append_printf(text, "Content-Type: %s\r\nContent-Length: %zu\r\n", response->type,
-                               size);
-    }
-    g_string_append(text, "\r\n");
-    if (bytes && lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) == 0) {
-        g_string_append_len(text, bytes, (gssize)size);
-    }
-    // What the kernel has taken, it delivers after the close, however slow the link.
-    setsockopt(lws_get_socket_fd(wsi), SOL_SOCKET, SO_SNDBUF, &(int){4 << 20}, sizeof(int));
-    unsigned char *start = (unsigned char *)text->str + LWS_PRE;
-    if (lws_write(wsi, start, text->len - LWS_PRE, LWS_WRITE_HTTP_FINAL) >= 0) {
-        drain_request_body(wsi);
-    }
+    char *head = g_strdup_printf("HTTP/1.1 %u %s\r\n%s\r\n", response->status,
+                                 http_status_str(response->status), headers->str);
+    return g_bytes_new_take(head, strlen(head));
 }

@@ -1,27 +1,48 @@
-// Reads an HTTP request's head and writes the response. Each connection serves one request.
+// The heads of HTTP requests and responses.
 #pragma once
 
 #include <glib.h>
-#include <libwebsockets.h>
+#include <http_parser.h>
+
+#include "base/error.h"
+
+// In both tables, the values of a name that comes twice are joined by a comma.
+typedef struct {
+    enum http_method method;
+    char *path;          // decoded, without the query
+    GHashTable *query;   // decoded
+    GHashTable *headers; // by their names in lower case
+    uint64_t length;     // of the body; 0 if it comes in chunks
+    char *reader;        // the Origin that may read the response, or NULL
+} Request;
+
+void request_init(Request *request);
+void request_clear(Request *request);
+void request_add_header(Request *request, const char *name, const char *value);
+bool request_set_target(Request *request, const char *target, Error *error);
+
+// These give NULL for what is absent. `name` is in lower case.
+const char *request_header(const Request *request, const char *name);
+// From the Authorization header, else from the query.
+const char *request_token(const Request *request);
+
+// Whether a header starts with this, in any letter case.
+bool request_header_starts(const Request *request, const char *name, const char *start);
+// Whether If-None-Match has this ETag.
+bool request_holds(const Request *request, const char *tag);
 
 typedef struct {
-    unsigned int status;
+    enum http_status status;
     GString *headers;
     const char *type; // NULL when there is no body
-    GBytes *body;
+    GBytes *body;     // may be NULL
+    uint64_t more;    // so many bytes follow `body`
 } Response;
 
-// The caller frees these. NULL when absent.
-char *http_header(struct lws *wsi, enum lws_token_indexes name);
-char *http_bearer(struct lws *wsi);
-char *http_query_value(struct lws *wsi, const char *name);
+// The value must hold no line break.
+void response_add_header(Response *response, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void response_set_text(Response *response, enum http_status status, const char *text);
 
-// The method's name, and the decoded path without its query.
-const char *http_method(struct lws *wsi, const char **path);
-
-// `value` must hold no line break.
-void response_add_header(Response *response, const char *name, const char *value);
-void response_set_text(Response *response, unsigned int status, const char *text);
-
-// Writes and frees the response. The caller then closes the connection.
-void response_send(Response *response, struct lws *wsi);
+// Frees the headers.
+GBytes *response_take_head(Response *response, const Request *request, bool keeps_alive);

@@ -2,18 +2,17 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
 
 #include "base/log.h"
-#include "net/routes.h"
-#include "net/site.h"
 #include "net/watch.h"
+#include "net/websocket.h"
 
 enum {
-    // Browsers send the cookies of every other program on localhost.
-    HEADER_BYTES = 32 << 10,
+    HANDSHAKE_BYTES = 32 << 10,
     // For plain HTTP, clients being turned away, and the rest of the server.
     SPARE_DESCRIPTORS = 4096,
     ACCEPT_RETRY_US = 100 * 1000,
@@ -24,7 +23,6 @@ struct Net {
     Site site;
     struct lws_protocols protocols[3];
     struct lws_context *context;
-    struct lws_vhost *vhost;
     LIST(struct lws *) listeners;
     Timer accept_retry, goodbye;
     // libwebsockets rounds its own timers down to milliseconds, and spins through the rest.
@@ -34,20 +32,8 @@ struct Net {
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes,
                     size_t size) {
-    switch (reason) {
-    case LWS_CALLBACK_HTTP:
-        routes_serve(wsi);
-        return -1;
-    // An offer of HTTP/2 comes here too, and is answered in HTTP/1.1.
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return routes_serve(wsi) ? 0 : -1;
-    // CONNECT would make a raw socket of it.
-    case LWS_CALLBACK_RAW_ADOPT:
-    case LWS_CALLBACK_RAW_RX:
-        return -1;
-    default:
-        return connection_handle(wsi, reason, user, bytes, size);
-    }
+    // It is given nothing but handshakes.
+    return reason == LWS_CALLBACK_HTTP ? -1 : connection_handle(wsi, reason, user, bytes, size);
 }
 
 static void set_accepting(Net *net, bool accepting) {
@@ -65,7 +51,7 @@ static bool accept_client(int listener, void *data) {
     int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd >= 0) {
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        lws_adopt_socket_vhost(net->vhost, fd);
+        peers_add(&net->site, fd);
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
         // The client stays in the backlog, so the poll would return at once, for ever.
         set_accepting(net, false);
@@ -128,7 +114,7 @@ static bool create_context(Net *net) {
         .protocols = net->protocols,
         .user = &net->site,
         .pt_serv_buf_size = READ_BYTES,
-        .max_http_header_data = HEADER_BYTES,
+        .max_http_header_data = HANDSHAKE_BYTES,
         .retry_and_idle_policy = &NO_IDLE_CHECKS,
         .alpn = "http/1.1",
         .uid = (uid_t)-1,
@@ -137,22 +123,25 @@ static bool create_context(Net *net) {
     // Its log quotes what clients send, which may hold a token.
     lws_set_log_level(0, NULL);
     net->context = lws_create_context(&info);
-    net->vhost = net->context ? lws_create_vhost(net->context, &info) : NULL;
-    return net->vhost != NULL;
+    net->site.vhost = net->context ? lws_create_vhost(net->context, &info) : NULL;
+    return net->site.vhost != NULL;
 }
 
 static bool watch_descriptors(Net *net, Listener *listener) {
     while (listener->sockets.count > 0) {
-        struct lws *watch = watch_add(net->vhost, list_pop(&listener->sockets), accept_client, net);
+        struct lws *watch =
+            watch_add(net->site.vhost, list_pop(&listener->sockets), accept_client, net);
         if (!watch) {
             return false;
         }
         list_push(&net->listeners, watch);
     }
     net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    net->site.poller = epoll_create1(EPOLL_CLOEXEC);
     const sigset_t *signals = net->site.options.stop_signals;
-    return watch_add(net->vhost, net->alarm, silence_alarm, NULL) &&
-           watch_add(net->vhost, signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC), begin_stop,
+    return watch_add(net->site.vhost, net->alarm, silence_alarm, NULL) &&
+           watch_add(net->site.vhost, net->site.poller, peers_poll, NULL) &&
+           watch_add(net->site.vhost, signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC), begin_stop,
                      net);
 }
 
@@ -176,6 +165,7 @@ void net_free(Net *net) {
     loop_set_waker(net->site.loop, NULL, NULL);
     loop_stop_timer(&net->accept_retry);
     loop_stop_timer(&net->goodbye);
+    peers_close(&net->site);
     g_clear_pointer(&net->context, lws_context_destroy);
     list_free(&net->listeners);
     g_free(net);
@@ -194,7 +184,8 @@ static void set_alarm(const Net *net, int64_t delay_us) {
 void net_run(Net *net) {
     for (;;) {
         int64_t idle_us = loop_run(net->site.loop);
-        if (net->done || (net->site.stopping && net->site.socket_count == 0)) {
+        if (net->done ||
+            (net->site.stopping && net->site.socket_count + net->site.request_count == 0)) {
             return;
         }
         if (idle_us != 0) {

@@ -16,12 +16,14 @@ typedef struct {
     const Limits *limits;
     Access access;
     SessionHandlers sessions;
+    const struct Route *routes;   // of net/peer.h; ends with a zeroed one
+    void *service;                // that those are given
     const sigset_t *stop_signals; // blocked in every thread
 } NetOptions;
 
 // Takes over the listener's sockets. NULL on failure.
 Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error);
-// Closes every session that is left.
+// Closes every session and request that is left.
 void net_free(Net *net);
 
 // Serves, and drives the loop, until a stop signal has come and the clients have been told.

@@ -1,105 +1,144 @@
 #include "net/routes.h"
 
-#include "net/http.h"
-#include "net/site.h"
 #include "net/web_files.h"
 
-enum { STATUS_SWITCHING_PROTOCOLS = 101, STATUS_UPGRADE_REQUIRED = 426 };
-
-typedef struct {
-    const char *method; // GET also serves HEAD
-    const char *path;   // or NULL, and `matches` decides
-    void (*serve)(struct lws *wsi, const char *path, Response *response);
-    bool (*matches)(const char *path);
-} Route;
-
-static void serve_health(struct lws *wsi G_GNUC_UNUSED, const char *path G_GNUC_UNUSED,
-                         Response *response) {
-    response_add_header(response, "Cache-Control", "no-store");
-    response_set_text(response, HTTP_STATUS_OK, "ok");
+static void serve_health(void *site G_GNUC_UNUSED, Peer *peer,
+                         const Request *request G_GNUC_UNUSED) {
+    Response response = {0};
+    response_add_header(&response, "Cache-Control", "no-store");
+    response_set_text(&response, HTTP_STATUS_OK, "ok");
+    peer_respond(peer, &response);
 }
 
-static void serve_socket(struct lws *wsi, const char *path G_GNUC_UNUSED, Response *response) {
-    g_autofree char *upgrade = http_header(wsi, WSI_TOKEN_UPGRADE);
-    g_autofree char *version = http_header(wsi, WSI_TOKEN_VERSION);
-    g_autofree char *token = http_query_value(wsi, "token");
-    const SessionHandlers *sessions = &site_of(wsi)->options.sessions;
-    if (!upgrade || g_ascii_strcasecmp(upgrade, "websocket") != 0 ||
-        g_strcmp0(version, "13") != 0 || lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) == 0) {
-        response_add_header(response, "Upgrade", "websocket");
-        response_add_header(response, "Sec-WebSocket-Version", "13");
-        response_set_text(response, STATUS_UPGRADE_REQUIRED, "connect here with a WebSocket");
-    } else if (lws_hdr_total_length(wsi, WSI_TOKEN_PROTOCOL) > 0) {
-        response_set_text(response, HTTP_STATUS_BAD_REQUEST, "connect without a subprotocol");
-    } else if (token && !sessions->fits_in_url(sessions->service, token)) {
-        response_set_text(
-            response, HTTP_STATUS_FORBIDDEN,
-            "only a viewer's token may stand in the address; give any other to session.hello");
-    } else {
-        response->status = STATUS_SWITCHING_PROTOCOLS;
+static void serve_file(void *site, Peer *peer, const Request *request) {
+    Response response = {0};
+    web_files_serve(&((const Site *)site)->options.access, request, &response);
+    peer_respond(peer, &response);
+}
+
+// Responds, unless the query has no token or one that may stand there.
+static bool admits_query(const Site *site, Peer *peer, const Request *request) {
+    const char *token = g_hash_table_lookup(request->query, "token");
+    const SessionHandlers *sessions = &site->options.sessions;
+    if (token && !sessions->fits_in_url(sessions->service, token)) {
+        peer_respond_text(peer, HTTP_STATUS_FORBIDDEN,
+                          "only a viewer's token may stand in the address; give any other to "
+                          "session.hello, or as Authorization: Bearer");
+        return false;
+    }
+    return true;
+}
+
+// libwebsockets is shown only what has been checked, so that the two cannot read it differently.
+static GString *restate_handshake(const Request *request) {
+    GString *head = g_string_new("GET /ws HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\n"
+                                 "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n");
+    g_string_append_printf(head, "Sec-WebSocket-Key: %s\r\n",
+                           request_header(request, "sec-websocket-key"));
+    if (request_token(request)) {
+        g_string_append_printf(head, "Authorization: Bearer %s\r\n", request_token(request));
+    }
+    return g_string_append(head, "\r\n");
+}
+
+static void serve_socket(void *site, Peer *peer, const Request *request) {
+    if (request->method != HTTP_GET || !request_header_starts(request, "upgrade", "websocket") ||
+        g_strcmp0(request_header(request, "sec-websocket-version"), "13") != 0 ||
+        !request_header(request, "sec-websocket-key")) {
+        Response response = {0};
+        response_add_header(&response, "Upgrade", "websocket");
+        response_add_header(&response, "Sec-WebSocket-Version", "13");
+        response_set_text(&response, HTTP_STATUS_UPGRADE_REQUIRED, "connect here with a WebSocket");
+        peer_respond(peer, &response);
+    } else if (request_header(request, "sec-websocket-protocol")) {
+        peer_respond_text(peer, HTTP_STATUS_BAD_REQUEST, "connect without a subprotocol");
+    } else if (admits_query(site, peer, request)) {
+        peer_upgrade(peer, restate_handshake(request));
     }
 }
 
-static const Route ROUTES[] = {
-    {"GET", "/ws", serve_socket},
-    {"GET", "/healthz", serve_health},
-    {"GET", NULL, web_files_serve, web_files_has},
+static const Route OWN_ROUTES[] = {
+    {HTTP_GET, "/ws", serve_socket},
+    {HTTP_GET, "/healthz", serve_health},
+    {HTTP_GET, NULL, serve_file},
+    {0},
 };
 
-static void dispatch(struct lws *wsi, Response *response) {
-    const char *path = NULL;
-    const char *method = http_method(wsi, &path);
-    g_autoptr(GString) allowed = g_string_new(NULL);
-    for (const Route *route = ROUTES; route < ROUTES + G_N_ELEMENTS(ROUTES); route++) {
-        if (route->path ? !g_str_equal(route->path, path) : !route->matches(path)) {
+// Failing that, it notes the methods that the path has.
+static const Route *find_route(const Route *routes, const Request *request, GString *allowed) {
+    enum http_method method = request->method == HTTP_HEAD ? HTTP_GET : request->method;
+    for (const Route *route = routes; route->serve; route++) {
+        if (route->pattern ? !g_pattern_match_simple(route->pattern, request->path)
+                           : !web_files_has(request->path)) {
             continue;
         }
-        bool reads = g_str_equal(route->method, "GET");
-        if (g_str_equal(route->method, method) || (reads && g_str_equal(method, "HEAD"))) {
-            route->serve(wsi, path, response);
-            return;
+        if (route->method == method) {
+            return route;
         }
-        g_string_append_printf(allowed, "%s, ", reads ? "GET, HEAD" : route->method);
+        g_string_append_printf(allowed, "%s, ",
+                               route->method == HTTP_GET ? "GET, HEAD"
+                                                         : http_method_str(route->method));
     }
-    if (allowed->len == 0) {
-        response_set_text(response, HTTP_STATUS_NOT_FOUND,
-                          "not found; the web client is at / and the WebSocket at /ws");
-        return;
-    }
-    response_add_header(response, "Allow", g_string_append(allowed, "OPTIONS")->str);
-    if (g_str_equal(method, "OPTIONS")) {
-        response->status = HTTP_STATUS_NO_CONTENT;
-        response_add_header(response, "Access-Control-Allow-Methods", allowed->str);
-        response_add_header(response, "Access-Control-Allow-Headers",
-                            "Authorization, Content-Type");
+    return NULL;
+}
+
+static void list_methods(Peer *peer, const Request *request, const char *allowed) {
+    Response response = {0};
+    response_add_header(&response, "Allow", "%sOPTIONS", allowed);
+    if (request->method == HTTP_OPTIONS) {
+        response.status = HTTP_STATUS_NO_CONTENT;
+        response_add_header(&response, "Access-Control-Allow-Methods", "%sOPTIONS", allowed);
+        response_add_header(&response, "Access-Control-Allow-Headers",
+                            "Authorization, Content-Type, If-None-Match, Range");
+        response_add_header(&response, "Access-Control-Max-Age", "600");
     } else {
-        response_set_text(response, HTTP_STATUS_METHOD_NOT_ALLOWED,
-                          "method not allowed; the Allow header lists those that are");
+        g_autofree char *text = g_strdup_printf("this path takes %sOPTIONS", allowed);
+        response_set_text(&response, HTTP_STATUS_METHOD_NOT_ALLOWED, text);
+    }
+    peer_respond(peer, &response);
+}
+
+static bool has_room(const Site *site, Peer *peer) {
+    if (site->request_count < site->options.limits->clients) {
+        return true;
+    }
+    Response response = {0};
+    response_add_header(&response, "Retry-After", "1");
+    response_set_text(&response, HTTP_STATUS_SERVICE_UNAVAILABLE,
+                      "the requests in progress are at the limit clients; try again later");
+    peer_respond(peer, &response);
+    return false;
+}
+
+static void dispatch(Site *site, Peer *peer, const Request *request) {
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    const Route *own = find_route(OWN_ROUTES, request, allowed);
+    const Route *given = find_route(site->options.routes, request, allowed);
+    if (own) {
+        own->serve(site, peer, request);
+    } else if (given) {
+        if (admits_query(site, peer, request) && has_room(site, peer)) {
+            given->serve(site->options.service, peer, request);
+        }
+    } else if (allowed->len > 0) {
+        list_methods(peer, request, allowed->str);
+    } else {
+        peer_respond_text(peer, HTTP_STATUS_NOT_FOUND,
+                          "not found; there are / (the web client), /ws, /rpc, /assets, "
+                          "/assets/ID and /scenes/NAME/render.png");
     }
 }
 
-bool routes_serve(struct lws *wsi) {
-    const Site *site = site_of(wsi);
-    g_autofree char *host = http_header(wsi, WSI_TOKEN_HOST);
-    g_autofree char *origin = http_header(wsi, WSI_TOKEN_ORIGIN);
-    Response response = {0};
+void routes_serve(Site *site, Peer *peer, Request *request) {
+    const char *origin = request_header(request, "origin");
     Error error;
-    if (!access_check(&site->options.access, host, origin, &error)) {
-        response_set_text(&response, HTTP_STATUS_FORBIDDEN, error.message);
+    if (!access_check(&site->options.access, request_header(request, "host"), origin, &error)) {
+        peer_respond_text(peer, HTTP_STATUS_FORBIDDEN, error.message);
     } else if (site->stopping) {
-        response_set_text(&response, HTTP_STATUS_SERVICE_UNAVAILABLE, "the server is stopping");
+        peer_respond_text(peer, HTTP_STATUS_SERVICE_UNAVAILABLE, "the server is stopping");
     } else {
-        dispatch(wsi, &response);
-        if (response.status == STATUS_SWITCHING_PROTOCOLS) {
-            return true;
-        }
         // Parsed afresh, so that no text of the client's goes into a header unchecked.
-        g_autofree char *reader = origin ? access_parse_origin(origin, &error) : NULL;
-        if (reader) {
-            response_add_header(&response, "Access-Control-Allow-Origin", reader);
-        }
+        request->reader = origin ? access_parse_origin(origin, &error) : NULL;
+        dispatch(site, peer, request);
     }
-    response_add_header(&response, "Vary", "Origin");
-    response_send(&response, wsi);
-    return false;
 }

@@ -1,9 +1,8 @@
-// Decides what each HTTP request gets.
+// Decides who may make an HTTP request, and what serves it.
 #pragma once
 
-#include <libwebsockets.h>
-#include <stdbool.h>
+#include "net/peer.h"
+#include "net/site.h"
 
-// Answers the request whose head has been read, after which the caller closes the connection.
-// Returns true, having sent nothing, if it is to become a WebSocket instead.
-bool routes_serve(struct lws *wsi);
+// The request's head has been read.
+void routes_serve(Site *site, Peer *peer, Request *request);

@@ -1,7 +1,7 @@
-// What the connections of one server share. Private to this folder.
+// What the clients of one server share. Private to this folder.
+//
+// The headers of libwebsockets and http-parser define the same names, so this includes neither.
 #pragma once
-
-#include <libwebsockets.h>
 
 #include "net/net.h"
 
@@ -9,28 +9,30 @@ enum {
     READ_BYTES = 64 << 10,
     // Holds most frames whole, so that each costs one system call.
     FRAGMENT_BYTES = 256 << 10,
+    // What one client may be sent before the others have their turn.
+    TURN_BYTES = 4 * FRAGMENT_BYTES,
+    FRAME_HEAD_BYTES = 32,
 };
 
 typedef struct {
     NetOptions options;
     Loop *loop;
+    struct lws_vhost *vhost;
     GQueue connections;
     size_t session_count;
     size_t socket_count; // WebSockets, those in their closing handshake too
+    GQueue peers;
+    int poller;           // of the peers' sockets
+    size_t request_count; // those that have an attendant
     bool stopping;
-    unsigned char fragment[LWS_PRE + FRAGMENT_BYTES];
+    unsigned char fragment[FRAME_HEAD_BYTES + FRAGMENT_BYTES]; // holds nothing between turns
 } Site;
 
-static inline Site *site_of(struct lws *wsi) {
-    return lws_context_user(lws_get_context(wsi));
-}
+// Every socket starts as a peer. It takes over `fd`.
+void peers_add(Site *site, int fd);
+// A WatchFunction, for the site's poller.
+bool peers_poll(int poller, void *unused);
+void peers_close(Site *site);
 
-// The WebSocket half of the protocol callback. `connection` is the room that libwebsockets keeps
-// for each socket.
-int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connection *connection,
-                      const void *bytes, size_t size);
-size_t connection_size(void);
-
-// Ends the session, and closes the socket once what is queued has been sent.
-void connection_close(Connection *connection, enum lws_close_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+// Takes over the socket. `handshake` is all that has been read from it.
+void connection_adopt(Site *site, int fd, const GString *handshake);

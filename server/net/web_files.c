@@ -1,10 +1,7 @@
 #include "net/web_files.h"
 
-#include <string.h>
-
 #include "base/digest.h"
 #include "base/embedded.h"
-#include "net/site.h"
 
 // Lit sets style attributes, which count as inline. 'self' covers the page's WebSocket.
 #define CONTENT_POLICY                                                                             \
@@ -36,19 +33,18 @@ bool web_files_has(const char *path) {
     return find(path) != NULL;
 }
 
-void web_files_serve(struct lws *wsi, const char *path, Response *response) {
-    const EmbeddedFile *file = find(path);
+void web_files_serve(const Access *access, const Request *request, Response *response) {
+    const EmbeddedFile *file = find(request->path);
     Digest digest = digest_of(file->data, file->size);
     DigestName name = digest_name(&digest);
     g_autofree char *tag = g_strdup_printf("\"%s\"", name.text);
-    g_autofree char *framers = g_strjoinv(" ", (char **)site_of(wsi)->options.access.origins);
+    g_autofree char *framers = g_strjoinv(" ", (char **)access->origins);
     g_autofree char *policy = g_strchomp(g_strconcat(CONTENT_POLICY, framers, NULL));
-    response_add_header(response, "ETag", tag);
+    response_add_header(response, "ETag", "%s", tag);
     response_add_header(response, "Cache-Control", "no-cache");
-    response_add_header(response, "Content-Security-Policy", policy);
+    response_add_header(response, "Content-Security-Policy", "%s", policy);
 
-    g_autofree char *held = http_header(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH);
-    if (held && (strstr(held, tag) || g_str_equal(held, "*"))) {
+    if (request_holds(request, tag)) {
         response->status = HTTP_STATUS_NOT_MODIFIED;
         return;
     }

@@ -10,7 +10,14 @@ static void clear_asset(void *self) {
 static const ResourceKind ASSET = {sizeof(Asset), clear_asset};
 
 AssetContent asset_inspect(const void *data, size_t size) {
-    AssetContent content = {.bytes = g_bytes_new(data, size), .digest = digest_of(data, size)};
+    g_autoptr(GBytes) copy = g_bytes_new(data, size);
+    return asset_inspect_bytes(copy);
+}
+
+AssetContent asset_inspect_bytes(GBytes *bytes) {
+    size_t size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    AssetContent content = {.bytes = g_bytes_ref(bytes), .digest = digest_of(data, size)};
     // Decoding now lets an edit refuse a damaged texture at once. The pixels are not kept, since
     // they are many times larger and may never be drawn.
     Pixels pixels;

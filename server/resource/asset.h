@@ -7,7 +7,7 @@
 
 // What is slow to learn about new bytes, so that a worker can do it.
 typedef struct {
-    GBytes *bytes; // a copy, aligned for any type
+    GBytes *bytes; // aligned for any type
     Digest digest;
     Error *image_problem; // why it cannot be a texture; NULL if it can
 } AssetContent;
@@ -19,8 +19,9 @@ typedef struct {
     Pixels decoded; // between asset_prepare_pixels and asset_take_pixels
 } Asset;
 
-// Safe on any thread.
+// Safe on any thread. The first makes a copy; the second retains bytes that are aligned already.
 AssetContent asset_inspect(const void *data, size_t size);
+AssetContent asset_inspect_bytes(GBytes *bytes);
 void asset_content_clear(AssetContent *content);
 
 // These return a new reference, or NULL. `asset_add` takes over the content even if it fails.

@@ -17,10 +17,9 @@ static bool check_role(const Call *call, Error *error) {
     if (role >= call->method->role) {
         return true;
     }
-    return role == ROLE_STRANGER
-               ? fail(error, ERROR_FORBIDDEN, "this server needs a token; give it to session.hello")
-               : fail(error, ERROR_FORBIDDEN, "%s needs the role %s", call->method->name,
-                      ROLE_NAMES[call->method->role]);
+    return role == ROLE_STRANGER ? grants_refuse_stranger(call->session->gave_token, error)
+                                 : fail(error, ERROR_FORBIDDEN, "%s needs the role %s",
+                                        call->method->name, ROLE_NAMES[call->method->role]);
 }
 
 const char *call_scene_name(const Call *call) {
@@ -71,9 +70,15 @@ static bool read_params(Call *call, Error *error) {
     return wire_read_members(NULL, call->method->params, "parameter", text, &call->params, error);
 }
 
+static bool check_connection(const Call *call, Error *error) {
+    return !call->method->needs_connection || session_is_live(call->session) ||
+           fail(error, ERROR_UNSUPPORTED, "%s needs a live connection; use the WebSocket at /ws",
+                call->method->name);
+}
+
 bool checks_admit(Call *call, Error *error) {
     const Method *method = call->method;
-    if (!check_rights(call, error) || !read_params(call, error) ||
+    if (!check_rights(call, error) || !check_connection(call, error) || !read_params(call, error) ||
         !call_check_scope(call, PARAM_SCENE.name, error)) {
         return false;
     }

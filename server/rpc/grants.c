@@ -192,6 +192,13 @@ Grant *grants_find(const Grants *grants, const char *token) {
     return grants->admin && has_digest(grants->admin, &digest) ? grants->admin : found;
 }
 
+bool grants_refuse_stranger(bool has_token, Error *error) {
+    return fail(error, ERROR_FORBIDDEN, "%s",
+                has_token ? "the token is wrong, revoked or expired"
+                          : "this server needs a token; give it to session.hello, or as "
+                            "Authorization: Bearer");
+}
+
 typedef struct {
     Grants *grants;
     Grant *added;

@@ -56,6 +56,9 @@ void grants_clear(Grants *grants);
 // Borrowed. `token` may be NULL. A wrong one gives the stranger's.
 Grant *grants_find(const Grants *grants, const char *token);
 
+// Says why a stranger is turned away. Returns false.
+bool grants_refuse_stranger(bool has_token, Error *error);
+
 // Takes over the contents of `terms`, and returns the grant and its new token. They work once the
 // journal's latest round succeeds.
 const Grant *grants_add(Grants *grants, const Grant *terms, char **token);

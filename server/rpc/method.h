@@ -21,6 +21,7 @@ typedef struct {
     bool looks;            // at what the scene shows, so what that inlines is loaded first
     bool follows_saved;    // it runs once what its session has made or seen is announced
     bool overtakes;        // it does not wait for earlier calls
+    bool needs_connection; // that outlasts the reply
 } Method;
 
 #define METHOD_TABLE(X)                                                                            \

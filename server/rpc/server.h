@@ -29,7 +29,8 @@ void server_free(Server *server);
 const char *server_made_token(const Server *server);
 Role server_role_of(const Server *server, const char *token);
 
-// The way back to one client. None of these may call into the session before it returns.
+// The way back to one client. None of these may call into the session before it returns. Those that
+// a client has no use for may be NULL: `pause`, `trust`, and unless it subscribes, `backlog`.
 typedef struct {
     void *connection;
     // Queues one message, taking over `json`. With an attachment, which it retains, the message is
@@ -43,6 +44,9 @@ typedef struct {
     size_t (*backlog)(void *connection);
     // Closes it, as no longer allowed in.
     void (*expel)(void *connection, const char *reason);
+    // NULL for a live connection. Otherwise the session serves one request: it gets no
+    // notifications, and this says that all it has received has been dealt with.
+    void (*answered)(void *connection);
 } Transport;
 
 // `bearer` is the token in the Authorization header, or NULL.

@@ -25,7 +25,7 @@ void session_set_grant(Session *session, Grant *grant) {
     g_rc_box_acquire(grant);
     grant_release(session->grant);
     session->grant = grant;
-    if (grant->role != ROLE_STRANGER && !session->closed) {
+    if (grant->role != ROLE_STRANGER && !session->closed && session->transport.trust) {
         session->transport.trust(session->transport.connection);
     }
     g_autoptr(GList) views = g_hash_table_get_values(session->views);
@@ -46,6 +46,12 @@ static void advance(void *session) {
     session_advance(session);
 }
 
+// The requests that share a token are one actor, so that one can undo what another did.
+static char *resume_of_holder(const char *token) {
+    g_autofree char *holder = g_strconcat("requests of ", token, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, holder, -1);
+}
+
 Session *session_open(Server *server, Transport transport, const char *bearer) {
     Session *session = g_new(Session, 1);
     *session = (Session){
@@ -53,12 +59,16 @@ Session *session_open(Server *server, Transport transport, const char *bearer) {
         .place = {session},
         .advance = {advance, session},
         .transport = transport,
+        .gave_token = bearer != NULL,
         .views = g_hash_table_new_full(NULL, NULL, NULL, open_view_free),
         .seats = g_hash_table_new_full(NULL, NULL, NULL, seat_free),
     };
-    session_become(session, NULL);
+    Grant *grant = grants_find(&server->grants, bearer);
+    g_autofree char *resume =
+        session_is_live(session) || grant->role == ROLE_STRANGER ? NULL : resume_of_holder(bearer);
+    session_become(session, resume);
     g_queue_push_tail_link(&server->sessions, &session->place);
-    session_set_grant(session, grants_find(&server->grants, bearer));
+    session_set_grant(session, grant);
     return session;
 }
 
@@ -84,12 +94,14 @@ void session_advance(Session *session) {
         call_start(call);
     }
     bool behind = session->waiting.length >= most || session->waiting_bytes > MOST_WAITING_BYTES;
-    if (!session->closed && behind != session->paused) {
+    if (!session->closed && session->transport.pause && behind != session->paused) {
         session->paused = behind;
         session->transport.pause(session->transport.connection, behind);
     }
     if (session->closed && session->running.length == 0) {
         session_free(session);
+    } else if (!session_is_live(session) && session->running.length == 0) {
+        session->transport.answered(session->transport.connection);
     }
 }
 
@@ -196,5 +208,9 @@ GString *notification_end(GString *json) {
 }
 
 void notification_send(Session *session, GString *json, GBytes *attachment) {
-    session_send(session, notification_end(json), attachment);
+    if (session_is_live(session)) {
+        session_send(session, notification_end(json), attachment);
+    } else {
+        g_string_free(json, true);
+    }
 }

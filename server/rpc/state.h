@@ -51,9 +51,14 @@ struct Session {
     GQueue running; // calls that will reply later
     size_t running_bytes;
     size_t held; // so many of those must end before the next call starts
-    bool paused, closed;
+    bool gave_token, paused, closed;
     Timer advance;
 };
+
+// Otherwise it serves one request, and gets no notifications.
+static inline bool session_is_live(const Session *session) {
+    return !session->transport.answered;
+}
 
 // The same secret always gives the same actor. NULL makes a new one.
 void session_become(Session *session, const char *resume);

@@ -37,6 +37,10 @@ void store_batch_clear(StoreBatch *batch) {
         g_free(writes);
     }
     list_free(&batch->scenes);
+    LIST_EACH (part, &batch->parts) {
+        g_bytes_unref(part->asset.bytes);
+    }
+    list_free(&batch->parts);
     rows_free(&batch->uploads);
     rows_free(&batch->tokens);
 }

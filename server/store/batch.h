@@ -11,6 +11,16 @@ typedef struct {
 
 typedef LIST(StoredAsset) StoredAssets;
 
+// Far below the most that SQLite holds in one value.
+enum { STORE_CHUNK_BYTES = 4 << 20 };
+
+// Whole chunks of an asset, written ahead of the batch that keeps it, which then has less to do.
+// They go again if nothing more comes for a while.
+typedef struct {
+    StoredAsset asset;
+    size_t start, end;
+} AssetPart;
+
 // A revision has all four. Every other row has just PART_BODY.
 typedef enum { PART_BODY, PART_HEAD, PART_EARLIER, PART_INVERSE, PART_COUNT } Part;
 
@@ -47,6 +57,7 @@ typedef struct {
 // All of it is written, or none.
 typedef struct {
     LIST(SceneWrites *) scenes;
+    LIST(AssetPart) parts;
     Rows uploads; // the uploader as the name, and the assets to keep for unused_asset_seconds
     Rows tokens;  // by id; one with no body is deleted
     bool sweep;   // also let go of the keys and uploads whose time is up

@@ -1,12 +1,12 @@
 // Writes a batch as one transaction.
 #include "store/space.h"
 
-// Far below the most that SQLite holds in one value.
-enum { CHUNK_BYTES = 4 << 20 };
-
 // The rows of `holds` that belong to no scene, and to no node.
 enum { UPLOADS = 0 };
-static const char HISTORY[] = "", CHECKPOINT[] = "*";
+static const char HISTORY[] = "", CHECKPOINT[] = "*", ARRIVING[] = "/";
+
+// How long the parts of an upload wait for the next.
+enum { ARRIVING_SECONDS = 30 };
 
 typedef struct {
     Database *database;
@@ -19,15 +19,33 @@ static int64_t unix_seconds(void) {
     return g_get_real_time() / G_USEC_PER_SEC;
 }
 
-static void write_asset(Database *database, const StoredAsset *asset) {
+// Those that an AssetPart has brought are passed over. An asset of one chunk has no parts.
+static void write_chunks(Database *database, const StoredAsset *asset, size_t start, size_t end) {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(asset->bytes, &size);
-    bool is_new = database_run(database, "INSERT OR IGNORE INTO assets VALUES (?, ?)",
-                               SQL_DIGEST(&asset->digest), SQL_NUMBER(size));
-    for (size_t start = 0; is_new && start < size; start += CHUNK_BYTES) {
-        database_run(database, "INSERT INTO chunks VALUES (?, ?, ?)", SQL_DIGEST(&asset->digest),
-                     SQL_NUMBER(start), SQL_BLOB(bytes + start, MIN(CHUNK_BYTES, size - start)));
+    for (; start < end; start += STORE_CHUNK_BYTES) {
+        if (size <= STORE_CHUNK_BYTES ||
+            !database_number(database, "SELECT 1 FROM chunks WHERE digest = ? AND start = ?",
+                             SQL_DIGEST(&asset->digest), SQL_NUMBER(start))) {
+            database_run(database, "INSERT INTO chunks VALUES (?, ?, ?)",
+                         SQL_DIGEST(&asset->digest), SQL_NUMBER(start),
+                         SQL_BLOB(bytes + start, MIN(STORE_CHUNK_BYTES, size - start)));
+        }
     }
+}
+
+static void write_asset(Database *database, const StoredAsset *asset) {
+    size_t size = g_bytes_get_size(asset->bytes);
+    if (database_run(database, "INSERT OR IGNORE INTO assets VALUES (?, ?)",
+                     SQL_DIGEST(&asset->digest), SQL_NUMBER(size))) {
+        write_chunks(database, asset, 0, size);
+    }
+}
+
+static void write_part(Database *database, const AssetPart *part) {
+    database_run(database, "INSERT OR REPLACE INTO holds VALUES (?, ?, ?, ?)", SQL_NUMBER(UPLOADS),
+                 SQL_TEXT(ARRIVING), SQL_DIGEST(&part->asset.digest), SQL_NUMBER(unix_seconds()));
+    write_chunks(database, &part->asset, part->start, part->end);
 }
 
 // Returns the size of those that the holder did not have yet.
@@ -178,6 +196,7 @@ static void sweep(Store *store) {
     Database *database = &store->writer;
     database_run(database, "DELETE FROM holds WHERE scene = ? AND latest < ?", SQL_NUMBER(UPLOADS),
                  SQL_NUMBER(unix_seconds() - (int64_t)store->limits->unused_asset_seconds));
+    release_assets(database, UPLOADS, ARRIVING, unix_seconds() - ARRIVING_SECONDS);
     // Keys are in order of age, so only those that go are looked at.
     sqlite3_stmt *scenes = database_query(database, "SELECT id FROM scenes", {0});
     while (database_next(database, scenes)) {
@@ -193,6 +212,9 @@ static void sweep(Store *store) {
 static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     Database *database = &store->writer;
     database_run(database, "BEGIN IMMEDIATE", {0});
+    LIST_EACH (part, &batch->parts) {
+        write_part(database, part);
+    }
     LIST_EACH (row, &batch->uploads) {
         hold_assets(database, UPLOADS, row->name, row, unix_seconds());
     }

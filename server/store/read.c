@@ -67,20 +67,58 @@ bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error)
     return finish_reading(store, error);
 }
 
-bool store_read_asset(Store *store, const Digest *digest, GBytes **bytes, Error *error) {
+bool store_read_piece(Store *store, const Digest *digest, uint64_t start, GBytes **piece,
+                      uint64_t *whole_size, Error *error) {
     g_mutex_lock(&store->reading);
-    GString *whole = NULL;
-    sqlite3_stmt *chunks = database_query(
-        &store->reader,
-        "SELECT body FROM assets LEFT JOIN chunks USING (digest) WHERE digest = ? ORDER BY start",
-        SQL_DIGEST(digest));
-    while (database_next(&store->reader, chunks)) {
-        whole = whole ? whole : g_string_new(NULL);
-        const char *body = sqlite3_column_blob(chunks, 0);
-        g_string_append_len(whole, body, sqlite3_column_bytes(chunks, 0));
+    *piece = NULL;
+    size_t skipped = start % STORE_CHUNK_BYTES;
+    sqlite3_stmt *found =
+        database_query(&store->reader,
+                       "SELECT size, body FROM assets LEFT JOIN chunks ON "
+                       "chunks.digest = ?1 AND start = ?2 WHERE assets.digest = ?1",
+                       SQL_DIGEST(digest), SQL_NUMBER(start - skipped));
+    if (database_next(&store->reader, found)) {
+        *whole_size = (uint64_t)sqlite3_column_int64(found, 0);
+        const char *body = sqlite3_column_blob(found, 1);
+        size_t size = (size_t)sqlite3_column_bytes(found, 1);
+        if (start >= *whole_size) {
+            *piece = g_bytes_new_static("", 0);
+        } else if (size == MIN(STORE_CHUNK_BYTES, *whole_size - (start - skipped))) {
+            *piece = g_bytes_new(body + skipped, size - skipped);
+        } else {
+            DigestName name = digest_name(digest);
+            store->reader.failed = true;
+            error_set(&store->reader.error, ERROR_STORAGE, "the stored asset %s is damaged",
+                      name.text);
+        }
+        database_stop(found);
     }
-    *bytes = whole ? g_string_free_to_bytes(whole) : NULL;
     return finish_reading(store, error);
+}
+
+// A chunk at a time, so that others' reads need not wait for all of a large one.
+bool store_read_asset(Store *store, const Digest *digest, GBytes **bytes, Error *error) {
+    uint64_t size = 0;
+    if (!store_read_piece(store, digest, 0, bytes, &size, error)) {
+        return false;
+    }
+    if (!*bytes || g_bytes_get_size(*bytes) == size) {
+        return true;
+    }
+    size_t filled = 0;
+    g_autofree char *whole =
+        g_realloc(g_bytes_unref_to_data(g_steal_pointer(bytes), &filled), size);
+    while (filled < size) {
+        g_autoptr(GBytes) piece = NULL;
+        bool ok = store_read_piece(store, digest, filled, &piece, &(uint64_t){0}, error);
+        if (!piece) {
+            return ok;
+        }
+        memcpy(whole + filled, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));
+        filled += g_bytes_get_size(piece);
+    }
+    *bytes = g_bytes_new_take(g_steal_pointer(&whole), size);
+    return true;
 }
 
 bool store_reaches_asset(Store *store, const Digest *digest, const char *uploader,

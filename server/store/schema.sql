@@ -63,6 +63,7 @@ CREATE TABLE chunks (
 --   its checkpoint does          scene, '*',      the checkpoint's revision
 --   a node's live values do      scene, the node, the revision at which they were saved
 --   it was uploaded              0,     by whom,  when, in Unix seconds
+--   its chunks are arriving      0,     '/',      when the last came; it has no row in assets yet
 CREATE TABLE holds (
     scene INTEGER NOT NULL,
     holder TEXT NOT NULL,

@@ -54,6 +54,10 @@ bool store_read(Store *store, const StoreQuery *query, Rows *rows, Error *error)
 // `bytes` is NULL if there is no such asset.
 bool store_read_asset(Store *store, const Digest *digest, GBytes **bytes, Error *error);
 
+// Some of it, from `start` on: none at or past its end, and NULL if there is no such asset.
+bool store_read_piece(Store *store, const Digest *digest, uint64_t start, GBytes **piece,
+                      uint64_t *whole_size, Error *error);
+
 // Whether the uploader has sent the asset, or one of the scenes names it. They end with NULL.
 bool store_reaches_asset(Store *store, const Digest *digest, const char *uploader,
                          const char *const *scenes, bool *reaches, Error *error);

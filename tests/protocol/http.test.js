@@ -4,7 +4,7 @@ import { test } from "node:test";
 import WebSocket from "ws";
 
 import { Client } from "../support/client.js";
-import { sharedServer } from "../support/harness.js";
+import { limits, ownServer, sharedServer } from "../support/harness.js";
 import { http, tcp } from "../support/raw.js";
 
 const TYPES = { js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
@@ -51,8 +51,8 @@ test("a cached file is revalidated by its ETag", async () => {
 
 test("HEAD gives the headers of GET, and no body", async () => {
   const server = await sharedServer();
-  const get = await tcp(server, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n");
-  const head = await tcp(server, "HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n");
+  const get = await tcp(server, "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
+  const head = await tcp(server, "HEAD / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
   assert.equal(head, get.slice(0, get.indexOf("\r\n\r\n") + 4));
 });
 
@@ -83,9 +83,8 @@ test("other methods get 405 or 404, whatever their body", async () => {
   const body = Buffer.alloc(20e6);
   assert.equal((await http(server, "/nothing", { method: "POST", body })).status, 404);
   for (const rest of [
-    "\r\n",
-    "Content-Length: 0\r\n\r\n",
-    "Content-Length: -5\r\n\r\n",
+    "Connection: close\r\n\r\n",
+    "Connection: close\r\nContent-Length: 0\r\n\r\n",
     "Content-Length: 1000\r\n\r\nshort",
     "Content-Length: 1000\r\nExpect: 100-continue\r\n\r\n",
     "Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n",
@@ -101,12 +100,37 @@ test("what is not a request for this server is hung up on", async () => {
     "\x16\x03\x01\x02\x00\x01\x00\x01\xfc\x03\x03\r\n\r\n",
     "BREW / HTTP/1.1\r\nHost: localhost\r\n\r\n",
     `CONNECT localhost:${server.port} HTTP/1.1\r\nHost: localhost\r\n\r\n`,
-    "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: smoke\r\n\r\n",
+    "POST /rpc HTTP/1.1\r\nHost: localhost\r\nContent-Length: -5\r\n\r\n",
+    "POST /rpc HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+    "POST /assets HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\nxyz\r\n",
     `GET / HTTP/1.1\r\nHost: localhost\r\nCookie: ${"x".repeat(100_000)}\r\n\r\n`,
   ]) {
-    assert.doesNotMatch(await tcp(server, text), /^HTTP\/1.\d [123]/);
+    assert.match(await tcp(server, text), /^HTTP\/1.1 4(00|31) /, text.slice(0, 80));
   }
   assert.equal((await http(server, "/healthz")).status, 200);
+});
+
+test("one connection serves requests in turn, even if they are sent together", async () => {
+  const call = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "scene.list" });
+  const received = await tcp(
+    await sharedServer(),
+    `POST /rpc HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${call.length}\r\n\r\n${call}` +
+      "HEAD /scenes/example/render.png?width=4&height=4 HTTP/1.1\r\nHost: localhost\r\n\r\n" +
+      "GET /nothing HTTP/1.1\r\nHost: localhost\r\n\r\n" +
+      "GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n",
+  );
+  assert.deepEqual(received.match(/(?<=^HTTP\/1.1 )\d+/gm), ["200", "200", "404", "200"]);
+  assert.match(received, /"id":7[^]*image\/png[^]*\r\n\r\nok\n$/);
+  assert.doesNotMatch(received, /PNG/);
+});
+
+test("a client that is silent, or stops halfway, is let go", async (t) => {
+  const server = await ownServer(t, ["--token", "secret", ...limits({ hello_seconds: 1 })]);
+  const [silent, ...halfway] = await Promise.all(
+    ["", "GET / HTTP/1.1\r\nHo", "POST /rpc HTTP/1.1\r\nContent-Length: 9\r\n\r\n{"].map((text) => tcp(server, text)),
+  );
+  assert.equal(silent, "");
+  for (const response of halfway) assert.match(response, /^HTTP\/1.1 408 /);
 });
 
 test("the WebSocket is at /ws alone, and has no subprotocols", async () => {

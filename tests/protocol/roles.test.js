@@ -32,9 +32,10 @@ const SAMPLES = {
 const ALWAYS = ["id", "ratio", "width", "height"];
 
 // For each route, the role that it needs. WebSocket handshakes are open, as the token may follow in session.hello.
-const ROUTES = { "GET /": "none", "GET /ws": "none", "GET /healthz": "none" };
-// Routes of the same protocol that this server may not have. It must never answer them to a stranger.
-const GUARDED = ["POST /rpc", "POST /assets", `GET /assets/${assetName(MODEL)}`, "GET /scenes/inside/render.png", "GET /metrics"];
+const ROUTES = {
+  ...{ "GET /": "none", "GET /ws": "none", "GET /healthz": "none", "POST /rpc": "viewer", "POST /assets": "editor" },
+  ...{ "GET /assets/ID": "viewer", "GET /scenes/NAME/render.png": "viewer" },
+};
 
 const rolesBelow = (role) => ROLES.slice(0, ROLES.indexOf(role));
 const roleOf = (method) => ROLES.find((role) => PROMISED[role].includes(method.name)) ?? method["x-role"];
@@ -129,22 +130,48 @@ test("every method refuses a scene outside the token's scope, alike whether it e
   }
 });
 
-test("the HTTP routes give a stranger nothing of any scene", async (t) => {
-  const { server } = await setUp(t);
+function ask(server, route, { token, scene = "inside", query = "", ...headers } = {}) {
+  const [method, path] = route.replace("ID", assetName(MODEL)).replace("NAME", scene).split(" ");
+  const body = method === "POST" ? JSON.stringify(rpc(1, "scene.stats", { scene })) : undefined;
+  if (token) headers.Authorization = `Bearer ${token}`;
+  return http(server, `${path}?width=4&height=4${query}`, { method, headers, body });
+}
+
+test("every HTTP route refuses each role below its own, and other sites", async (t) => {
+  const { server, tokenFor } = await setUp(t, ["--allow-origin", "https://app.test"]);
   const manual = readFileSync(new URL("../../docs/running.md", import.meta.url), "utf8");
   const documented = [...manual.matchAll(/^\| `((?:GET|POST|PUT|DELETE) \S+)`/gm)].map(([, route]) => route);
   assert.deepEqual(documented.sort(), Object.keys(ROUTES).sort(), "a new route needs its role checked here");
-  const ask = (route, headers) => {
-    const [method, path] = route.split(" ");
-    return http(server, path, { method, headers, body: method === "POST" ? JSON.stringify(rpc(1, "scene.list")) : undefined });
-  };
+  const statusOf = async (...request) => (await ask(server, ...request)).status;
+  const [viewer, editor] = [await tokenFor("viewer"), await tokenFor("editor")];
 
-  for (const route of ["GET /", "GET /healthz"]) assert.equal((await ask(route)).status, 200, route);
-  for (const route of [...GUARDED, "GET /diorama.sqlite3"]) {
-    for (const headers of [{}, { Authorization: "Bearer wrong" }]) {
-      assert.ok([401, 403, 404, 405].includes((await ask(route, headers)).status), route);
+  for (const route of ["GET /", "GET /healthz"]) assert.equal(await statusOf(route), 200, route);
+  assert.equal(await statusOf("GET /diorama.sqlite3"), 404);
+  for (const [route, role] of Object.entries(ROUTES).filter(([, needed]) => needed !== "none")) {
+    const viewed = role === "viewer" ? 200 : 403;
+    for (const [request, status] of [
+      [{}, 401],
+      [{ token: "wrong" }, 401],
+      [{ token: viewer }, viewed],
+      [{ query: `&token=${viewer}` }, viewed],
+      [{ token: editor }, 200],
+      [{ query: `&token=${editor}` }, 403],
+      [{ token: editor, Origin: "https://evil.test" }, 403],
+    ]) {
+      assert.equal(await statusOf(route, request), status, `${route} ${JSON.stringify(request)}`);
     }
+    for (const token of [editor, undefined]) {
+      const { headers } = await ask(server, route, { token, Origin: "https://app.test" });
+      assert.equal(headers["access-control-allow-origin"], "https://app.test");
+    }
+    const preflight = await ask(server, route.replace(/^\w+/, "OPTIONS"), { Origin: "https://app.test" });
+    assert.deepEqual([preflight.status, preflight.headers["access-control-allow-methods"].split(", ")[0]], [204, route.split(" ")[0]]);
   }
+  const scoped = await tokenFor("viewer", { scenes: ["inside"] });
+  for (const route of ["POST /rpc", "GET /scenes/NAME/render.png"]) {
+    assert.deepEqual([await statusOf(route, { token: scoped }), await statusOf(route, { token: scoped, scene: "outside" })], [200, 403]);
+  }
+  for (const token of [viewer, editor]) assert.ok(!server.stderr.includes(token));
 });
 
 for (const role of ["viewer", "editor"]) {

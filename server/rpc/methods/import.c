@@ -301,5 +301,6 @@ const Method METHOD_CANCEL_IMPORT = {
     .params = FIELD_TABLE(&REQUEST),
     .result = "Nothing",
     .run = cancel_import,
+    .needs_connection = true,
     .overtakes = true,
 };

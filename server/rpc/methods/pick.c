@@ -96,6 +96,7 @@ const Method METHOD_PICK = {
     .params = FIELD_TABLE(&PARAM_VIEW, &X, &Y, &SEEN, &RADIUS, &SNAP),
     .result = "Picked",
     .run = pick,
+    .needs_connection = true,
 };
 
 static void answer_through(void *data, GString *result) {
@@ -159,4 +160,5 @@ const Method METHOD_PICK_RECT = {
     .params = FIELD_TABLE(&PARAM_VIEW, &LEFT, &TOP, &WIDTH, &HEIGHT, &THROUGH, &SEEN),
     .result = "PickedPaths",
     .run = pick_rect,
+    .needs_connection = true,
 };

@@ -90,6 +90,7 @@ const Method METHOD_SET_PRESENCE = {
     .params = FIELD_TABLE(&PARAM_SCENE, &NAME, &COLOR, &CAMERA, &SELECTION),
     .result = "Nothing",
     .run = set_presence,
+    .needs_connection = true,
     .takes_any_params = true,
     .follows_saved = true,
 };

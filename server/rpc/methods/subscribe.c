@@ -126,6 +126,7 @@ const Method METHOD_SUBSCRIBE = {
     .params = FIELD_TABLE(&PARAM_SCENE, &SINCE, &EPOCH, &FIELDS),
     .result = "SceneVersion",
     .run = subscribe,
+    .needs_connection = true,
     .follows_saved = true,
 };
 
@@ -142,5 +143,6 @@ const Method METHOD_UNSUBSCRIBE = {
     .params = FIELD_TABLE(&PARAM_SCENE),
     .result = "SceneVersion",
     .run = unsubscribe,
+    .needs_connection = true,
     .follows_saved = true,
 };

@@ -183,6 +183,7 @@ const Method METHOD_OPEN_VIEW = {
     .params = FIELD_TABLE(&PARAM_SCENE, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &PARAM_FOLLOW),
     .result = "OpenedView",
     .run = open_view,
+    .needs_connection = true,
     .looks = true,
 };
 
@@ -226,6 +227,7 @@ const Method METHOD_UPDATE_VIEW = {
     .params = FIELD_TABLE(&PARAM_VIEW, SETTINGS_PARAMS, &CODECS, &ADAPTIVE, &PARAM_FOLLOW, &TAG),
     .result = "Nothing",
     .run = update_view,
+    .needs_connection = true,
 };
 
 static bool acknowledge(Call *call, Error *error) {
@@ -241,6 +243,7 @@ const Method METHOD_ACK = {
     .params = FIELD_TABLE(&PARAM_VIEW, &SHOWN),
     .result = "Nothing",
     .run = acknowledge,
+    .needs_connection = true,
     .overtakes = true,
 };
 
@@ -256,4 +259,5 @@ const Method METHOD_CLOSE_VIEW = {
     .params = FIELD_TABLE(&PARAM_VIEW),
     .result = "Nothing",
     .run = close_view,
+    .needs_connection = true,
 };
