@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
+import { measureDataset, reportDataset } from "./dataset.js";
 import { measureFairness, reportFairness } from "./fairness.js";
 import { measureImport, reportImport } from "./import.js";
 import { measureLink, reportLink } from "./link.js";
@@ -54,7 +55,7 @@ const COSTS = {
   import: [measureImport, reportImport],
   ...SHARING,
 };
-const NAMES = Object.keys({ ...RACES, ...TENFOLD, ...COSTS });
+const NAMES = [...Object.keys({ ...RACES, ...TENFOLD, ...COSTS }), "dataset"];
 
 // Each of these names stands for several.
 const GROUPS = { core: CORE, variants: VARIANTS, models: MODELS, races: RACES, tenfold: TENFOLD, sharing: SHARING };
@@ -69,6 +70,8 @@ const FLAGS = {
   diorama: ["build/diorama", "the server"],
   peer: ["build/osg-peer", "the OpenSceneGraph peer"],
   vtk: ["", "the VTK peer, if there is to be one"],
+  python: ["/usr/bin/python3", "a Python with the client's dependencies"],
+  "vtk-python": ["", "a Python with VTK, if it is to be the peer of dataset"],
   encoder: ["build/video-encoder", "the server's encoders, as a program"],
   pictures: ["build/bench-pictures", "the folder for each side's last checked frame"],
 };
@@ -78,7 +81,7 @@ const USAGE = [
   "usage: node tests/bench/run.js [--FLAG VALUE]... [NAME]...",
   `  names: ${NAMES.join(" ")}`,
   ...Object.keys(GROUPS).map((group) => `  ${group} stands for: ${membersOf(group).join(" ")}`),
-  ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(9)} ${doc} (${value || "none"})`),
+  ...Object.entries(FLAGS).map(([name, [value, doc]]) => `  --${name.padEnd(10)} ${doc} (${value || "none"})`),
 ].join("\n");
 
 function readArguments() {
@@ -119,7 +122,7 @@ async function runChecked(names, measure, report) {
 
 async function run(options) {
   mkdirSync(options.pictures, { recursive: true });
-  const skipped = MODELS_FOLDER ? [] : options.names.filter((name) => name in MODELS);
+  const skipped = MODELS_FOLDER ? [] : options.names.filter((name) => name in MODELS || name === "dataset");
   if (skipped.length > 0) {
     console.error(`skipping ${skipped.join(", ")}: DIORAMA_MODELS is not set`);
   }
@@ -127,6 +130,7 @@ async function run(options) {
   const race = async (name) => measureWorkload(await RACES[name](options), options);
   await runChecked(chosen(RACES), race, (rows) => reportWorkloads(rows, options));
   await runChecked(chosen(TENFOLD), (name) => measureTenfold(TENFOLD[name], options), reportTenfold);
+  await runChecked(chosen({ dataset: true }), () => measureDataset(options), reportDataset);
   for (const name of chosen(COSTS)) {
     console.error(`measuring ${name}`);
     const [measure, report] = COSTS[name];
