@@ -82,12 +82,13 @@ class Link:
         # Some versions of the library would send even a loopback connection to $http_proxy.
         direct = [address.host] if address.is_loopback else None
         try:
-            self._socket: socket.socket = websocket.create_connection(
+            opened: Any = websocket.create_connection(
                 address.socket, timeout=CONNECT_SECONDS, suppress_origin=True, http_no_proxy=direct
-            ).sock
+            )
         except (OSError, websocket.WebSocketException) as error:
             cause = str(error).partition(" -+-+- ")[0]
             raise DisconnectedError(f"cannot reach {address.page}: {cause}") from None
+        self._socket: socket.socket = opened.sock
         self._reader = self._socket.makefile("rb")
         self._sending = threading.Lock()
 
@@ -129,7 +130,8 @@ class Link:
             self._socket.settimeout(0)
             self._send_control(ABNF.OPCODE_CLOSE, CLOSE_NORMAL)
         with contextlib.suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+            # A TLS socket's own method would let the writer go on without encryption.
+            socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
     def close(self) -> None:
         self._reader.close()
@@ -159,7 +161,7 @@ class Link:
         return first & OPCODE_BITS, bool(first & FINAL_BIT), self._read(size)
 
     def _read(self, size: int) -> bytes:
-        data = self._reader.read(size)
+        data: bytes | None = self._reader.read(size)
         if data is None or len(data) < size:
             raise DisconnectedError("the connection was lost")
         return data

@@ -2,7 +2,7 @@
 
 A file goes along only if it is of such a kind, lies in or below the model's folder, and has its
 name in the model or in another file that goes. So a model in a folder of downloads brings none of
-its neighbours, and no model can have a private file sent from elsewhere.
+its neighbours, and no name within a model reaches outside its folder.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import os
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -30,29 +30,38 @@ MOST_ENTRIES = 50_000
 LONGEST_NAME_BYTES = 1024
 MOST_UNPACKED_BYTES = 1 << 28
 GLB_JSON_LENGTH_AT, GLB_JSON_AT = 12, 20
+# The look ahead keeps the millions of decimal points in a mesh from trying every suffix.
 SUFFIX = re.compile(
-    b"|".join(re.escape(each.encode()) for each in sorted(NAMED, reverse=True)), re.I
+    rb"\.(?=[a-zA-Z])(?i:%b)" % "|".join(each[1:] for each in sorted(NAMED, reverse=True)).encode()
 )
 NAME_BREAK = re.compile(rb'[\0-\x1f"/]')
 JSON_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 
 
-def model_files(model: Path) -> dict[str, Path]:
-    """The model and its side files, by their names from its folder."""
-    files = {model.name: model}
-    unread = [model]
-    candidates: list[Path] | None = None
+def model_files(model: Path, extras: Sequence[Path] = ()) -> dict[str, Path]:
+    """The model and its side files, by name. An extra is a further file, or a folder to search."""
+    files = {path.name: path for path in (*extras, model) if path == model or not path.is_dir()}
+    unread = list(files.values())
+    candidates: dict[str, Path] | None = None
     while unread:
         if not (mentions := _mentions(unread.pop())):
             continue
         if candidates is None:
-            candidates = list(_files_below(model.parent))
-        for path in candidates:
-            name = path.relative_to(model.parent).as_posix()
+            candidates = _candidates(model.parent, [path for path in extras if path.is_dir()])
+        for name, path in candidates.items():
             if name not in files and _is_named(_fold(path.name), mentions):
                 files[name] = path
                 unread.append(path)
     return files
+
+
+def _candidates(home: Path, others: list[Path]) -> dict[str, Path]:
+    prefixes = {folder: folder.resolve().name for folder in others} | {home: ""}
+    return {
+        (prefix / path.relative_to(folder)).as_posix(): path
+        for folder, prefix in prefixes.items()
+        for path in _files_below(folder)
+    }
 
 
 def _files_below(folder: Path) -> Iterator[Path]:

@@ -9,9 +9,11 @@ import threading
 import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import parse_qs, quote
 
+from ._http import post_asset
 from ._link import Address, Json
 from ._local import LocalServer
 from ._outbox import Call
@@ -26,6 +28,8 @@ Role = Literal["viewer", "editor", "admin"]
 DEFAULT_URL = "http://127.0.0.1:7480"
 # How long live edits that are under way may hold up a client that ends without `close`.
 LAST_EDITS_SECONDS = 5
+# Room in a message for the JSON in front of a file.
+ENVELOPE_BYTES = 128
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,7 @@ class Client:
         # Live edits whose outcome nobody has seen, oldest first.
         self._running: list[Call] = []
         self._running_lock = threading.Lock()
-        self._release = _Release(self._session, server)
-        weakref.finalize(self, self._release.soon).atexit = False
+        self._release = _Release(self, server)
 
     @property
     def url(self) -> str:
@@ -155,6 +158,10 @@ class Client:
 
     def upload(self, source: Any) -> str:
         """Stores a file by its path, bytes, or a picture as an array, and gives the asset's id."""
+        if isinstance(source, (str, os.PathLike)):
+            path = Path(source).expanduser()
+            if path.stat().st_size + ENVELOPE_BYTES > self.info.limits["message_bytes"]:
+                return post_asset(self._session.options, path, self.info.limits["asset_bytes"])
         call = self._session.submit("asset.put", {}, file_bytes(source, "source"))
         return str(self._session.wait(call).result["asset"])
 
@@ -214,7 +221,10 @@ class Client:
     def __enter__(self) -> Client:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, raised: object, *_: object) -> None:
+        if raised:
+            # A live edit's refusal would hide the error that is on its way.
+            self._running = []
         self.close()
 
     def __repr__(self) -> str:
@@ -224,8 +234,9 @@ class Client:
 class _Release:
     """Ends what a client holds: when it is closed, forgotten, or left open at exit."""
 
-    def __init__(self, session: Session, server: LocalServer | None) -> None:
-        self._session, self._server = session, server
+    def __init__(self, client: Client, server: LocalServer | None) -> None:
+        self._session, self._server = client._session, server
+        self._watch = weakref.ref(client, self._soon)
         self._lock = threading.Lock()
         self._is_done = False
         atexit.register(self.now)
@@ -242,7 +253,7 @@ class _Release:
                     self._server.stop()
         atexit.unregister(self.now)
 
-    def soon(self) -> None:
+    def _soon(self, _: object) -> None:
         # The collector may run on the very thread that `now` would wait for.
-        if not self._is_done:
+        if not self._is_done and not self._session.is_inherited:
             threading.Thread(target=self.now, name="diorama", daemon=True).start()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +24,7 @@ RAW_FORMATS = {"rgba8": "u1", "f32": "<f4", "u32": "<u4"}
 DECODERS = {"png": PngImagePlugin.PngImageFile, "jpeg": JpegImagePlugin.JpegImageFile}
 CHANNELS = {"color": (4,), "normal": (3,)}
 FILE_FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".tif": "tiff", ".tiff": "tiff"}
-# What a path's step has after its id: the number of its place, or of an entry.
-STEP_SUFFIX = re.compile(r"[#\[].*")
+ENCODER_OPTIONS: dict[str, Json] = {"jpeg": {"quality": 95}}
 
 
 class Picture:
@@ -89,11 +87,7 @@ class Picture:
 
     def mask(self, node: NodeRef) -> NDArray[np.bool_]:
         """(H, W): where a node or anything below it shows. An id covers all its instances."""
-        if isinstance(node, str):
-            chosen = [node in (STEP_SUFFIX.sub("", step) for step in path) for path in self.paths]
-        else:
-            chosen = [path[: len(node)] == tuple(node) for path in self.paths]
-        return np.array([False, *chosen])[self.id]
+        return np.array([False, *(_passes(path, node) for path in self.paths)])[self.id]
 
     @property
     def pose(self) -> Floats:
@@ -140,7 +134,8 @@ class Picture:
         elif self._is_encoded_as(output, FILE_FORMATS[suffix]):
             file.write(self._bytes(output))
         else:
-            self._image(output, FILE_FORMATS[suffix]).save(file, FILE_FORMATS[suffix], quality=95)
+            format = FILE_FORMATS[suffix]
+            self._image(output, format).save(file, format, **ENCODER_OPTIONS.get(format, {}))
         path.write_bytes(file.getbuffer())
 
     def _repr_png_(self) -> bytes:
@@ -212,3 +207,12 @@ class Picture:
             # No id has a space in it, and an array of strings loads without pickle.
             arrays["paths"] = np.array([" ".join(path) for path in self.paths], dtype=str)
         return arrays
+
+
+def _passes(path: NodePath, node: NodeRef) -> bool:
+    # A step is an id, then perhaps its place, as in wheel#2, then perhaps an entry: trees[17].
+    places = [step.partition("[")[0] for step in path]
+    if isinstance(node, str):
+        return node in path or any(node in (place, place.partition("#")[0]) for place in places)
+    steps = zip(node, path, places, strict=False)
+    return len(node) <= len(path) and all(given in (step, place) for given, step, place in steps)

@@ -48,12 +48,12 @@ class Scene(Editing, Queries, Rendering):
         """Adds a model under one new group, as one revision, and gives the group's id.
 
         The files that it names go with it, if they are in or below its folder; `extra_files` adds
-        others. `main` chooses the model within a zip. `progress` gets the stage, and how much of
-        that is done. What could not be carried over is a `ModelWarning`.
+        others, or folders to search. `main` chooses the model within a zip. `progress` gets the
+        stage, and how much of that is done. What could not be carried over is a `ModelWarning`.
         """
         self._refuse_in_block("import_model")
         model = Path(path).expanduser()
-        files = {Path(each).name: Path(each) for each in extra_files} | model_files(model)
+        files = model_files(model, [Path(each).expanduser() for each in extra_files])
         params = parameters(dict(id=id, replace=replace, up=up, scale=scale))
         params.update(main=plain(main or model.name, "main"), progress=progress is not None)
         if parent != "root":
