@@ -1,9 +1,9 @@
 # make            build build/diorama and its model reader
 # make run        build and serve; ARGS="--port 8000" passes flags
-# make test       unit, protocol and browser tests
+# make test       unit, protocol, Python and browser tests
 # make lint       formatting, static analysis, types and the direction of includes
 # make bench      the benchmark beside OpenSceneGraph; ARGS passes flags, VTK=PREFIX adds that VTK
-# make format     reformat the C sources
+# make format     reformat the C and Python sources
 # make generate   rewrite the files that come from the server's tables
 # make pictures   render the pictures of docs/one-rule.md
 #
@@ -57,7 +57,8 @@ UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 C_SOURCES := $(call sources,server tests,*.c)
 FORMATTED := $(C_SOURCES) $(call sources,server tests,*.h) $(call sources,server tests,*.[ch]pp)
 
-.PHONY: all run test test-unit test-protocol test-browser lint format generate pictures bench clean
+.PHONY: all run test test-unit test-protocol test-python test-browser lint format generate \
+	pictures bench clean
 all: $(OUT)/diorama $(OUT)/diorama-import
 
 run: all
@@ -80,6 +81,9 @@ build/setup/test build/setup/lint: | build/setup/build
 NODE_MODULES := node_modules/.package-lock.json
 $(NODE_MODULES): package-lock.json | build/setup/build
 	npm ci --no-audit --no-fund
+
+# Debian's packages are for Debian's Python, which may not be the first on the PATH.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
 # The web client
 
@@ -153,6 +157,7 @@ test: all
 	$(MAKE) test-unit SANITIZE=1
 	$(MAKE) test-protocol
 	$(MAKE) test-protocol SANITIZE=1
+	$(MAKE) test-python
 	$(MAKE) test-browser
 
 # They run side by side, so each prints its output in one piece.
@@ -171,6 +176,10 @@ build/coin-oracle: tests/support/coin_oracle.cpp | build/setup/build
 
 test-protocol: all build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
 	@$(NODE_TEST) tests/protocol/*.test.js
+
+test-python: all build/setup/test
+	@$(TEST_ENVIRONMENT) PYTHONPATH=protocol/python $(PYTHON) -B -m unittest discover \
+		--start-directory tests/python --pattern '*_test.py'
 
 test-browser: all build/setup/test
 	@$(NODE_TEST) tests/browser/*.test.js
@@ -199,9 +208,13 @@ lint: $(TIDY_STAMPS) $(NODE_MODULES)
 	node tools/check-includes.js
 	npx tsc -p web-client
 	npx eslint .
+	node tools/check-python.js
+	$(PYTHON) -m mypy --config-file protocol/python/pyproject.toml --cache-dir build/mypy \
+		protocol/python/diorama protocol/python/examples
 
-format: build/setup/lint
+format: build/setup/lint $(NODE_MODULES)
 	@clang-format -i $(FORMATTED)
+	@node tools/check-python.js --write
 
 generate: all
 	DIORAMA_BINARY=$(OUT)/diorama node tools/generate.js
@@ -234,4 +247,5 @@ build/video-encoder: $(call objects,tests/bench/video_encoder.c) $(OUT)/libdiora
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(SERVER_PACKAGES)) -o $@
 
 bench: all build/osg-peer build/video-encoder $(if $(VTK),build/vtk-peer)
-	node tests/bench/run.js $(if $(VTK),--vtk build/vtk-peer) $(ARGS)
+	node tests/bench/run.js --python $(PYTHON) \
+		$(if $(VTK),--vtk build/vtk-peer --vtk-python $(VTK)/bin/python) $(ARGS)

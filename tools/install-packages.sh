@@ -2,6 +2,8 @@
 # Installs whichever Debian packages of one group are missing: build, test, lint or bench.
 set -eu
 
+python_client="python3 python3-numpy python3-pil python3-websocket"
+
 case "$1" in
 build)
     packages="gcc g++ libc6-dev pkg-config ca-certificates libglib2.0-dev libwebsockets-dev libcjson-dev
@@ -16,10 +18,11 @@ build)
     ;;
 test)
     packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels
-        libopenscenegraph-dev curl"
+        libopenscenegraph-dev curl git $python_client python3-venv python3-pip python3-setuptools
+        python3-wheel"
     ;;
-lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev" ;;
-bench) packages="chromium g++ libopenscenegraph-dev" ;;
+lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev python3-numpy mypy" ;;
+bench) packages="chromium g++ libopenscenegraph-dev $python_client" ;;
 *)
     echo "usage: $0 build|test|lint|bench [--without-coin]" >&2
     exit 2
