@@ -30,7 +30,7 @@ const SERVER_LAYERS = {
 
 // Code that runs beside the main thread sees snapshots, never the scene or the rest of flat.
 const SNAPSHOT_READERS = /^(draw\/|render\/|stream\/(picture|mosaic))/;
-const SNAPSHOT_HEADERS = ["flat/snapshot.h", "flat/visit.h"];
+const SNAPSHOT_HEADERS = ["flat/snapshot.h", "flat/visit.h", "flat/cutaway.h", "flat/families.h"];
 
 // The first that matches counts. GLU's tessellator makes no GL calls.
 const LIBRARY_OWNERS = [

@@ -26,6 +26,8 @@ enum {
     LIMIT_NESTING = 16, // of inline nodes, and of instances nodes
     LIMIT_PAGE_VISITS = 1000000,
     LIMIT_SIMPLIFIED_LEVELS = 16,
+    LIMIT_SECTION_PLANES = 8,
+    LIMIT_SECTION_CAPS = 250000, // different ones, in one revision of one view
     LIMIT_PICK_RADIUS = 256,
     LIMIT_IMAGE_SIDE = 16384,
     LIMIT_FOCAL_PIXELS = 1000000000,

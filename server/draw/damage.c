@@ -3,13 +3,15 @@
 #include "draw/creases.h"
 #include "draw/cull.h"
 #include "draw/shadows.h"
-#include "flat/visit.h"
+#include "flat/cutaway.h"
+#include "flat/families.h"
 
 // Each allows about a millisecond or two.
 enum { MOST_COMPARISONS = 10000, MOST_OPENED_BRANCHES = 500 };
 
 typedef struct {
     Frustum frustum;
+    const Section *section; // may be NULL
     Regions regions;
     int branches_left;
     int reach; // how many pixels further a change shows
@@ -145,6 +147,13 @@ static void add_damage(void *data, const Volume *volume) {
 static void compare(Survey *survey, const Volume *before, const Volume *after, int reach) {
     survey->reach = reach;
     visit_differences(before, after, &(TreeDiff){survey, matters, add_damage, MOST_COMPARISONS});
+    // The cap of a solid that is split over several meshes changes with any of them.
+    Box caps = survey->section ? families_disturbed(before, after, survey->section) : BOX_EMPTY;
+    Region region =
+        box_is_empty(&caps) ? (Region){0} : fresh_damage(survey, &(Volume){.bounds = caps});
+    if (region_area(region) > 0) {
+        regions_add(&survey->regions, region);
+    }
 }
 
 // A shadow may fall anywhere, and its maps are fitted to the whole scene.
@@ -155,7 +164,9 @@ static bool shadows_differ(const Snapshot *a, const Snapshot *b) {
 Regions damage_between(const Sight *before, const Sight *after) {
     Camera camera = after->camera;
     const Regions whole = {1, {camera_region(&camera)}};
+    const Section *section = snapshot_section(after->snapshot);
     if (!before->snapshot || !camera_draws_alike(&before->camera, &camera) ||
+        !section_equal(snapshot_section(before->snapshot), section) ||
         before->transparent != after->transparent ||
         !(after->transparent || same_vector(before->background, after->background)) ||
         !lit_alike(before->snapshot, after->snapshot) ||
@@ -165,7 +176,7 @@ Regions damage_between(const Sight *before, const Sight *after) {
     }
     // An automatic far plane comes nearer when the furthest thing goes.
     camera.far = greater(camera.far, before->camera.far);
-    Survey survey = {frustum_new(&camera, camera_window(&camera, whole.items[0], 0)),
+    Survey survey = {frustum_new(&camera, camera_window(&camera, whole.items[0], 0)), section,
                      .branches_left = MOST_OPENED_BRANCHES};
     bool creased = snapshot_has_creases(before->snapshot) || snapshot_has_creases(after->snapshot);
     compare(&survey, before->snapshot->root, after->snapshot->root,

@@ -6,7 +6,7 @@ enum { SHIFT = 3, SIDE = 1 << SHIFT, LEVELS = 3 };
 // A device snaps vertices to a fraction of a pixel, and interpolates depth in floats.
 #define PIXEL_SLACK 0.125
 #define DEPTH_SLACK 1e-4
-#define ORTHOGRAPHIC_DEPTH_SLACK 1e-6
+#define ORTHOGRAPHIC_DEPTH_SLACK 3e-5 // a cap may be drawn nearly that much too near
 
 typedef struct {
     int width, height;

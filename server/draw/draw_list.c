@@ -13,6 +13,7 @@ typedef struct {
     uint8_t topology, vertex_format, cull, alpha_mode;
     uint8_t mirrored, on_top;
     uint16_t layers;
+    uint32_t cut, cap;
 } StateKey;
 
 typedef struct {
@@ -87,6 +88,8 @@ static const State *add_state(ListBuilder *builder, const StateKey *key, const A
         .vertex_format = key->vertex_format,
         .cull = key->cull,
         .alpha_mode = key->alpha_mode,
+        .cut = key->cut,
+        .cap = key->cap,
         .mirrored = key->mirrored,
         .two_layers = key->topology == TOPOLOGY_TRIANGLES && key->alpha_mode == ALPHA_BLEND &&
                       key->cull == CULL_NONE,
@@ -124,12 +127,14 @@ static const State *find_state(ListBuilder *builder, const Placed *placed, Layer
         .placement = lit ? placement_of(placed) : 0,
         .topology = mesh->topology,
         .vertex_format = vertex_format_of(mesh),
-        .cull = faces && !two_sided ? item->cull : CULL_NONE,
+        .cull = faces && !two_sided ? placed_cull(placed) : CULL_NONE,
         .alpha_mode = item->alpha_mode == ALPHA_BLEND && !(layers & WITH_COLOR) ? ALPHA_MASK
                                                                                 : item->alpha_mode,
         .mirrored = faces && affine_determinant(&placed->world) < 0,
         .on_top = item->on_top,
         .layers = layers,
+        .cut = placed->cut.planes,
+        .cap = placed->cut.cap,
     };
     // Neighbours in the tree mostly look alike.
     if (!builder->latest || !same_state(builder->latest, &key)) {
@@ -256,6 +261,7 @@ static int compare_states(const void *first, const void *second) {
         keys[i][2] = state->lighting_order;
         keys[i][3] = (uint64_t)key->layers << 24 | (uint64_t)key->vertex_format << 16 |
                      (uint64_t)key->cull << 8 | key->mirrored;
+        keys[i][3] |= (uint64_t)key->cap << 56 | (uint64_t)key->cut << 48;
     }
     for (int i = 0; i < 4; i++) {
         if (keys[0][i] != keys[1][i]) {
@@ -327,6 +333,7 @@ ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Re
             .camera = *camera,
             .tile = tile,
             .region = region,
+            .section = snapshot_section(snapshot),
             .studio = snapshot->studio,
             .layers = purpose->layers,
             .up = camera_direction(camera, snapshot->up),

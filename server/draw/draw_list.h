@@ -6,7 +6,7 @@
 
 #include "draw/layers.h"
 #include "draw/overlays.h"
-#include "flat/visit.h"
+#include "flat/cutaway.h"
 
 typedef struct {
     float rows[3][4]; // from the mesh's space to the camera's
@@ -49,7 +49,8 @@ typedef struct {
     const Material *material;
     uint32_t lighting; // an index into the list's
     uint8_t topology, vertex_format, cull, alpha_mode;
-    bool mirrored; // its front faces wind the other way
+    uint8_t cut, cap; // the `planes` and `cap` of a Cut
+    bool mirrored;    // its front faces wind the other way
     // Each item comes twice, so that the far side of a see-through shape is drawn before its near.
     bool two_layers;
     bool on_top;   // these come last, and nothing before them hides them
@@ -75,6 +76,8 @@ typedef struct {
     uint8_t shadow_maps; // how many are bound
     bool creases;        // whether those are
     Grid grid;           // it goes before what is blended or on top
+
+    const Section *section; // may be NULL
 
     LIST(Batch) batches;
     LIST(DrawCommand) commands;

@@ -111,7 +111,7 @@ static bool part_may_show(const Descent *descent, const Box *box) {
     Box bounds = box_transform(box, &placed->world);
     return frustum_reaches(descent->quest->frustum, &bounds, stroke_reach(placed->item),
                            &(unsigned){0}) &&
-           may_show(descent->quest, placed, box);
+           !section_removes(placed->cut.section, &bounds) && may_show(descent->quest, placed, box);
 }
 
 // Several groups have clusters from one source. The one with the first of them goes down to it.
@@ -237,7 +237,7 @@ static Verdict consider_box(void *data, const Box *box, const Item *item, unsign
 static bool walk_through(Quest *quest, Wanted wanted, unsigned traits) {
     const Affine *pose = &quest->frustum->camera->pose;
     const Affine *eye = quest->purpose->eye ? quest->purpose->eye : pose;
-    return visit_drawn(quest->snapshot->root,
+    return visit_shown(quest->snapshot,
                        &(Visitor){&(Walk){quest, wanted, traits}, .bounds = consider_box,
                                   .shape = consider_instance, .eye = eye,
                                   .along = vec3_scale(pose->axes[2], quest->budget ? -1 : 0),

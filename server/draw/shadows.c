@@ -1,6 +1,6 @@
 #include "draw/shadows.h"
 
-#include "flat/visit.h"
+#include "flat/cutaway.h"
 
 enum { MOST_MAPS_A_LAMP = 4, PROBES_A_SIDE = 5 };
 // A map is wider than what it is for, to leave room for snapping and for soft edges.
@@ -76,10 +76,9 @@ static Stretch stretch_in_view(const Snapshot *snapshot, const Camera *camera) {
         for (int column = 0; column < PROBES_A_SIDE; column++) {
             Probe probe = {camera_ray(camera, (camera->width - 1.0) * column / (PROBES_A_SIDE - 1),
                                       (camera->height - 1.0) * row / (PROBES_A_SIDE - 1))};
-            visit_drawn(snapshot->root,
-                        &(Visitor){&probe, .bounds = probe_box, .shape = probe_shape,
-                                   .eye = &camera->pose, .along = probe.ray.direction,
-                                   .only = TRAIT_FACES});
+            visit_shown(snapshot, &(Visitor){&probe, .bounds = probe_box, .shape = probe_shape,
+                                             .eye = &camera->pose, .along = probe.ray.direction,
+                                             .only = TRAIT_FACES});
             double depth = -probe.ray.far * vec3_dot(probe.ray.direction, camera->pose.axes[2]);
             seen.nearest = probe.hit ? lesser(seen.nearest, depth) : seen.nearest;
             seen.furthest = probe.hit ? greater(seen.furthest, depth) : seen.furthest;

@@ -1,5 +1,7 @@
 #include "flat/snapshot.h"
 
+#include "flat/cutaway.h"
+
 Snapshot *snapshot_with_root(const Snapshot *snapshot, const Volume *root) {
     Snapshot *copy = g_new(Snapshot, 1);
     *copy = (Snapshot){.references = 1,
@@ -13,6 +15,7 @@ Snapshot *snapshot_with_root(const Snapshot *snapshot, const Volume *root) {
     LIST_EACH (lamp, &snapshot->lamps) {
         list_push(&copy->lamps, *lamp);
     }
+    copy->cutaway = cutaway_for_root(snapshot->cutaway, root);
     return copy;
 }
 
@@ -25,6 +28,7 @@ Snapshot *snapshot_retain(const Snapshot *snapshot) {
 void snapshot_release(const Snapshot *snapshot) {
     Snapshot *counted = (Snapshot *)snapshot;
     if (counted && --counted->references == 0) {
+        cutaway_release(counted->cutaway);
         volume_release(counted->root);
         list_free(&counted->lamps);
         g_free(counted);

@@ -82,7 +82,10 @@ typedef struct {
 
 typedef struct {
     atomic_uint references;
-    Volume *root;     // NULL if there is nothing to draw
+    Volume *root; // NULL if there is nothing to draw
+
+    struct Cutaway *cutaway; // NULL unless section planes cut it; see cutaway.h
+
     LIST(Lamp) lamps; // in an order that has no history
     bool studio;      // no light node is attached, so the built-in rig lights the scene
     Vec3 up;

@@ -3,6 +3,7 @@
 // docs/architecture.md has an example.
 #pragma once
 
+#include "flat/section.h"
 #include "flat/snapshot.h"
 
 typedef enum {
@@ -19,6 +20,7 @@ typedef struct {
     float color[4];       // the item's, times its entries'
     Trail trail;          // the entries that it is drawn for
     const Affine *frames; // to world space: [0] is the identity, and [n] is from the nth entry
+    Cut cut;              // from visit_shown
 } Placed;
 
 struct Record;

@@ -233,5 +233,6 @@ bool visit_drawn(const Volume *volume, const Visitor *visitor) {
     walk.frames[0] = AFFINE_IDENTITY;
     walk.placed.trail = (Trail){0};
     walk.placed.frames = walk.frames;
+    walk.placed.cut = (Cut){0};
     return !volume || descend(&walk, volume, 0);
 }

@@ -44,16 +44,16 @@ static Segment *sorted_segments(const Outline *outline) {
     return segments;
 }
 
-static bool is_tangled(const Outline *outline) {
+static bool is_tangled(const Outline *outline, size_t most_crossings) {
     g_autofree Segment *segments = sorted_segments(outline);
     const Segment *end = segments + outline->points.count;
     size_t crossings = 0;
-    for (const Segment *a = segments; a < end && crossings <= REGION_MOST_CROSSINGS; a++) {
+    for (const Segment *a = segments; a < end && crossings <= most_crossings; a++) {
         for (const Segment *b = a + 1; b < end && b->from.x <= a->to.x; b++) {
             crossings += straddles(a, b) && straddles(b, a);
         }
     }
-    return crossings > REGION_MOST_CROSSINGS;
+    return crossings > most_crossings;
 }
 
 // GLU's name for the point, which must not be NULL. Where contours meet there is a corner.
@@ -114,10 +114,16 @@ static void tessellate(GLUtesselator *tessellator, const Outline *outline, Filli
 }
 
 bool region_fill(Region *region, const Outline *outline) {
+    return region_fill_within(region, outline,
+                              (RegionLimits){REGION_MOST_POINTS, REGION_MOST_CROSSINGS});
+}
+
+bool region_fill_within(Region *region, const Outline *outline, RegionLimits limits) {
     if (outline->points.count == 0) {
         return true;
     }
-    bool bearable = outline->points.count <= REGION_MOST_POINTS && !is_tangled(outline);
+    bool bearable =
+        outline->points.count <= limits.points && !is_tangled(outline, limits.crossings);
     GLUtesselator *tessellator = bearable ? gluNewTess() : NULL;
     if (!tessellator) {
         return false;

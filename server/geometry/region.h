@@ -17,5 +17,12 @@ enum { REGION_MOST_POINTS = 16384, REGION_MOST_CROSSINGS = 2048 };
 // way. The caller clears it even on failure.
 bool region_fill(Region *region, const Outline *outline);
 
+typedef struct {
+    size_t points, crossings;
+} RegionLimits;
+
+// The same, with other limits.
+bool region_fill_within(Region *region, const Outline *outline, RegionLimits limits);
+
 void region_clear(Region *region);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Region, region_clear)

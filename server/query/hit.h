@@ -15,6 +15,7 @@ typedef struct {
     size_t vertex; // the corner that is nearest
     bool has_uv;
     double uv[2];
+    double cap_area; // of the cap that it is on, or 0; then `face` is the shape's nearest
     Snap snapped;
     size_t edge[2]; // its vertices, if it was snapped to one
 } Hit;

@@ -1,6 +1,7 @@
 #include "query/nearby.h"
 
 #include "draw/cull.h"
+#include "query/kept.h"
 #include "query/raycast.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 
     // Of the instance at hand.
     const Placed *placed;
+    Kept kept;
     const uint8_t *edges;
     double half_width;
 } Search;
@@ -34,7 +36,11 @@ static bool is_hidden(const Search *search, const Candidate *candidate) {
     // A stroke is drawn a pixel's worth nearer, so that it shows on the face that it lies in.
     bool is_stroke = search->placed->item->geometry->mesh.topology != TOPOLOGY_TRIANGLES;
     double depth = candidate->pixel.z, pixel = camera_pixel_size(camera);
-    depth -= !is_stroke ? depth * 1e-7 : camera->orthographic ? pixel : depth * lesser(pixel, 0.01);
+    // A cap's rim may lie within the walls by the rounding of its floats.
+    double rounding = search->placed->cut.planes || search->placed->cut.cap ? 1e-5 : 1e-7;
+    depth -= !is_stroke             ? depth * rounding
+             : camera->orthographic ? pixel
+                                    : depth * lesser(pixel, 0.01);
     cast.ray.far = depth / -vec3_dot(cast.ray.direction, camera->pose.axes[2]);
     Hits hits = query_raycast(nearby->snapshot, &cast);
     bool hidden = hits.count > 0;
@@ -67,10 +73,12 @@ static void consider(Search *search, const Candidate *candidate) {
     search->depth = candidate->pixel.z;
 }
 
-// `seen` is in the camera's space. A point is drawn as a square.
-static void try_corner(Search *search, size_t element, size_t corner, Vec3 seen) {
+// A point is drawn as a square.
+static void try_corner(Search *search, size_t element, size_t corner, Vec3 point) {
     const Nearby *nearby = search->nearby;
-    if (-seen.z >= nearby->camera->near && -seen.z <= nearby->camera->far) {
+    Vec3 seen = camera_point(nearby->camera, point);
+    if (-seen.z >= nearby->camera->near && -seen.z <= nearby->camera->far &&
+        kept_holds(&search->kept, point)) {
         Vec3 pixel = camera_project(nearby->camera, seen);
         double gap = hypot(greater(0, fabs(pixel.x - nearby->x) - search->half_width),
                            greater(0, fabs(pixel.y - nearby->y) - search->half_width));
@@ -101,23 +109,26 @@ static double gap_to_line(Vec3 miss, Vec3 across, double half_width) {
                  greater(0, fabs(vec3_dot(miss, along)) - 1e-6));
 }
 
-static void try_side(Search *search, size_t element, size_t from, size_t to, const Vec3 seen[3]) {
+static void try_side(Search *search, size_t element, size_t from, size_t to,
+                     const Vec3 corners[3]) {
     const Nearby *nearby = search->nearby;
     const Camera *camera = nearby->camera;
-    Vec3 run = vec3_sub(seen[to], seen[from]);
+    Vec3 start = camera_point(camera, corners[from]), end = camera_point(camera, corners[to]);
+    Vec3 run = vec3_sub(end, start);
     double span[2];
-    if (!clip_depths(camera, -seen[from].z, -seen[to].z, span)) {
+    if (!clip_depths(camera, -start.z, -end.z, span) ||
+        !kept_span(&search->kept, corners[from], vec3_sub(corners[to], corners[from]), span)) {
         return;
     }
-    Vec3 a = camera_project(camera, vec3_along(seen[from], run, span[0]));
-    Vec3 b = camera_project(camera, vec3_along(seen[from], run, span[1]));
+    Vec3 a = camera_project(camera, vec3_along(start, run, span[0]));
+    Vec3 b = camera_project(camera, vec3_along(start, run, span[1]));
     Vec3 across = VEC3(b.x - a.x, b.y - a.y, 0), aim = VEC3(nearby->x - a.x, nearby->y - a.y, 0);
     double share = lesser(1, greater(0, vec3_dot(aim, across) / vec3_dot(across, across)));
     double gap = gap_to_line(vec3_along(aim, across, -share), across, search->half_width);
     // Perspective crowds the far end on the screen.
     share = camera->orthographic ? share : share * a.z / (share * a.z + (1 - share) * b.z);
     share = span[0] + share * (span[1] - span[0]);
-    Vec3 pixel = camera_project(camera, vec3_along(seen[from], run, share));
+    Vec3 pixel = camera_project(camera, vec3_along(start, run, share));
     consider(search, &(Candidate){element, from, to, share, pixel, gap});
 }
 
@@ -125,7 +136,7 @@ static bool is_culled(const Search *search, const Vec3 corners[3]) {
     const Camera *camera = search->nearby->camera;
     Vec3 direction = camera->orthographic ? vec3_scale(camera->pose.axes[2], -1)
                                           : vec3_sub(corners[0], camera->pose.origin);
-    Cull cull = search->placed->item->cull;
+    Cull cull = placed_cull(search->placed);
     return cull != CULL_NONE &&
            shows_front(search->placed, corners, direction) != (cull == CULL_BACK);
 }
@@ -137,9 +148,6 @@ static bool try_element(void *data, size_t element) {
     size_t count = placed_corners(search->placed, element, corners);
     if (count == 3 && is_culled(search, corners)) {
         return true;
-    }
-    for (size_t i = 0; i < count; i++) {
-        corners[i] = camera_point(search->nearby->camera, corners[i]);
     }
     for (size_t i = 0; i < count; i++) {
         bool is_side =
@@ -180,6 +188,7 @@ static Verdict try_shape(void *data, const Placed *placed) {
         return VISIT_CONTINUE;
     }
     search->placed = placed;
+    search->kept = kept_of(placed);
     search->edges = nearby->sought == SEEK_EDGES ? geometry_edges(item->geometry) : NULL;
     search->half_width =
         nearby->sought == SEEK_STROKES
@@ -197,7 +206,7 @@ bool query_nearby(const Nearby *nearby, Hit *hit) {
                      .gap = nearby->radius};
     unsigned faces = faces_of_layer(nearby->on_top);
     unsigned strokes = nearby->on_top ? TRAIT_ON_TOP_STROKES : TRAIT_STROKES;
-    visit_drawn(nearby->snapshot->root,
+    visit_shown(nearby->snapshot,
                 &(Visitor){&search, .bounds = may_be_near, .shape = try_shape, .eye = &camera->pose,
                            .along = camera_ray(camera, nearby->x, nearby->y).direction,
                            .only = nearby->sought == SEEK_STROKES    ? strokes

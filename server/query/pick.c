@@ -1,6 +1,7 @@
 #include "query/pick.h"
 
 #include "draw/cull.h"
+#include "flat/cutaway.h"
 #include "query/nearby.h"
 #include "query/raycast.h"
 
@@ -72,5 +73,5 @@ static Verdict prepare(void *frustum, const Box *box, const Item *item, unsigned
 void query_prepare_picks(const Snapshot *snapshot, const Camera *camera) {
     Region whole = {0, 0, camera->width, camera->height};
     Frustum frustum = frustum_new(camera, camera_window(camera, whole, 0));
-    visit_drawn(snapshot->root, &(Visitor){&frustum, .bounds = prepare});
+    visit_shown(snapshot, &(Visitor){&frustum, .bounds = prepare});
 }

@@ -1,12 +1,8 @@
 // The instances that reach into a rectangle of a picture, whatever hides them.
-#include <string.h>
-
 #include "base/sort.h"
 #include "draw/cull.h"
+#include "query/kept.h"
 #include "query/pick.h"
-
-// Each plane adds a corner at most.
-enum { MOST_CORNERS = 3 + PLANE_COUNT };
 
 typedef struct {
     Region region;
@@ -15,46 +11,33 @@ typedef struct {
 
     // Of the instance at hand.
     const Placed *placed;
+    Kept kept;
     Frustum widened; // by its strokes
     bool touches;
 } Search;
 
-// Sutherland and Hodgman's method, which also serves for a segment or a point.
-static size_t clip(const Plane *plane, Vec3 corners[MOST_CORNERS], size_t count) {
-    Vec3 kept[2 * MOST_CORNERS];
-    size_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        Vec3 from = corners[i], to = corners[(i + 1) % count];
-        double a = vec3_dot(plane->normal, from) + plane->offset;
-        double b = vec3_dot(plane->normal, to) + plane->offset;
-        if (a >= 0) {
-            kept[left++] = from;
-        }
-        if ((a >= 0) != (b >= 0)) {
-            kept[left++] = vec3_along(from, vec3_sub(to, from), a / (a - b));
-        }
-    }
-    left = MIN(left, MOST_CORNERS);
-    memcpy(corners, kept, left * sizeof *kept);
-    return left;
-}
-
 static bool try_element(void *data, size_t element) {
     Search *search = data;
-    Vec3 corners[MOST_CORNERS];
+    Vec3 corners[MOST_KEPT_CORNERS];
     size_t count = placed_corners(search->placed, element, corners);
+    LIST_EACH (half, &search->kept) {
+        count = corners_clip(half, corners, count);
+    }
     for (size_t i = 0; i < count; i++) {
         corners[i] = vec3_sub(corners[i], search->whole.camera->pose.origin);
     }
-    for (int plane = 0; plane < PLANE_COUNT; plane++) {
-        count = clip(&search->widened.planes[plane], corners, count);
+    for (int i = 0; i < PLANE_COUNT; i++) {
+        const Plane *plane = &search->widened.planes[i];
+        count = corners_clip(&(HalfSpace){plane->normal, plane->offset}, corners, count);
     }
     search->touches = count > 0;
     return !search->touches;
 }
 
 static bool comes_near(void *data, const Box *box) {
-    return frustum_reaches(&((Search *)data)->widened, box, 0, &(unsigned){0});
+    const Search *search = data;
+    return frustum_reaches(&search->widened, box, 0, &(unsigned){0}) &&
+           !section_removes(search->placed->cut.section, box);
 }
 
 static Verdict may_touch(void *data, const Box *box, const Item *item, unsigned *inside) {
@@ -71,11 +54,12 @@ static Verdict try_shape(void *data, const Placed *placed) {
     const Camera *camera = search->whole.camera;
     unsigned inside = 0;
     frustum_reaches(&search->whole, &placed->bounds, 0, &inside);
-    search->touches = inside == ALL_PLANES;
+    search->touches = inside == ALL_PLANES && !placed->cut.planes;
     if (!search->touches) {
         double margin =
             stroke_width(&item->material->appearance, item->geometry->mesh.topology) / 2;
         search->placed = placed;
+        search->kept = kept_of(placed);
         search->widened = frustum_new(camera, camera_window(camera, search->region, margin));
         mesh_tree_search(geometry_tree(item->geometry), &placed->world, comes_near, try_element,
                          search);
@@ -88,7 +72,7 @@ static Verdict try_shape(void *data, const Placed *placed) {
 
 Identities query_region(const Snapshot *snapshot, const Camera *camera, Region region) {
     Search search = {region, frustum_new(camera, camera_window(camera, region, 0))};
-    visit_drawn(snapshot->root,
+    visit_shown(snapshot,
                 &(Visitor){&search, .bounds = may_touch, .shape = try_shape, .eye = &camera->pose});
     const Identity *found = search.found.items;
     g_autofree SortEntry *order = g_new(SortEntry, search.found.count);

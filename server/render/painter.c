@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "render/clipping.h"
 #include "render/device.h"
 #include "render/targets.h"
 #include "render/uniforms.h"
@@ -271,7 +272,13 @@ static size_t draw_batches(Painter *painter, const Job *job) {
         bind_inputs(painter, job, &batch->state, &job->bindings.items[i]);
         set_raster_state(&batch->state);
         target_allow_layers(list->layers, batch->state.layers);
+        if (list->section) {
+            clipping_bind(job->bindings.items[i].program, list, &batch->state);
+        }
         calls += draw_batch(painter, job, batch);
+    }
+    if (list->section) {
+        clipping_end();
     }
     vertex_arrays_unbind(&painter->arrays);
     // Clearing obeys these too.

@@ -16,6 +16,8 @@
     X(vertex_opacities, VERTEX_OPACITIES)                                                          \
     X(vertex_colors, VERTEX_COLORS)                                                                \
     X(orthographic, ORTHOGRAPHIC)                                                                  \
+    X(section_planes, SECTION_PLANES)                                                              \
+    X(cap, CAP)                                                                                    \
     X(two_layers, TWO_LAYERS)                                                                      \
     X(round_ends, ROUND_ENDS)                                                                      \
     X(back_faces, BACK_FACES)                                                                      \
@@ -83,6 +85,8 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
         .vertex_opacities =
             state->vertex_format & VERTEX_OPACITY && state->alpha_mode != ALPHA_OPAQUE,
         .orthographic = list->camera.orthographic,
+        .section_planes = state->cut ? list->section->count : 0,
+        .cap = state->cap != 0,
         .two_layers = state->two_layers,
         .round_ends =
             state->topology == TOPOLOGY_LINES && line_has_round_ends(appearance->line_width),
@@ -123,8 +127,9 @@ static char *preamble_of(const Features *features) {
 
 static GLuint build(const Features *features, Error *error) {
     g_autofree char *preamble = preamble_of(features);
-    Stages stages = {.vertex = {"common", "vertex"}, .fragment = {"common", "layers", "data"}};
-    const char **next = stages.fragment + 3;
+    Stages stages = {.vertex = {"common", "section", "vertex"},
+                     .fragment = {"common", "section", "layers", "data"}};
+    const char **next = stages.fragment + 4;
     if (features->shading != SHADING_UNLIT) {
         *next++ = "aids";
         *next++ = "lighting";

@@ -37,6 +37,8 @@ typedef struct {
     uint32_t *triangles;
 } Grouping;
 
+typedef enum { CLOSURE_UNKNOWN, CLOSURE_CLOSED, CLOSURE_OPEN } Closure;
+
 typedef struct Geometry {
     Resource resource;
     Mesh mesh;
@@ -67,6 +69,7 @@ typedef struct Geometry {
     atomic_bool detail_is_ordered;
     struct Commission *commission; // while that order waits for a thread
     Detail *_Atomic detail;        // NULL until it is built
+    _Atomic Closure closure;       // for caps.h
 } Geometry;
 
 // These return a new reference.

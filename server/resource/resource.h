@@ -1,6 +1,7 @@
 // Immutable things that are held once, whoever uses them: found by content, counted by reference.
 //
-// Only the main thread finds and adds them. Any thread may read, retain and release one.
+// Only the main thread finds and adds them, but for those of caps.h. Any thread may read, retain
+// and release one.
 #pragma once
 
 #include <glib.h>

@@ -37,6 +37,9 @@ void write_hit(GString *out, const char *key, const Path *top, const Hit *hit) {
     } else {
         json_put_null(out, "uv");
     }
+    if (hit->cap_area > 0) {
+        json_put_bool(out, "cap", true);
+    }
     write_anchor(out, item->enclosure);
     if (enclosure_inline(item->enclosure)) {
         json_put_string(out, "inline", enclosure_inline(item->enclosure));
@@ -44,7 +47,7 @@ void write_hit(GString *out, const char *key, const Path *top, const Hit *hit) {
     if (hit->snapped != SNAP_NONE) {
         json_put_string(out, "snapped", SNAP_NAMES[hit->snapped - SNAP_VERTEX]);
     }
-    if (hit->snapped == SNAP_EDGE) {
+    if (hit->snapped == SNAP_EDGE && hit->cap_area == 0) {
         json_put_numbers(out, "edge", (double[]){(double)hit->edge[0], (double)hit->edge[1]}, 2);
     }
     json_close_object(out);

@@ -53,7 +53,8 @@ bool settings_read(Call *call, bool is_view, ViewSettings *settings, Error *erro
     settings->viewpoint_generation = 0;
     return read_side(call, &PARAM_WIDTH, is_view, &settings->width, error) &&
            read_side(call, &PARAM_HEIGHT, is_view, &settings->height, error) &&
-           subset_read(call, settings, error) && overlay_settings_read(call, settings, error) &&
+           subset_read(call, settings, error) && clip_read(call, settings, error) &&
+           overlay_settings_read(call, settings, error) &&
            (!call_names(call, PARAM_CAMERA.name) ||
             settings_change_camera(call, settings, error)) &&
            (!call_names(call, PARAM_BACKGROUND.name) || read_background(call, settings, error));

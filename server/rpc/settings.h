@@ -2,13 +2,14 @@
 #pragma once
 
 #include "rpc/camera_setting.h"
+#include "rpc/clip.h"
 #include "rpc/overlay_settings.h"
 #include "rpc/subset.h"
 
 extern const Field PARAM_WIDTH, PARAM_HEIGHT, PARAM_BACKGROUND;
 #define SETTINGS_PARAMS                                                                            \
     &PARAM_WIDTH, &PARAM_HEIGHT, &PARAM_CAMERA, &PARAM_BACKGROUND, &PARAM_ROOT, &PARAM_ONLY,       \
-        &PARAM_OVERRIDES, &PARAM_SELECTION, &PARAM_HOVER, &PARAM_GRID
+        &PARAM_OVERRIDES, &PARAM_CLIP, &PARAM_SELECTION, &PARAM_HOVER, &PARAM_GRID
 
 ViewSettings settings_default(const Document *document);
 

@@ -111,6 +111,7 @@ bool view_settings_show_alike(const ViewSettings *a, const ViewSettings *b) {
            a->width == b->width && a->height == b->height && a->backdrop == b->backdrop &&
            same_numbers(a->background.at, b->background.at, 3) && same_camera(a, b) &&
            same_refs(a->only, b->only) && same_overrides(a->overrides, b->overrides) &&
+           section_equal(&a->clip.section, &b->clip.section) &&
            grid_equal(&a->overlays.grid, &b->overlays.grid) &&
            same_refs(a->outlined[OUTLINE_HOVER], b->outlined[OUTLINE_HOVER]) &&
            same_refs(a->outlined[OUTLINE_SELECTION], b->outlined[OUTLINE_SELECTION]);
@@ -161,6 +162,9 @@ guint view_settings_hash(const ViewSettings *settings) {
         double numbers[LENS_NUMBERS];
         numbers_of(settings, numbers);
         hash = mix_refs(mix_words(hash, numbers, LENS_NUMBERS), &settings->camera->nodes);
+    }
+    for (size_t i = 0; i < settings->clip.section.count; i++) {
+        hash = mix_words(hash, &settings->clip.section.planes[i].kept, 4);
     }
     for (size_t i = 0; settings->overrides && i < settings->overrides->count; i++) {
         hash = mix_override(hash, &settings->overrides->items[i]);

@@ -1,6 +1,7 @@
 #include "stream/shadow_cache.h"
 
 #include "draw/shadows.h"
+#include "flat/cutaway.h"
 
 enum { MOST_KEPT = 2 * MOST_SHADOW_MAPS };
 
@@ -18,8 +19,9 @@ static void drop(Kept *kept) {
 }
 
 static bool serves(const ShadowKey *kept, const ShadowKey *wanted) {
-    return kept->snapshot == wanted->snapshot && (wanted->rough || !kept->rough) &&
-           camera_draws_alike(&kept->camera, &wanted->camera) &&
+    return kept->snapshot->root == wanted->snapshot->root &&
+           section_equal(snapshot_section(kept->snapshot), snapshot_section(wanted->snapshot)) &&
+           (wanted->rough || !kept->rough) && camera_draws_alike(&kept->camera, &wanted->camera) &&
            (!kept->eye || affine_equal(kept->eye, wanted->eye));
 }
 

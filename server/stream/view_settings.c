@@ -19,6 +19,7 @@ ViewSettings view_settings_copy(const ViewSettings *settings) {
         snapshot_retain(settings->varied);
     }
     overlays_retain(&settings->overlays);
+    clip_retain(&settings->clip);
     flat_retain(settings->flats.shown);
     flat_retain(settings->flats.whole);
     return *settings;
@@ -70,6 +71,7 @@ void view_settings_clear(ViewSettings *settings) {
     view_settings_set_outlined(settings, OUTLINE_SELECTION, NULL);
     overlays_release(&settings->overlays);
     g_clear_pointer(&settings->camera, camera_choice_release);
+    clip_clear(&settings->clip);
     view_settings_set_root(settings, NULL, NULL);
     view_settings_set_only(settings, NULL);
     view_settings_set_overrides(settings, NULL);
@@ -151,6 +153,7 @@ Look view_settings_look(ViewSettings *settings, Moment moment) {
     }
     Viewpoint viewpoint = settings->viewpoint;
     trial_end(&trial);
+    look.snapshot = clip_apply(&settings->clip, look.snapshot);
     Box contents = snapshot_bounds(look.snapshot);
     look.shot =
         (Shot){viewpoint, camera_new(&viewpoint, &contents, settings->width, settings->height)};

@@ -3,6 +3,7 @@
 
 #include "flat/trial.h"
 #include "stream/camera_choice.h"
+#include "stream/clip.h"
 #include "stream/picture.h"
 #include "stream/tuner.h"
 
@@ -14,8 +15,9 @@ typedef struct {
     Flats flats;
     NodeRef *root;        // a GRcBox: how the client named the top of the shown flat
     CameraChoice *camera; // NULL is the root's active camera, else one that frames the scene
-    NodeRefs *only;       // a GRcBox
-    Overrides *overrides; // a GRcBox
+    Clip clip;
+    NodeRefs *only;                    // a GRcBox
+    Overrides *overrides;              // a GRcBox
     NodeRefs *outlined[OUTLINE_COUNT]; // GRcBoxes
     Overlays overlays;                 // with what those last gave
     bool outlines_are_stale;

@@ -100,6 +100,12 @@ export type Overrides = ({
   fields: Fields;
 })[];
 
+/** Each keeps where ax + by + cz + d >= 0, in world space. cap is true by default: the shape's own colour. */
+export type SectionPlanes = ({
+  plane: [number, number, number, number];
+  cap?: boolean | Color;
+})[];
+
 /** By name, as in the schema fields.TYPE. Null unsets one. */
 export type Fields = Record<string, unknown>;
 
@@ -191,6 +197,8 @@ export type Hit = {
   uv: [number | Null, number | Null] | Null;
   anchor: Anchor | Null;
   inline?: InlineId;
+  /** It is on a section's cap, and face is the nearest. */
+  cap?: boolean;
   snapped?: "vertex" | "edge";
   edge?: [Count, Count];
 };
@@ -1563,6 +1571,8 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Section planes. What lies on the kept side of them all is shown. */
+      clip?: SectionPlanes | Null;
       /** Outline these subtrees. Any that do not exist are passed over. */
       selection?: NodeRefs | Null;
       /** Outline this subtree, in another colour. */
@@ -1601,6 +1611,8 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Section planes. What lies on the kept side of them all is shown. */
+      clip?: SectionPlanes | Null;
       /** Outline these subtrees. Any that do not exist are passed over. */
       selection?: NodeRefs | Null;
       /** Outline this subtree, in another colour. */
@@ -1635,6 +1647,8 @@ export interface Methods {
       only?: NodeRefs | Null;
       /** Fields that differ in this view or picture alone. */
       overrides?: Overrides | Null;
+      /** Section planes. What lies on the kept side of them all is shown. */
+      clip?: SectionPlanes | Null;
       /** Outline these subtrees. Any that do not exist are passed over. */
       selection?: NodeRefs | Null;
       /** Outline this subtree, in another colour. */

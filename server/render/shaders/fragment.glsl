@@ -4,6 +4,10 @@ layout(location = LAYER_COLOR) out vec4 pixel; // sRGB, times alpha
 vec4 pixel;
 #endif
 
+#if CAP
+flat in int precedence;
+#endif
+
 layout(binding = 0) uniform sampler2D maps[5];
 
 #if SECOND_UV_MAPS == 0
@@ -113,6 +117,10 @@ vec3 through_fog(vec3 srgb) {
 #endif
 
 void main() {
+#if CAP
+    float lift = gl_NumSamples <= 1 ? 0.0 : gl_FrontFacing ? 0.5 : -0.5;
+    gl_FragDepth = cap_depth(gl_FragCoord.xyz, precedence, lift);
+#endif
     vec4 texel = vec4(1.0);
 #if HAS(COLOR_MAP)
     texel = TEXEL(COLOR_MAP);

@@ -12,6 +12,14 @@ layout(location = 9) in vec2 uv2;
 layout(location = 10) in uint id;
 
 out VARYINGS result;
+#if SECTION_PLANES > 0 && LINES
+out Heights { float inside[SECTION_PLANES]; } heights;
+#elif SECTION_PLANES > 0 && !POINTS
+out float gl_ClipDistance[SECTION_PLANES];
+#endif
+#if CAP
+flat out int precedence;
+#endif
 
 vec3 from_srgb(vec3 c) {
     return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
@@ -37,6 +45,22 @@ void main() {
 #endif
 #if POINTS
     gl_PointSize = surface.stroke_width;
+#endif
+
+#if SECTION_PLANES > 0
+    for (int i = 0; i < SECTION_PLANES; i++) {
+        float height = kept_height(i, mat3x4(row_x, row_y, row_z), local);
+#if LINES
+        heights.inside[i] = height;
+#elif POINTS
+        gl_Position = height < 0.0 ? vec4(0.0, 0.0, -1.0, 1.0) : gl_Position;
+#else
+        gl_ClipDistance[i] = height;
+#endif
+    }
+#endif
+#if CAP
+    precedence = cap_precedence(mat3x4(row_x, row_y, row_z));
 #endif
 
     result.color = paint;

@@ -12,6 +12,9 @@ layout(triangle_strip, max_vertices = 16) out;
 
 in VARYINGS ends[];
 out VARYINGS result;
+#if SECTION_PLANES > 0
+in Heights { float inside[SECTION_PLANES]; } heights[];
+#endif
 
 // Shortens `span` to where a distance that goes from `a` to `b` is not negative.
 void clip(inout vec2 span, float a, float b) {
@@ -60,6 +63,11 @@ void main() {
     clip(span, a.w + a.x, b.w + b.x);
     clip(span, a.w - a.y, b.w - b.y);
     clip(span, a.w + a.y, b.w + b.y);
+#if SECTION_PLANES > 0
+    for (int i = 0; i < SECTION_PLANES; i++) {
+        clip(span, heights[0].inside[i], heights[1].inside[i]);
+    }
+#endif
     if (span.x > span.y) {
         return;
     }
