@@ -113,21 +113,38 @@ static uint64_t placement_of(const Placed *placed) {
     return placement;
 }
 
+static bool is_beyond_near_plane(const Camera *camera, const Box *box) {
+    double center = -camera_point(camera, box_center(box)).z;
+    return center - vec3_dot(box_size(box), vec3_abs(camera->pose.axes[2])) / 2 > camera->near;
+}
+
+// Meshes are two-sided by default, and most are closed, so half their faces would be drawn in vain.
+static Cull cull_of(const ListBuilder *builder, const Placed *placed) {
+    const Camera *camera = &builder->list.camera;
+    const Item *item = placed->item;
+    // A lamp still shines out of a closed shape that stands for its bulb.
+    Box eye = {camera->pose.origin, camera->pose.origin};
+    bool casts_shadow = builder->purpose.eye && !box_contains(&placed->bounds, &eye);
+    Cull cull = casts_shadow ? CULL_NONE : placed_cull(placed);
+    return cull == CULL_NONE && item->alpha_mode == ALPHA_OPAQUE && !placed->cut.planes &&
+                   !placed->cut.cap && is_beyond_near_plane(camera, &placed->bounds) &&
+                   geometry_is_solid(item->geometry)
+               ? CULL_BACK
+               : cull;
+}
+
 static const State *find_state(ListBuilder *builder, const Placed *placed, Layers layers) {
     const Item *item = placed->item;
     const Mesh *mesh = &item->geometry->mesh;
     bool faces = mesh->topology == TOPOLOGY_TRIANGLES;
     bool lit = faces && layers & WITH_COLOR && item->material->appearance.shading != SHADING_UNLIT;
-    // A lamp still shines out of a closed shape that stands for its bulb.
-    Vec3 origin = builder->list.camera.pose.origin;
-    bool two_sided = builder->purpose.eye && !box_contains(&placed->bounds, &(Box){origin, origin});
     const StateKey key = {
         .material = item->material,
         .lights = lit ? item->lights : NULL,
         .placement = lit ? placement_of(placed) : 0,
         .topology = mesh->topology,
         .vertex_format = vertex_format_of(mesh),
-        .cull = faces && !two_sided ? placed_cull(placed) : CULL_NONE,
+        .cull = faces ? cull_of(builder, placed) : CULL_NONE,
         .alpha_mode = item->alpha_mode == ALPHA_BLEND && !(layers & WITH_COLOR) ? ALPHA_MASK
                                                                                 : item->alpha_mode,
         .mirrored = faces && affine_determinant(&placed->world) < 0,

@@ -1,6 +1,7 @@
 #include "resource/geometry.h"
 
 #include "geometry/edges.h"
+#include "geometry/shells.h"
 #include "resource/geometry_making.h"
 
 void geometry_clear(void *self) {
@@ -95,6 +96,28 @@ Measures geometry_measures(Geometry *geometry) {
         g_once_init_leave(&geometry->measures_once, true);
     }
     return geometry->measures;
+}
+
+static bool bounds_solids(const Mesh *mesh) {
+    enum { MOST_TRIANGLES = 250000 };
+    if (mesh->topology != TOPOLOGY_TRIANGLES || mesh->element_count > MOST_TRIANGLES ||
+        !edges_are_closed(mesh)) {
+        return false;
+    }
+    g_auto(Shells) shells = shells_find(&(Sheet){mesh}, 1);
+    bool outward = true;
+    LIST_EACH (shell, &shells.list) {
+        outward &= shell->volume > 0;
+    }
+    return outward;
+}
+
+bool geometry_is_solid(Geometry *geometry) {
+    if (g_once_init_enter(&geometry->solid_once)) {
+        geometry->is_solid = bounds_solids(&geometry->mesh);
+        g_once_init_leave(&geometry->solid_once, true);
+    }
+    return geometry->is_solid;
 }
 
 static const ShadedMesh *shading_of(Geometry *whole) {

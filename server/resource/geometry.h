@@ -61,7 +61,8 @@ typedef struct Geometry {
     MeshTree *tree;
     PackedMesh *packed; // between geometry_prepare_packed and geometry_take_packed
     atomic_bool packed_was_taken;
-    gsize edges_once, measures_once, shading_once;
+    gsize edges_once, measures_once, shading_once, solid_once;
+    bool is_solid;
     uint8_t *edges;
     Measures measures;
     ShadedMesh shading; // kept for its parts to share
@@ -102,6 +103,10 @@ const uint8_t *geometry_edges(Geometry *geometry);
 
 // In the mesh's own space.
 Measures geometry_measures(Geometry *geometry);
+
+// Whether it is closed and faces outward, so that from outside no back face can show. A very large
+// mesh is taken not to be, since finding out would hold up its first picture.
+bool geometry_is_solid(Geometry *geometry);
 
 // Has its `detail` built in the background, if that would pay and has not been asked for yet.
 void geometry_order_detail(Geometry *geometry, Pool *pool);

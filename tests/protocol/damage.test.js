@@ -12,7 +12,7 @@ const SIZE = { width: 203, height: 150 };
 const EXACT = { codecs: ["png"], adaptive: false };
 // Ten pixels to a unit, with the origin in the middle.
 const PLAN = { width: 640, height: 320, camera: { position: [0, 0, 50], target: [0, 0, 0], projection: "orthographic", height: 32 } };
-// Ambient occlusion widens damage; render-effects.test.js covers that.
+// Ambient occlusion widens damage.
 const NO_CREASES = set("root", { ambient_occlusion: 0 });
 const rectangles = ({ parts }) => parts.map(({ x, y, width, height }) => [x, y, width, height]).sort((a, b) => a[0] - b[0]);
 const areaOf = ({ parts }) => parts.reduce((sum, { width, height }) => sum + width * height, 0);
@@ -53,13 +53,13 @@ async function tryEdit(editor) {
   }
 }
 
-async function runSeed(t, seed, tally) {
+async function runSeed(t, seed, tally, { effects } = {}) {
   const r = new Random(seed);
   const client = await connect(t);
   const editors = [];
   for (let i = 0; i < 2; i++) editors.push(new RandomEditor(r, await newScene(t, [], { client }), editors));
   const [editor, inlined] = editors;
-  await editor.scene.edit([NO_CREASES]);
+  await editor.scene.edit([effects ? set("root", { ambient_occlusion: 1 }) : NO_CREASES]);
   const settings = { ...SIZE, camera: randomCamera(r) };
   const view = await editor.scene.openView({ ...settings, ...EXACT });
   let [rev, fresh] = [0, true];
@@ -72,6 +72,7 @@ async function runSeed(t, seed, tally) {
       const gone = await editor.scene.render({ ...settings, width: 1, height: 1 }).then(() => false, () => true);
       if (gone) Object.assign(change, { only: null, overrides: null });
     }
+    if (effects) Object.assign(change, { selection: [editor.any().id], hover: r.oneIn(2) ? editor.any().path : null });
     Object.assign(settings, change);
     await view.update({ ...change, tag });
     const settles = tag % 10 === 0;
@@ -81,6 +82,8 @@ async function runSeed(t, seed, tally) {
       else if (areaOf(frame) === SIZE.width * SIZE.height) fresh = true;
       return frame.tag === tag && frame.rev >= rev && (frame.settled || !settles);
     });
+    // A moving patch has ambient occlusion but no antialiasing, as no render does.
+    if (effects && !settles) continue;
     const { canvas } = view;
     const [rough, exact] = await Promise.all([
       settles ? undefined : editor.scene.render({ ...settings, samples: 1 }),
@@ -99,6 +102,12 @@ test("a patched canvas equals a full redraw, after every random edit and update"
   for (const seed of seeds("1-2")) await runSeed(t, seed, tally);
   t.diagnostic(JSON.stringify(tally));
   assert.ok(Object.values(tally).every((count) => count >= 10));
+});
+
+test("with ambient occlusion and outlines, a patched canvas settles on a full redraw", async (t) => {
+  const tally = { empty: 0, patched: 0, whole: 0 };
+  for (const seed of seeds("3")) await runSeed(t, seed, tally, { effects: true });
+  assert.ok(tally.patched >= 5);
 });
 
 test("a move sends the old and the new place, on a grid of 16, and settles only those", async (t) => {

@@ -225,3 +225,18 @@ test("a picture depends on the scene, and not on how it was built or what was dr
   await scene.edit(shapes.map(({ id, fields }) => set(id, fields)));
   assertSamePicture(await look(scene, { samples: 4 }), expected);
 });
+
+test("a two-sided closed mesh shows its back faces from inside, through the near plane, and if it is inside out", async (t) => {
+  const corners = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((i) => [i & 1, i & 2, i & 4].map((bit) => (bit ? 10 : -10)));
+  const outward = [0, 2, 3, 1, 4, 5, 7, 6, 0, 1, 5, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5];
+  // The far face is red, and the near one green.
+  const cube = { shading: "unlit", positions: corners, face_sizes: Array(6).fill(4), face_colors: [1, 0, 0, 0, 1, 0, ...Array(12).fill(0)] };
+  const scene = await newScene(t, [add("cube", "mesh", { ...cube, color: "white", indices: outward })]);
+  const middle = async (camera) => (await look(scene, { camera: { position: [0, 0, 100], target: [0, 0, -1], ...camera } })).at();
+  assert.deepEqual([await middle({}), await middle({ position: [0, 0, 5] }), await middle({ near: 95 })], [GREEN, RED, RED]);
+
+  await scene.edit([set("cube", { scale: [-1, 1, 1] })]);
+  assert.deepEqual(await middle({}), GREEN);
+  await scene.edit([set("cube", { indices: outward.map((_, i) => outward[i ^ 3]) })]);
+  assert.deepEqual(await middle({}), GREEN);
+});
