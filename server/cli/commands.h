@@ -2,13 +2,20 @@
 #pragma once
 
 #include <glib.h>
+#include <stdlib.h>
 
-#include "base/error.h"
+#include "base/limits.h"
 
-enum { EXIT_USAGE = 2 };
+// Besides EXIT_SUCCESS and EXIT_FAILURE. Scripts depend on these; `diorama --help` explains them.
+enum { EXIT_USAGE = 2, EXIT_INPUT, EXIT_REFUSED, EXIT_UNREACHABLE, EXIT_FORBIDDEN };
 
 int command_serve(int argc, char **argv);
+int command_render(int argc, char **argv);
+int command_call(int argc, char **argv);
 int command_backup(int argc, char **argv);
+
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_PORT 7480
 
 #define DATA_OPTION(folder)                                                                        \
     {                                                                                              \
@@ -18,3 +25,21 @@ int command_backup(int argc, char **argv);
 
 // Fills in the default, if that option was not given.
 bool choose_data_folder(char **folder, Error *error);
+
+// Those of --limit, which may be NULL.
+bool apply_limits(Limits *limits, char **assignments, Error *error);
+
+typedef struct {
+    const char *operands; // as the first line of the help shows them
+    const char *summary;  // above the options
+    const char *details;  // below them
+    const GOptionEntry *entries;
+    size_t most_operands;
+} Usage;
+
+// --help prints the usage and exits. The caller frees `operands`, which end with NULL, even on
+// failure.
+bool parse_options(const Usage *usage, int argc, char **argv, char ***operands, Error *error);
+
+// Prints the error, and returns `status`.
+int command_fail(int status, const Error *error);

@@ -4,111 +4,137 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "cli/model_scene.h"
 #include "cli/serve_flags.h"
 #include "cli/sessions.h"
 #include "net/net.h"
 #include "routes/routes.h"
 
-static char *find_reader(Error *error) {
-    g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
-    if (!own) {
-        error_set(error, ERROR_INTERNAL, "cannot find the program's own path; mount /proc");
-        return NULL;
-    }
-    return g_strconcat(own, "-import", NULL);
-}
-
 static char *url_of(const char *host, int port) {
     return g_uri_join(G_URI_FLAGS_NONE, "http", NULL, host, port, "", NULL, NULL);
 }
 
-// In one write, so that whoever has read the first line has the link too.
-static void announce(const char *host, const Listener *listener, const char *made_token) {
+// In one write, so that whoever has read the first line has the link too. Both may be NULL.
+static void announce(const char *host, const Listener *listener, const char *scene,
+                     const char *made_token) {
     g_autofree char *address = url_of(host, listener->port);
     // Browsers refuse the wildcard address.
     g_autofree char *page = url_of(listener->wildcard ? "localhost" : host, listener->port);
-    g_autofree char *link =
-        made_token ? g_strdup_printf("open %s/#token=%s\n", page, made_token) : g_strdup("");
+    g_autofree char *query = scene ? g_strconcat("?scene=", scene, NULL) : g_strdup("");
+    g_autofree char *fragment =
+        made_token ? g_strconcat("#token=", made_token, NULL) : g_strdup("");
+    g_autofree char *link = scene || made_token
+                                ? g_strdup_printf("open %s/%s%s\n", page, query, fragment)
+                                : g_strdup("");
     dprintf(STDOUT_FILENO, "listening on %s\n%s", address, link);
 }
 
-// Threads inherit the mask, so this comes before the first of them.
-static sigset_t block_stop_signals(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    return signals;
+typedef struct {
+    ServeFlags flags;
+    ModelFiles model;
+    Listener listener;
+    Loop *loop;
+    Server *server;
+    sigset_t stop_signals;
+} Serving;
+
+static bool needs_token(const Serving *serving) {
+    return (!serving->listener.loopback && !serving->flags.no_auth) || serving->flags.anonymous;
 }
 
-static bool serve(const ServeFlags *flags, Listener *listener, Loop *loop, Error *error) {
-    g_autofree char *reader = find_reader(error);
-    if (!reader) {
-        return false;
+// Nobody is served yet, so a signal may simply end the process.
+static char *open_model(Serving *serving, Error *error) {
+    const char *token =
+        serving->flags.token ? serving->flags.token : server_made_token(serving->server);
+    Local local;
+    local_open(&local, serving->server, serving->loop, token, true);
+    pthread_sigmask(SIG_UNBLOCK, &serving->stop_signals, NULL);
+    char *scene = model_scene_open(&local, &serving->model, &serving->flags.model, error);
+    pthread_sigmask(SIG_BLOCK, &serving->stop_signals, NULL);
+    local_close(&local);
+    model_files_clear(&serving->model);
+    return scene;
+}
+
+static int serve_clients(Serving *serving, Error *error) {
+    const ServeFlags *flags = &serving->flags;
+    server_log_device(serving->server);
+    g_autofree char *scene = flags->model.path ? open_model(serving, error) : NULL;
+    if (flags->model.path && !scene) {
+        return error->kind == ERROR_STORAGE || error->kind == ERROR_INTERNAL ? EXIT_FAILURE
+                                                                             : EXIT_INPUT;
     }
-    bool needs_token = (!listener->loopback && !flags->no_auth) || flags->anonymous;
-    const ServerOptions server_options = {
+    const NetOptions options = {
+        .limits = &flags->limits,
+        .access = {flags->token || needs_token(serving) || flags->no_auth, flags->host,
+                   flags->origins},
+        .sessions = sessions_of(serving->server),
+        .routes = SERVICE_ROUTES,
+        .service = &(Service){serving->server, serving->loop, &flags->limits},
+        .stop_signals = &serving->stop_signals,
+    };
+    Net *net = net_new(&options, &serving->listener, serving->loop, error);
+    if (!net) {
+        return EXIT_FAILURE;
+    }
+    announce(flags->host, &serving->listener, scene, server_made_token(serving->server));
+    net_run(net);
+    net_free(net);
+    return EXIT_SUCCESS;
+}
+
+// Threads inherit the mask, so this comes before the first of them.
+static void block_stop_signals(sigset_t *signals) {
+    sigemptyset(signals);
+    sigaddset(signals, SIGINT);
+    sigaddset(signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, signals, NULL);
+}
+
+static int serve(Serving *serving, Error *error) {
+    const ServeFlags *flags = &serving->flags;
+    g_autofree char *reader = local_find_reader(error);
+    const ServerOptions options = {
         .limits = &flags->limits,
         .data = flags->data,
-        .access = {flags->token, needs_token, flags->anonymous},
+        .access = {flags->token, needs_token(serving), flags->anonymous},
         .reader_path = reader,
-        .example = !flags->no_example,
+        .example = !flags->no_example && !flags->model.path,
     };
-    const sigset_t stop_signals = block_stop_signals();
-    Server *server = server_new(&server_options, loop, error);
-    if (!server) {
-        return false;
-    }
-    const NetOptions net_options = {
-        .limits = &flags->limits,
-        .access = {flags->token || needs_token || flags->no_auth, flags->host, flags->origins},
-        .sessions = sessions_of(server),
-        .routes = SERVICE_ROUTES,
-        .service = &(Service){server, loop, &flags->limits},
-        .stop_signals = &stop_signals,
-    };
-    Net *net = net_new(&net_options, listener, loop, error);
-    bool started = net != NULL;
-    if (started) {
-        announce(flags->host, listener, server_made_token(server));
-        net_run(net);
-        net_free(net);
-    }
-    server_free(server);
-    return started;
+    block_stop_signals(&serving->stop_signals);
+    serving->loop = loop_new();
+    serving->server = reader ? server_new(&options, serving->loop, error) : NULL;
+    int status = serving->server ? serve_clients(serving, error) : EXIT_FAILURE;
+    g_clear_pointer(&serving->server, server_free);
+    loop_free(serving->loop);
+    return status;
 }
 
-static bool listen_and_serve(const ServeFlags *flags, Error *error) {
-    Listener listener;
-    if (!listener_open(&listener, flags->host, (uint16_t)flags->port, error)) {
-        return false;
+static int run(Serving *serving, int argc, char **argv, Error *error) {
+    const ServeFlags *flags = &serving->flags;
+    if (!serve_flags_parse(&serving->flags, argc, argv, error)) {
+        return EXIT_USAGE;
     }
-    if (flags->no_auth && !listener.loopback) {
+    if (flags->model.path &&
+        !model_files_gather(&serving->model, flags->model.path, flags->model.main, error)) {
+        return EXIT_INPUT;
+    }
+    if (!listener_open(&serving->listener, flags->host, (uint16_t)flags->port, error)) {
+        return EXIT_FAILURE;
+    }
+    if (flags->no_auth && !serving->listener.loopback) {
         log_warning("--no-auth: anyone who can reach this port can change and delete every scene");
     }
-    Loop *loop = loop_new();
-    bool served = serve(flags, &listener, loop, error);
-    loop_free(loop);
-    listener_close(&listener);
-    return served;
+    int status = serve(serving, error);
+    listener_close(&serving->listener);
+    return status;
 }
 
 int command_serve(int argc, char **argv) {
-    // A client, or whatever reads the log, may go away at any moment.
-    signal(SIGPIPE, SIG_IGN);
-    // A cap on the size of files is then an error, as a full disk is.
-    signal(SIGXFSZ, SIG_IGN);
-    ServeFlags flags;
+    Serving serving = {0};
     Error error;
-    int status = EXIT_SUCCESS;
-    if (!serve_flags_parse(&flags, argc, argv, &error)) {
-        fprintf(stderr, "diorama serve: %s\nSee 'diorama serve --help'.\n", error.message);
-        status = EXIT_USAGE;
-    } else if (!listen_and_serve(&flags, &error)) {
-        log_error("%s", error.message);
-        status = EXIT_FAILURE;
-    }
-    serve_flags_clear(&flags);
-    return status;
+    int status = run(&serving, argc, argv, &error);
+    model_files_clear(&serving.model);
+    serve_flags_clear(&serving.flags);
+    return status == EXIT_SUCCESS ? status : command_fail(status, &error);
 }

@@ -5,9 +5,15 @@
 #include "cli/commands.h"
 #include "net/access.h"
 
-#define DEFAULT_HOST "127.0.0.1"
-#define DEFAULT_PORT 7480
 #define LIMIT_LINE(name, initial) "  " #name "\n"
+
+static const char DETAILS[] =
+    "Examples:\n"
+    "  diorama serve\n"
+    "  diorama serve lamp.glb --port 8000\n"
+    "  diorama serve --host 0.0.0.0 --data /srv/scenes --anonymous viewer\n"
+    "\nExit codes: 0 stopped, 1 cannot start, 2 a bad option, 3 the model cannot be read.\n"
+    "\nLimits:\n" LIMIT_TABLE(LIMIT_LINE);
 
 static bool parse_origins(ServeFlags *flags, Error *error) {
     flags->origins = flags->origins ? flags->origins : g_new0(char *, 1);
@@ -53,7 +59,7 @@ static bool parse_anonymous(ServeFlags *flags, const char *role, Error *error) {
 bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     *flags = (ServeFlags){.port = DEFAULT_PORT, .limits = limits_default()};
     g_autofree char *store = NULL, *anonymous = NULL;
-    g_auto(GStrv) limits = NULL;
+    g_auto(GStrv) limits = NULL, operands = NULL;
     const GOptionEntry entries[] = {
         {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host,
          "Where to listen (" DEFAULT_HOST "); 0.0.0.0 is every interface", "ADDRESS"},
@@ -72,36 +78,30 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
         {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
          "Put no example scene into a new data folder"},
         DATA_OPTION(&flags->data),
+        MODEL_OPTIONS(&flags->model),
         {"store", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &store},
         {0},
     };
-    g_set_prgname("diorama serve");
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, "Serves the web client at / and the WebSocket at /ws, "
-                                          "until SIGINT or SIGTERM.");
-    g_option_context_set_description(context, "Limits:\n" LIMIT_TABLE(LIMIT_LINE));
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_autoptr(GError) problem = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &problem)) {
-        return fail(error, ERROR_INVALID, "%s", problem->message);
+    const Usage usage = {
+        "[MODEL]",
+        "Serves the web client at / and the WebSocket at /ws, until SIGINT or SIGTERM.\n"
+        "With a model file, zip or folder, it prints a link to a scene that holds it.",
+        DETAILS, entries, 1};
+    if (!parse_options(&usage, argc, argv, &operands, error)) {
+        return false;
     }
-    if (argc > 1) {
-        return fail(error, ERROR_INVALID, "unexpected argument '%s'", argv[1]);
-    }
+    flags->model.path = g_strdup(operands[0]);
     if (store) {
         return fail(error, ERROR_UNSUPPORTED,
                     "--store is not supported: scenes are kept in the --data folder");
     }
-    for (char **limit = limits; limit && *limit; limit++) {
-        if (!limits_set(&flags->limits, *limit, error)) {
-            return false;
-        }
-    }
-    return choose_data_folder(&flags->data, error) && parse_anonymous(flags, anonymous, error) &&
+    return apply_limits(&flags->limits, limits, error) && model_flags_check(&flags->model, error) &&
+           choose_data_folder(&flags->data, error) && parse_anonymous(flags, anonymous, error) &&
            parse_address(flags, error) && check_token(flags, error) && parse_origins(flags, error);
 }
 
 void serve_flags_clear(ServeFlags *flags) {
+    model_flags_clear(&flags->model);
     g_free(flags->host);
     g_free(flags->data);
     g_free(flags->token);

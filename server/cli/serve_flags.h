@@ -3,10 +3,11 @@
 
 #include <glib.h>
 
-#include "rpc/grants.h"
+#include "cli/model_import.h"
 
 typedef struct {
-    char *host; // without brackets
+    ModelFlags model; // its path is NULL if there is none
+    char *host;       // without brackets
     int port;
     char *data;
     char *token;

@@ -88,7 +88,6 @@ bool device_open(Device *device, Error *error) {
         log_warning("EGL cannot use the NVIDIA GPU; it needs libEGL_nvidia and its 10_nvidia.json, "
                     "and in a container NVIDIA_DRIVER_CAPABILITIES=graphics");
     }
-    log_info("rendering on %s%s", device->name, device->software ? ", with no GPU" : "");
     return true;
 }
 

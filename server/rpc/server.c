@@ -43,7 +43,9 @@ static void tidy(void *data) {
     grants_tidy(&server->grants);
     pipeline_tidy(server->pipeline);
     resources_expire(server->resources);
-    unload_idle_scenes(server);
+    if (server->options.data) {
+        unload_idle_scenes(server);
+    }
     missing_complete_watched(server);
     int64_t now = g_get_monotonic_time() / G_TIME_SPAN_SECOND;
     if (now - server->swept >=
@@ -136,12 +138,22 @@ void server_free(Server *server) {
     g_free(server);
 }
 
+void server_log_device(const Server *server) {
+    log_info("rendering on %s%s", pipeline_renderer(server->pipeline),
+             pipeline_is_software(server->pipeline) ? ", with no GPU" : "");
+}
+
 const char *server_made_token(const Server *server) {
     return server->grants.made_token;
 }
 
 Role server_role_of(const Server *server, const char *token) {
     return grants_find(&server->grants, token)->role;
+}
+
+Asset *server_hold_asset(Server *server, GBytes *bytes, Error *error) {
+    AssetContent content = asset_inspect_bytes(bytes);
+    return asset_add(server->resources, &content, error);
 }
 
 static JsonText example_ops(const char *example) {

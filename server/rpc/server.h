@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/loop.h"
+#include "resource/asset.h"
 #include "rpc/grants.h"
 
 typedef struct Server Server;
@@ -13,7 +14,7 @@ typedef struct Session Session;
 // The strings and the limits must outlive the server.
 typedef struct {
     const Limits *limits;
-    const char *data; // the folder
+    const char *data; // the folder; with NULL nothing is stored, and scenes stay in memory
     GrantOptions access;
     const char *reader_path; // the diorama-import executable
     bool example;            // put the example scene into a new data folder
@@ -25,9 +26,17 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error);
 // and everything is saved.
 void server_free(Server *server);
 
+// Logs which device it renders on.
+void server_log_device(const Server *server);
+
 // The admin's, if the server had to make one; else NULL.
 const char *server_made_token(const Server *server);
 Role server_role_of(const Server *server, const char *token);
+
+// An asset that calls can name for as long as the caller holds this reference, and that is not
+// stored unless an edit does. It retains the bytes, which must be aligned. It blocks. NULL on
+// failure.
+Asset *server_hold_asset(Server *server, GBytes *bytes, Error *error);
 
 // The way back to one client. None of these may call into the session before it returns. Those that
 // a client has no use for may be NULL: `pause`, `trust`, and unless it subscribes, `backlog`.

@@ -242,9 +242,9 @@ static bool write_batch(Store *store, StoreBatch *batch, Error *error) {
     return space_commit(database, error);
 }
 
-static bool deletes(const StoreBatch *batch) {
+static bool has_fate(const StoreBatch *batch, SceneFate fate) {
     LIST_EACH (writes, &batch->scenes) {
-        if ((*writes)->fate == SCENE_IS_DELETED) {
+        if ((*writes)->fate == fate) {
             return true;
         }
     }
@@ -261,9 +261,12 @@ static void erase_tokens(Store *store, const StoreBatch *batch) {
 }
 
 bool store_commit(Store *store, StoreBatch *batch, Error *error) {
+    if (store->forgets) {
+        return !has_fate(batch, SCENE_IS_NEW) || write_batch(store, batch, error);
+    }
     bool ok = write_batch(store, batch, error);
     // Deleting is how a full disk is mended, and a revocation cannot wait for that.
-    bool spends_reserve = !ok && (deletes(batch) || batch->tokens.count > 0);
+    bool spends_reserve = !ok && (has_fate(batch, SCENE_IS_DELETED) || batch->tokens.count > 0);
     if (spends_reserve) {
         space_spend_reserve(store);
     }
@@ -271,7 +274,7 @@ bool store_commit(Store *store, StoreBatch *batch, Error *error) {
     if (!ok) {
         erase_tokens(store, batch);
     }
-    if (ok && (batch->sweep || deletes(batch))) {
+    if (ok && (batch->sweep || has_fate(batch, SCENE_IS_DELETED))) {
         space_recover(store);
     } else if (spends_reserve) {
         space_refill_reserve(store);

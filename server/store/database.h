@@ -20,6 +20,7 @@ struct Store {
     char *reserve; // the path of a file that is given up when a full disk must take a little more
     int lock;
     bool is_new;
+    bool forgets; // it has no folder
     Database writer, reader;
     GMutex reading;
 };

@@ -96,19 +96,39 @@ static bool connect_both(Store *store, const char *folder, Error *error) {
     return database_open(&store->reader, path, SQLITE_OPEN_READONLY, &format, error);
 }
 
-Store *store_open(const char *folder, const Limits *limits, Error *error) {
-    Store *store = g_new(Store, 1);
-    *store = (Store){limits, g_build_filename(folder, "reserve", NULL), .lock = -1};
-    g_mutex_init(&store->reading);
+static bool open_in_memory(Store *store, Error *error) {
+    g_autofree char *uri = g_strdup_printf("file:/%p?vfs=memdb", (void *)store);
+    int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, format = 0;
+    store->forgets = true;
+    if (!database_open(&store->writer, uri, flags, &format, error)) {
+        return false;
+    }
+    create_tables(&store->writer);
+    return database_finish(&store->writer, error) &&
+           database_open(&store->reader, uri, flags, &format, error);
+}
+
+static bool open_folder(Store *store, const char *folder, Error *error) {
+    store->reserve = g_build_filename(folder, "reserve", NULL);
     // Even reading needs a little room, for the index of SQLite's log.
     if (!make_folder(folder, error) || !lock_folder(store, folder, error) ||
         !(connect_both(store, folder, error) ||
           (error->kind == ERROR_STORAGE && space_spend_reserve(store) &&
            connect_both(store, folder, error)))) {
+        return false;
+    }
+    space_refill_reserve(store);
+    return true;
+}
+
+Store *store_open(const char *folder, const Limits *limits, Error *error) {
+    Store *store = g_new(Store, 1);
+    *store = (Store){limits, .lock = -1};
+    g_mutex_init(&store->reading);
+    if (!(folder ? open_folder(store, folder, error) : open_in_memory(store, error))) {
         store_close(store);
         return NULL;
     }
-    space_refill_reserve(store);
     return store;
 }
 

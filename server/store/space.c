@@ -13,8 +13,11 @@ static void claim_room(Database *database) {
     sqlite3_int64 size = database_number(database, "PRAGMA page_count", {0}) *
                          database_number(database, "PRAGMA page_size", {0});
     sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_CHUNK_SIZE, &(int){GROWTH_BYTES});
-    if (!database->failed && sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_SIZE_HINT,
-                                                  &size) != SQLITE_OK) {
+    int claim = database->failed
+                    ? SQLITE_OK
+                    : sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_SIZE_HINT, &size);
+    // A database in memory takes no such hint.
+    if (claim != SQLITE_OK && claim != SQLITE_NOTFOUND) {
         database->failed = true;
         error_set(&database->error, ERROR_STORAGE, "the disk is full");
     }

@@ -11,7 +11,8 @@ enum { STORE_FORMAT = 1 };
 
 typedef struct Store Store;
 
-// Makes the folder if need be, and locks it to this process. NULL on failure.
+// Makes the folder if need be, and locks it to this process. NULL on failure. With no folder it
+// is in memory, and keeps only what a new scene needs to be loaded once. Other commits do nothing.
 Store *store_open(const char *folder, const Limits *limits, Error *error);
 void store_close(Store *store);
 

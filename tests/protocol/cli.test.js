@@ -26,7 +26,10 @@ test("--version agrees with server.info", async (t) => {
 });
 
 test("help names the commands, the flags and every limit", async (t) => {
-  assert.match(run("--help").stdout, /^ +serve /m);
+  for (const command of ["serve", "render", "call", "backup"]) {
+    assert.match(run("--help").stdout, new RegExp(`^ +${command} `, "m"));
+    assert.match(run("help", command).stdout, new RegExp(`^Examples?:\\n +diorama ${command}`, "m"));
+  }
   const { status, stdout } = run("serve", "--help");
   const { limits } = await (await connect(t)).call("server.info");
   assert.equal(status, 0);
@@ -41,7 +44,8 @@ test("a bad command line exits with 2 and names the fault", () => {
     [[], /Usage/],
     [["srve"], /no command 'srve'/],
     [[...serve, "--prot", "1"], /--prot/],
-    [[...serve, "extra"], /'extra'/],
+    [[...serve, "a.glb", "extra"], /'extra'/],
+    [[...serve, "--up", "z"], /name a model/],
     [["serve", "--port", "http"], /--port/],
     [["serve", "--port", "65536"], /--port takes 0 to 65535/],
     [["serve", "--port", "-1"], /--port takes 0 to 65535/],

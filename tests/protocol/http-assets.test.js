@@ -70,6 +70,19 @@ test("a large upload survives a crash, can be used in a scene, and can be read i
   await checkRanges();
 });
 
+test("an upload that fills the disk halfway is not there, and can be sent again", async (t) => {
+  const server = await ownServer(t);
+  await upload(server, noise(4 * MIB));
+  const bytes = noise(19 * MIB, "second");
+  // Its spool fits, and so does its first round in the store.
+  fillDisk(server, 22 * MIB);
+  assert.deepEqual([(await upload(server, bytes)).status, (await download(server, bytes)).status], [507, 404]);
+
+  freeDisk(server);
+  await upload(server, bytes);
+  assert.ok((await download(server, bytes)).bytes.equals(bytes));
+});
+
 test("what cannot be an asset is refused with the cause", async (t) => {
   const server = await ownServer(t, limits({ asset_bytes: 6 * MIB }));
   const [fits, large] = [noise(6 * MIB), noise(6 * MIB + 1)];

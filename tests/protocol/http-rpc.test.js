@@ -4,7 +4,7 @@ import { connect as connectTcp } from "node:net";
 import { test } from "node:test";
 
 import { decodeMessage, encodeMessage } from "../support/client.js";
-import { Picture, add, assertSamePicture, assetName, limits, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
+import { Picture, add, assertClose, assertSamePicture, assetName, limits, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
 import { childrenOf } from "../support/processes.js";
 import { bearer, curl } from "../support/programs.js";
 import { rpc } from "../support/raw.js";
@@ -150,6 +150,13 @@ test("render.png is scene.render, with its settings in short forms", async (t) =
     assert.deepEqual([status, headers["content-type"], headers["diorama-rev"]], [200, "image/png", "1"], query);
     assertSamePicture(Picture.decode("png", bytes), await scene.render({ width: 24, height: 16, ...settings }));
   }
+});
+
+test("render.jpg is a JPEG", async (t) => {
+  const scene = await newScene(t);
+  const { headers, bytes } = await curl(await sharedServer(), `/scenes/${scene.name}/render.jpg?width=8&height=8&background=0,0,1`);
+  assert.equal(headers["content-type"], "image/jpeg");
+  assertClose(Picture.decode("jpeg", bytes).rgb(4, 4), [0, 0, 255], 3);
 });
 
 test("a named view looks from that side, whichever axis is up", async (t) => {

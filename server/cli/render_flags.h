@@ -1,0 +1,26 @@
+// The command line of `diorama render`.
+#pragma once
+
+#include "cli/model_import.h"
+#include "cli/render_files.h"
+
+typedef struct {
+    ModelFlags model;
+    Destination destination;
+    // Text by name, as routes/render_words.h takes it.
+    GHashTable *settings, *root_fields;
+    char *environment; // a file, or NULL
+    int frames;
+    bool turns;
+    double time, fps; // negative and 0 if they are not given
+    gboolean quiet;
+    Limits limits;
+} RenderFlags;
+
+// --help prints the options and exits. Clear the flags whatever the outcome.
+bool render_flags_parse(RenderFlags *flags, int argc, char **argv, Error *error);
+void render_flags_clear(RenderFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RenderFlags, render_flags_clear)
+
+// Writes a table of those into an open object.
+bool render_flags_write(GString *out, GHashTable *words, bool z_is_up, Error *error);
