@@ -13,7 +13,7 @@ typedef struct {
     GBytes *environment;
     Local local;
     GString *settings; // an object of what every frame's parameters share
-    Turntable turntable;
+    Orbit orbit;
     GHashTable *names;
 } Job;
 
@@ -60,6 +60,10 @@ static bool set_root_fields(Job *job, Error *error) {
             local_set_root(&job->local, RENDER_SCENE, g_steal_pointer(&fields), error));
 }
 
+static JsonText settings_of(const Job *job) {
+    return (JsonText){job->settings->str, job->settings->len};
+}
+
 static bool plan(Job *job, Error *error) {
     const RenderFlags *flags = &job->flags;
     g_auto(Reply) root = {0};
@@ -71,30 +75,25 @@ static bool plan(Job *job, Error *error) {
         return false;
     }
     json_close_object(job->settings);
-    job->turntable.frames = flags->frames;
     job->names = destination_has_ids(&flags->destination) ? model_names(&job->local, error)
                                                           : g_hash_table_new(NULL, NULL);
     return job->names &&
-           (!flags->turns ||
-            turntable_plan(&job->turntable, &job->local,
-                           (JsonText){job->settings->str, job->settings->len}, root.result, error));
+           orbit_plan(&job->orbit, &job->local, flags, settings_of(job), root.result, error);
 }
 
 static unsigned start_frame(Job *job, int frame) {
     const RenderFlags *flags = &job->flags;
     GString *params = params_for(RENDER_SCENE);
-    for (JsonCursor setting = json_cursor((JsonText){job->settings->str, job->settings->len});
-         json_next(&setting);) {
-        if (!flags->turns || !json_string_is(setting.key, "camera")) {
+    for (JsonCursor setting = json_cursor(settings_of(job)); json_next(&setting);) {
+        if (!job->orbit.is_planned || !json_string_is(setting.key, "camera")) {
             json_put_member(params, &setting);
         }
     }
-    if (flags->turns) {
-        turntable_put_camera(&job->turntable, frame, params);
+    if (job->orbit.is_planned) {
+        orbit_put_camera(&job->orbit, frame, params);
     }
-    if (flags->time >= 0 || flags->fps > 0) {
-        json_put_number(params, "time",
-                        MAX(flags->time, 0) + (flags->fps > 0 ? frame / flags->fps : 0));
+    if (render_flags_time(flags, frame) >= 0) {
+        json_put_number(params, "time", render_flags_time(flags, frame));
     }
     destination_put_params(&flags->destination, params);
     return local_send(&job->local, "scene.render", params);

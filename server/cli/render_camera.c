@@ -145,39 +145,71 @@ bool camera_complete(Local *local, GHashTable *settings, Error *error) {
 }
 
 // The camera goes towards its own right.
-static Viewpoint viewpoint_at(const Turntable *turntable, int frame) {
+static Viewpoint viewpoint_at(const Orbit *orbit, int frame) {
     double quaternion[4];
-    quaternion_from_axis(turntable->axis, 360.0 * frame / turntable->frames, quaternion);
+    quaternion_from_axis(orbit->axis, orbit->step * frame, quaternion);
     Affine turn = affine_compose(VEC3(0, 0, 0), quaternion, VEC3(1, 1, 1));
-    Viewpoint viewpoint = turntable->start;
+    Viewpoint viewpoint = orbit->start;
     Vec3 arm = affine_direction(&turn, vec3_sub(viewpoint.position, viewpoint.target));
     viewpoint.position = vec3_add(viewpoint.target, arm);
     viewpoint.up = affine_direction(&turn, viewpoint.up);
     return viewpoint;
 }
 
-static void stand_back(Turntable *turntable, const Box *bounds, double aspect) {
+static void stand_back(Orbit *orbit, const Box *bounds, double aspect) {
     double distance = 0, height = 0;
-    Viewpoint fitted = turntable->start;
-    for (int frame = 0; frame < turntable->frames; frame++) {
-        fitted = viewpoint_at(turntable, frame);
+    Viewpoint fitted = orbit->start;
+    for (int frame = 0; frame < orbit->frames; frame++) {
+        fitted = viewpoint_at(orbit, frame);
         viewpoint_fit(&fitted, bounds, aspect);
         distance = greater(distance, vec3_length(vec3_sub(fitted.position, fitted.target)));
         height = greater(height, fitted.height);
     }
-    Viewpoint *start = &turntable->start;
+    Viewpoint *start = &orbit->start;
     start->position =
         vec3_along(fitted.target, vec3_unit(vec3_sub(start->position, start->target)), distance);
     start->target = fitted.target;
     start->height = height;
 }
 
-// A first render says what camera the settings come to.
-static cJSON *probe(Local *local, JsonText settings, Error *error) {
-    GString *params = params_for(RENDER_SCENE);
-    json_put_entries(params, settings);
+// A render says what camera its settings come to.
+static cJSON *probe(Local *local, GString *params, Error *error) {
     json_put_strings(params, "outputs", (const char *const[]){"label", NULL});
     return local_call(local, "scene.render", params, error);
+}
+
+// `time` is negative for the model at rest.
+static bool find_centre(Local *local, double time, Vec3 *centre, Error *error) {
+    GString *params = params_for(RENDER_SCENE);
+    g_string_append(params, ",\"width\":1,\"height\":1,\"camera\":{\"fit\":[]}");
+    if (time >= 0) {
+        json_put_number(params, "time", time);
+    }
+    g_autoptr(cJSON) result = probe(local, params, error);
+    *centre = vector_of(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "camera"), "target"));
+    return result != NULL;
+}
+
+// The model's bounds, moved to where its animations have taken it at some of the frames.
+static bool measure_travel(Local *local, const RenderFlags *flags, Box *bounds, Error *error) {
+    enum { MOST_MOMENTS = 24 };
+    Box resting;
+    Vec3 home, centre;
+    if (!measure(local, &resting, error) || !find_centre(local, -1, &home, error)) {
+        return false;
+    }
+    int moments = flags->fps > 0 ? MIN(flags->frames, MOST_MOMENTS) : 1;
+    for (int i = 0; i < moments; i++) {
+        int frame = i * (flags->frames - 1) / MAX(moments - 1, 1);
+        if (!find_centre(local, render_flags_time(flags, frame), &centre, error)) {
+            return false;
+        }
+        Vec3 shift = vec3_sub(centre, home);
+        Box moved = {vec3_add(resting.min, shift), vec3_add(resting.max, shift)};
+        *bounds = i == 0 ? moved : *bounds;
+        box_add_box(bounds, &moved);
+    }
+    return true;
 }
 
 static bool frames_whole_model(const cJSON *asked, JsonText root) {
@@ -185,20 +217,8 @@ static bool frames_whole_model(const cJSON *asked, JsonText root) {
     return asked ? fit && !fit->child : !json_member(json_member(root, "fields"), "camera").start;
 }
 
-bool turntable_plan(Turntable *turntable, Local *local, JsonText settings, JsonText root,
-                    Error *error) {
-    g_autoptr(cJSON) asked = json_parse(json_member(settings, "camera"));
-    if (cJSON_HasObjectItem(asked, "intrinsics")) {
-        return fail(error, ERROR_INVALID,
-                    "a turntable takes no intrinsics; give --position and --fov");
-    }
-    g_autoptr(cJSON) result = probe(local, settings, error);
-    if (!result) {
-        return false;
-    }
-    const cJSON *camera = cJSON_GetObjectItem(result, "camera");
-    turntable->axis = render_words_z_is_up(root) ? VEC3(0, 0, 1) : VEC3(0, 1, 0);
-    turntable->start = (Viewpoint){
+static Viewpoint viewpoint_of(const cJSON *camera, const cJSON *asked) {
+    return (Viewpoint){
         .position = vector_of(cJSON_GetObjectItem(camera, "position")),
         .target = vector_of(cJSON_GetObjectItem(camera, "target")),
         .up = vector_of(cJSON_GetObjectItem(camera, "up")),
@@ -208,19 +228,37 @@ bool turntable_plan(Turntable *turntable, Local *local, JsonText settings, JsonT
         .near = number_in(asked, "near"),
         .far = number_in(asked, "far"),
     };
-    Box bounds;
-    if (!frames_whole_model(asked, root)) {
+}
+
+bool orbit_plan(Orbit *orbit, Local *local, const RenderFlags *flags, JsonText settings,
+                JsonText root, Error *error) {
+    g_autoptr(cJSON) asked = json_parse(json_member(settings, "camera"));
+    bool frames_model = frames_whole_model(asked, root);
+    if (!flags->turns && !(frames_model && flags->frames > 1)) {
         return true;
     }
-    if (!measure(local, &bounds, error)) {
+    if (cJSON_HasObjectItem(asked, "intrinsics")) {
+        return fail(error, ERROR_INVALID,
+                    "a turntable takes no intrinsics; give --position and --fov");
+    }
+    GString *params = params_for(RENDER_SCENE);
+    json_put_entries(params, settings);
+    g_autoptr(cJSON) result = probe(local, params, error);
+    Box bounds = {0};
+    if (!result || (frames_model && !measure_travel(local, flags, &bounds, error))) {
         return false;
     }
-    stand_back(turntable, &bounds, number_in(result, "width") / number_in(result, "height"));
+    *orbit = (Orbit){true, viewpoint_of(cJSON_GetObjectItem(result, "camera"), asked),
+                     render_words_z_is_up(root) ? VEC3(0, 0, 1) : VEC3(0, 1, 0),
+                     flags->turns ? 360.0 / flags->frames : 0, flags->frames};
+    if (frames_model) {
+        stand_back(orbit, &bounds, number_in(result, "width") / number_in(result, "height"));
+    }
     return true;
 }
 
-void turntable_put_camera(const Turntable *turntable, int frame, GString *params) {
-    Viewpoint viewpoint = viewpoint_at(turntable, frame);
+void orbit_put_camera(const Orbit *orbit, int frame, GString *params) {
+    Viewpoint viewpoint = viewpoint_at(orbit, frame);
     json_open_object(params, "camera");
     json_put_numbers(params, "position", viewpoint.position.at, 3);
     json_put_numbers(params, "target", viewpoint.target.at, 3);

@@ -210,6 +210,10 @@ bool render_flags_parse(RenderFlags *flags, int argc, char **argv, Error *error)
            collect_words(flags, &typed, error) && apply_limits(&flags->limits, typed.limits, error);
 }
 
+double render_flags_time(const RenderFlags *flags, int frame) {
+    return flags->fps > 0 ? MAX(flags->time, 0) + frame / flags->fps : flags->time;
+}
+
 void render_flags_clear(RenderFlags *flags) {
     model_flags_clear(&flags->model);
     g_free(flags->destination.path);

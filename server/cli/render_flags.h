@@ -22,5 +22,8 @@ bool render_flags_parse(RenderFlags *flags, int argc, char **argv, Error *error)
 void render_flags_clear(RenderFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RenderFlags, render_flags_clear)
 
+// The moment that a frame shows; negative for the model as it was imported.
+double render_flags_time(const RenderFlags *flags, int frame);
+
 // Writes a table of those into an open object.
 bool render_flags_write(GString *out, GHashTable *words, bool z_is_up, Error *error);

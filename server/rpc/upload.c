@@ -63,12 +63,16 @@ Upload *upload_begin(Server *server, const char *token, uint64_t expected, Uploa
     return upload;
 }
 
+static void free_spool(void *spool) {
+    spool_free(spool);
+}
+
 static void clear(void *data) {
     Upload *upload = data;
     g_free(upload->token);
     g_byte_array_unref(upload->gathered);
     g_bytes_unref(upload->asset.bytes);
-    spool_free(upload->spool);
+    pool_submit(upload->server->pool, LANE_READ, free_spool, upload->spool);
 }
 
 static void release(void *upload) {

@@ -23,7 +23,11 @@ Spool *spool_new(const char *folder) {
 
 void spool_free(Spool *spool) {
     EVP_MD_CTX_free(spool->hash);
-    g_clear_pointer(&spool->file, fclose);
+    if (spool->file) {
+        // Otherwise whoever lets go of the bytes last would wait for the file to be deleted.
+        G_GNUC_UNUSED int emptied = ftruncate(fileno(spool->file), 0);
+        fclose(spool->file);
+    }
     g_clear_pointer(&spool->mapped, g_mapped_file_unref);
     g_free(spool);
 }

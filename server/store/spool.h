@@ -13,7 +13,7 @@ Spool *spool_new(const char *folder);
 void spool_free(Spool *spool);
 
 bool spool_add(Spool *spool, GBytes *piece, Error *error);
-// The caller owns the bytes, which outlast the spool.
+// The caller owns the bytes, which can be read until the spool is freed.
 bool spool_finish(Spool *spool, GBytes *last_piece, StoredAsset *asset, Error *error);
 
 // Gives back the memory that reading those bytes has taken. It does not block.

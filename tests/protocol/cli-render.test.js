@@ -149,6 +149,12 @@ test("frames follow an animation from --time at --fps", async () => {
   await render(desk, "model.glb", ...SQUARE_ON, "--time", "2", "--frames", "6", "--fps", "2", "--outputs", "depth", "-o", "z.npy");
   const depths = [0, 1, 2, 3, 4, 5].map((frame) => readNpy(desk.read(`z-000${frame}.npy`)).at(8, 8)[0]);
   assertClose(depths, [1.2, 1.25, 1.3, 1.35, 1.4, 1.45], 1e-4);
+
+  // A camera that frames the model stands still, and looks at the middle of its way.
+  const { stdout } = await render(desk, "model.glb", "--frames", "3", "--fps", "0.25", "--size", "4", "--outputs", "camera", "-o", "-");
+  const [first, ...others] = stdout.trim().split("\n").map((line) => JSON.parse(line));
+  assertClose(first.target, [0.5, 0.5, -0.4], 1e-4);
+  assert.deepEqual(others.map(({ pose }) => pose), [first.pose, first.pose]);
 });
 
 test("long work shows a bar on a terminal, and takes it away", async () => {
