@@ -97,11 +97,25 @@ static void search_text(GHashTable *found, const char *text, size_t size, bool m
     }
 }
 
+// A material library too may have any extension.
+static void search_obj(GHashTable *found, const char *text, size_t size) {
+    static const char KEYWORD[] = "mtllib";
+    const char *end = text + size;
+    for (const char *at = text; (at = memmem(at, (size_t)(end - at), KEYWORD, strlen(KEYWORD)));) {
+        at += strlen(KEYWORD);
+        g_autofree char *line = g_strndup(at, MIN(LONGEST_REFERENCE, (size_t)(end - at)));
+        line[strcspn(line, "\r\n")] = '\0';
+        add_reference(found, g_strstrip(line));
+    }
+}
+
+// A file of no known kind may be such a library.
 static bool names_files(const char *name) {
     static const char *const WHOLE[] = {"stl", "xyz", "3mf", "zip", "diorama", NULL};
-    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *dot = strrchr(name, '.');
     return format_of(name) ? !g_strv_contains(WHOLE, format_of(name))
-                           : g_str_has_suffix(lower, ".mtl");
+                           : !dot || g_ascii_strcasecmp(dot, ".mtl") == 0 ||
+                                 !is_side_extension(dot, strlen(dot), false);
 }
 
 GHashTable *references_in(const char *name, GBytes *file) {
@@ -114,6 +128,9 @@ GHashTable *references_in(const char *name, GBytes *file) {
     if (text && !(g_str_has_prefix(format, "gl") && search_gltf(found, (JsonText){text, size}))) {
         search_text(found, text, g_str_equal(format, "ply") ? MIN(size, PLY_HEAD_BYTES) : size,
                     format_names_models(name));
+    }
+    if (text && g_str_equal(format, "obj")) {
+        search_obj(found, text, size);
     }
     return found;
 }

@@ -14,10 +14,11 @@ typedef struct {
 // Ends with a zeroed one.
 extern const Route SERVICE_ROUTES[];
 
-void serve_rpc(void *service, Peer *peer, const Request *request);
-void serve_upload(void *service, Peer *peer, const Request *request);
-void serve_download(void *service, Peer *peer, const Request *request);
-void serve_render(void *service, Peer *peer, const Request *request);
+// `data` is the Service.
+void serve_rpc(void *data, Peer *peer, const Request *request);
+void serve_upload(void *data, Peer *peer, const Request *request);
+void serve_download(void *data, Peer *peer, const Request *request);
+void serve_render(void *data, Peer *peer, const Request *request);
 
 // For those.
 
