@@ -1,5 +1,6 @@
 // POST /rpc and render.png, with curl.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { connect as connectTcp } from "node:net";
 import { test } from "node:test";
 
@@ -122,8 +123,10 @@ test("a client that leaves ends its import, and frees its place", async (t) => {
     return socket;
   };
   const sockets = [send(""), send(body)];
+  // Stopped before it has become the reader, it would hold the server's sockets and one of its threads.
+  const hasStarted = (id) => readFileSync(`/proc/${id}/comm`, "utf8").includes("import");
   let reader;
-  await until(() => (reader = childrenOf(server)[0]), "the reader");
+  await until(() => (reader = childrenOf(server).find(hasStarted)), "the reader");
   process.kill(Number(reader), "SIGSTOP");
   const full = await post(rpc(1, "scene.list"), { server });
   assert.deepEqual([full.status, full.headers["retry-after"]], [503, "1"]);
