@@ -36,7 +36,8 @@ void sight_release(Sight *sight) {
 bool sight_equal(const Sight *a, const Sight *b) {
     return a->snapshot == b->snapshot && camera_draws_alike(&a->camera, &b->camera) &&
            a->camera.far == b->camera.far && same_vector(a->background, b->background) &&
-           a->transparent == b->transparent && grid_equal(&a->overlays.grid, &b->overlays.grid) &&
+           a->transparent == b->transparent && a->shows_environment == b->shows_environment &&
+           grid_equal(&a->overlays.grid, &b->overlays.grid) &&
            a->overlays.outlined[OUTLINE_HOVER] == b->overlays.outlined[OUTLINE_HOVER] &&
            a->overlays.outlined[OUTLINE_SELECTION] == b->overlays.outlined[OUTLINE_SELECTION];
 }
@@ -52,6 +53,7 @@ static bool same_lamp(const Lamp *a, const Lamp *b) {
 
 static bool lit_alike(const Snapshot *a, const Snapshot *b) {
     bool alike = a->lamps.count == b->lamps.count && a->studio == b->studio &&
+                 surroundings_equal(&a->surroundings, &b->surroundings) &&
                  a->exposure == b->exposure && a->ambient_occlusion == b->ambient_occlusion &&
                  same_vector(a->up, b->up) && same_vector(a->ambient_light, b->ambient_light);
     for (size_t i = 0; alike && i < a->lamps.count; i++) {
@@ -168,6 +170,7 @@ Regions damage_between(const Sight *before, const Sight *after) {
     if (!before->snapshot || !camera_draws_alike(&before->camera, &camera) ||
         !section_equal(snapshot_section(before->snapshot), section) ||
         before->transparent != after->transparent ||
+        before->shows_environment != after->shows_environment ||
         !(after->transparent || same_vector(before->background, after->background)) ||
         !lit_alike(before->snapshot, after->snapshot) ||
         shadows_differ(before->snapshot, after->snapshot) ||

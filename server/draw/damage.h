@@ -8,7 +8,7 @@ typedef struct {
     const Snapshot *snapshot;
     Camera camera;
     Vec3 background;
-    bool transparent;
+    bool transparent, shows_environment;
     Overlays overlays;
 } Sight;
 

@@ -353,6 +353,9 @@ ListBuilder *list_builder_new(const Snapshot *snapshot, const Camera *camera, Re
             .section = snapshot_section(snapshot),
             .studio = snapshot->studio,
             .layers = purpose->layers,
+            .surroundings =
+                purpose->layers & WITH_COLOR ? snapshot->surroundings : (Surroundings){0},
+            .front = lighting_front(snapshot, camera),
             .up = camera_direction(camera, snapshot->up),
             .exposure = snapshot->exposure,
         },

@@ -70,7 +70,10 @@ typedef struct {
     Region region; // the part of that which is drawn
     bool studio;   // surfaces also reflect the built-in environment
     Layers layers;
+    bool antialiased; // so are the edges of masks, and textures that are seen at a slant
+    Surroundings surroundings;
     Vec3 up;
+    Vec3 front; // towards the middle of the environment's image
     double exposure;
     // These three are for whoever draws it to set.
     uint8_t shadow_maps; // how many are bound

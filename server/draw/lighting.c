@@ -5,9 +5,9 @@ static const struct {
     Vec3 toward;
     double intensity;
 } STUDIO_RIG[] = {
-    {{{-0.45, 0.60, 0.66}}, 0.72},
+    {{{-0.55, 0.50, 0.67}}, 0.72},
     {{{0.80, 0.05, 0.60}}, 0.16},
-    {{{0.40, 0.50, -0.77}}, 0.35},
+    {{{0.75, 0.35, -0.56}}, 0.3},
 };
 
 static void to_floats(float into[3], Vec3 vector) {
@@ -59,13 +59,27 @@ static bool shines(const Lamp *lamp, GHashTable *ages) {
     return lamp->global ? !left : joined && (!left || joined < left);
 }
 
+static Vec3 turned_with_surroundings(const Snapshot *snapshot, const Camera *camera, Vec3 seen) {
+    double turn[4];
+    quaternion_from_axis(camera_direction(camera, snapshot->up), snapshot->surroundings.rotation,
+                         turn);
+    Affine rotation = affine_compose(VEC3(0, 0, 0), turn, VEC3(1, 1, 1));
+    return affine_direction(&rotation, seen);
+}
+
+Vec3 lighting_front(const Snapshot *snapshot, const Camera *camera) {
+    return turned_with_surroundings(snapshot, camera, camera_direction(camera, VEC3(1, 0, 0)));
+}
+
 Lighting lighting_new(const Snapshot *snapshot, const LightScope *scope, const Affine *frames,
                       const Camera *camera, uint64_t *order) {
     g_autoptr(GHashTable) ages = ages_in(scope);
     Lighting lighting = {0};
     for (size_t i = 0; snapshot->studio && i < G_N_ELEMENTS(STUDIO_RIG); i++) {
-        Vec3 color = vec3_scale(VEC3(1, 1, 1), STUDIO_RIG[i].intensity);
-        list_push(&lighting.lights, directional_light(STUDIO_RIG[i].toward, color));
+        double intensity = STUDIO_RIG[i].intensity * snapshot->surroundings.intensity;
+        Vec3 toward = turned_with_surroundings(snapshot, camera, STUDIO_RIG[i].toward);
+        list_push(&lighting.lights,
+                  directional_light(toward, VEC3(intensity, intensity, intensity)));
     }
     LIST(Light) placed = {0};
     Vec3 ambient = snapshot->ambient_light;

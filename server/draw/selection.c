@@ -203,9 +203,15 @@ static Verdict consider_instance(void *data, const Placed *placed) {
     return quest->budget && quest->work > quest->budget ? VISIT_STOP : VISIT_CONTINUE;
 }
 
+static bool is_clear_glass(const Item *item) {
+    const Appearance *appearance = &item->material->appearance;
+    return appearance->transmission > 0.5 && appearance_transmits(appearance) &&
+           !appearance->textures[TEXTURE_TRANSMISSION];
+}
+
 static bool serves_purpose(const Item *item, const Purpose *purpose) {
     return (!purpose->pickable_only || item->pickable) &&
-           (!purpose->solids_only || item->volume.traits & TRAIT_FACES);
+           (!purpose->solids_only || (item->volume.traits & TRAIT_FACES && !is_clear_glass(item)));
 }
 
 static bool follows_eye(const Item *item) {

@@ -201,6 +201,7 @@ const Snapshot *flat_snapshot(Flat *flat) {
         .references = 1,
         .root = volume_retain(flat_tree(flat)),
         .studio = true,
+        .surroundings = root_surroundings(root),
         .up = field_value(root, ROOT_UP)->choice == UP_Z ? VEC3(0, 0, 1) : VEC3(0, 1, 0),
         .background = vec3_from(field_value(root, ROOT_BACKGROUND)->color.rgb),
         .exposure = field_value(root, ROOT_EXPOSURE)->number,
@@ -209,9 +210,11 @@ const Snapshot *flat_snapshot(Flat *flat) {
         snapshot->ambient_light.at[i] =
             color_to_linear(field_value(root, ROOT_AMBIENT_LIGHT)->color.rgb[i]);
     }
+    resource_retain(snapshot->surroundings.environment);
     gather_lamps(flat, snapshot);
+    snapshot->studio = root_has_studio(root, !snapshot->studio);
     snapshot->ambient_occlusion = root->mask & FIELD_BIT(ROOT_AMBIENT_OCCLUSION)
                                       ? field_value(root, ROOT_AMBIENT_OCCLUSION)->number
-                                      : snapshot->studio;
+                                      : snapshot->studio || snapshot->surroundings.environment;
     return snapshot;
 }

@@ -26,9 +26,10 @@ static void paint_item(Item *item, const Paint *paint) {
             (float)color_to_linear(paint->color[0] == AUTOMATIC ? automatic : paint->color[i]);
     }
     item->color[3] = (float)paint->opacity;
-    item->alpha_mode = appearance->alpha_mode != AUTOMATIC     ? appearance->alpha_mode
-                       : paint->opacity < 1 || mesh->opacities ? ALPHA_BLEND
-                                                               : ALPHA_OPAQUE;
+    item->alpha_mode =
+        mesh->topology == TOPOLOGY_TRIANGLES && appearance_transmits(appearance)
+            ? ALPHA_BLEND
+            : appearance_alpha_mode(appearance, paint->opacity < 1 || mesh->opacities);
 }
 
 // Nested scales can overflow, though each is in range.

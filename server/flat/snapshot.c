@@ -7,11 +7,13 @@ Snapshot *snapshot_with_root(const Snapshot *snapshot, const Volume *root) {
     *copy = (Snapshot){.references = 1,
                        .root = volume_retain(root),
                        .studio = snapshot->studio,
+                       .surroundings = snapshot->surroundings,
                        .up = snapshot->up,
                        .background = snapshot->background,
                        .ambient_light = snapshot->ambient_light,
                        .ambient_occlusion = snapshot->ambient_occlusion,
                        .exposure = snapshot->exposure};
+    resource_retain(copy->surroundings.environment);
     LIST_EACH (lamp, &snapshot->lamps) {
         list_push(&copy->lamps, *lamp);
     }
@@ -30,6 +32,7 @@ void snapshot_release(const Snapshot *snapshot) {
     if (counted && --counted->references == 0) {
         cutaway_release(counted->cutaway);
         volume_release(counted->root);
+        resource_release(counted->surroundings.environment);
         list_free(&counted->lamps);
         g_free(counted);
     }

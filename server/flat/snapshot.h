@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "resource/enclosure.h"
+#include "resource/environment.h"
 #include "resource/geometry.h"
 #include "resource/light_scope.h"
 #include "resource/material.h"
@@ -87,7 +88,8 @@ typedef struct {
     struct Cutaway *cutaway; // NULL unless section planes cut it; see cutaway.h
 
     LIST(Lamp) lamps; // in an order that has no history
-    bool studio;      // no light node is attached, so the built-in rig lights the scene
+    bool studio;      // the built-in rig and its room light the scene
+    Surroundings surroundings;
     Vec3 up;
     Vec3 background;    // sRGB
     Vec3 ambient_light; // linear

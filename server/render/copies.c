@@ -2,12 +2,13 @@
 
 #include "render/device.h"
 
-// Of a mesh or an image.
+// Of a mesh, an image or an environment.
 typedef struct {
     DeviceMesh mesh;
     DeviceMesh *pages; // of its detail
     size_t page_count;
     GLuint textures[2]; // as data, and as sRGB
+    DevicePanorama panorama;
 } Copy;
 
 Copies copies_new(void) {
@@ -23,6 +24,7 @@ static void release(Copies *copies, const Copy *copy) {
     }
     g_free(copy->pages);
     glDeleteTextures(2, copy->textures);
+    panorama_delete(&copy->panorama);
 }
 
 void copies_clear(Copies *copies) {
@@ -127,4 +129,21 @@ GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error) {
     copies->uploaded_bytes += (size_t)pixels.width * (size_t)pixels.height * 4;
     g_free(pixels.rgba);
     return *texture;
+}
+
+const DevicePanorama *copies_panorama(Copies *copies, Environment *environment, Error *error) {
+    DevicePanorama *copy = &copy_of(copies, &environment->resource)->panorama;
+    if (copy->textures[0]) {
+        return copy;
+    }
+    const Panorama *panorama = environment->prepared;
+    if (!panorama) {
+        error_set(error, ERROR_LIMIT, "no memory to decode the environment; use a smaller image");
+        return NULL;
+    }
+    if (!panorama_upload(panorama, copy, &copies->uploaded_bytes, error)) {
+        return NULL;
+    }
+    environment_mark_on_device(environment);
+    return copy;
 }

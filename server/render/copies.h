@@ -1,8 +1,10 @@
-// The device's copies of meshes and images. Each is made on first use, hangs from its resource's
-// `on_device`, and lasts as long as the resource.
+// The device's copies of meshes, images and environments. Each is made on first use, hangs from
+// its resource's `on_device`, and lasts as long as the resource.
 #pragma once
 
+#include "render/device_panorama.h"
 #include "render/slabs.h"
+#include "resource/environment.h"
 #include "resource/geometry.h"
 #include "resource/material.h"
 
@@ -29,3 +31,5 @@ const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, uint32_t page,
 // A texture with mipmaps, or 0. An image that is used both as colour and as data is held twice,
 // since the two are averaged differently.
 GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error);
+// The environment must have been prepared.
+const DevicePanorama *copies_panorama(Copies *copies, Environment *environment, Error *error);

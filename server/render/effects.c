@@ -5,13 +5,17 @@
 enum { GRID_LEVELS = 5, FIRST_LAYER_UNIT = 12, NORMALS_UNIT };
 // A cell of fewer pixels does not show.
 #define LEAST_CELL_PIXELS 5
+// Parallel rays would all meet one point of the environment, so a lens of this angle stands in.
+#define ORTHOGRAPHIC_FOV 45
 
 static const struct {
-    const char *definitions, *file;
+    const char *definitions, *files[3];
 } EFFECTS[EFFECT_COUNT] = {
-    {"#define SMOOTHING 0\n", "creases"},
-    {"#define SMOOTHING 1\n", "creases"},
-    {"#define GRID_LEVELS 5\n", "grid"},
+    {"#define SMOOTHING 0\n", {"layers", "creases"}},
+    {"#define SMOOTHING 1\n", {"layers", "creases"}},
+    {"#define GRID_LEVELS 5\n", {"layers", "grid"}},
+    {"#define BLURRED 0\n", {"tone", "panorama", "backdrop"}},
+    {"#define BLURRED 1\n", {"tone", "panorama", "backdrop"}},
 };
 
 void effects_clear(Effects *effects) {
@@ -25,7 +29,8 @@ void effects_clear(Effects *effects) {
 static bool use(Effects *effects, Effect effect, const Camera *camera, Region tile, Error *error) {
     GLuint *program = &effects->programs[effect];
     if (!*program) {
-        Stages stages = {.vertex = {"screen"}, .fragment = {"layers", EFFECTS[effect].file}};
+        const char *const *files = EFFECTS[effect].files;
+        Stages stages = {.vertex = {"screen"}, .fragment = {files[0], files[1], files[2]}};
         *program = compile_program(EFFECTS[effect].definitions, &stages, error);
     }
     if (!*program) {
@@ -106,6 +111,14 @@ static void place_grid(const DrawList *list) {
                  second == 1 ? (GLfloat[]){0.4F, 0.72F, 0.33F} : (GLfloat[]){0.3F, 0.52F, 0.9F});
 }
 
+static void draw_colors(const DrawList *list) {
+    glDepthMask(GL_FALSE);
+    target_allow_layers(list->layers, WITH_COLOR);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    target_allow_layers(list->layers, list->layers);
+    glDepthMask(GL_TRUE);
+}
+
 bool effects_draw_grid(Effects *effects, const DrawList *list, Error *error) {
     const Camera *camera = &list->camera;
     const Grid *grid = &list->grid;
@@ -118,10 +131,28 @@ bool effects_draw_grid(Effects *effects, const DrawList *list, Error *error) {
                 (float)grid->opacity);
     place_grid(list);
     glEnable(GL_BLEND);
-    glDepthMask(GL_FALSE);
-    target_allow_layers(list->layers, WITH_COLOR);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-    target_allow_layers(list->layers, list->layers);
-    glDepthMask(GL_TRUE);
+    draw_colors(list);
+    return true;
+}
+
+bool effects_draw_environment(Effects *effects, Copies *copies, const DrawList *list,
+                              Error *error) {
+    const Camera *camera = &list->camera;
+    const Surroundings *surroundings = &list->surroundings;
+    const DevicePanorama *panorama = copies_panorama(copies, surroundings->environment, error);
+    Effect effect = surroundings->blur > 0 ? EFFECT_BLURRED_BACKDROP : EFFECT_BACKDROP;
+    if (!panorama || !use(effects, effect, camera, list->tile, error)) {
+        return false;
+    }
+    double half_height = camera->height / camera->fy / 2;
+    double distance = camera->orthographic ? half_height / tan(radians(ORTHOGRAPHIC_FOV) / 2) : 1;
+    glUniform3f(1, (float)distance,
+                panorama_brightness(panorama, surroundings->intensity * list->exposure),
+                (float)surroundings->blur);
+    glUniform3f(2, (float)list->front.x, (float)list->front.y, (float)list->front.z);
+    glUniform3f(3, (float)list->up.x, (float)list->up.y, (float)list->up.z);
+    panorama_bind(panorama);
+    glDisable(GL_BLEND);
+    draw_colors(list);
     return true;
 }

@@ -1,11 +1,20 @@
-// What is drawn over the whole of an area, with no mesh: creases and the ground grid.
+// What is drawn over the whole of an area, with no mesh: creases, the ground grid and the
+// environment.
 #pragma once
 
 #include "draw/creases.h"
 #include "draw/draw_list.h"
+#include "render/copies.h"
 #include "render/targets.h"
 
-typedef enum { EFFECT_CREASES, EFFECT_SMOOTH_CREASES, EFFECT_GRID, EFFECT_COUNT } Effect;
+typedef enum {
+    EFFECT_CREASES,
+    EFFECT_SMOOTH_CREASES,
+    EFFECT_GRID,
+    EFFECT_BACKDROP,
+    EFFECT_BLURRED_BACKDROP,
+    EFFECT_COUNT
+} Effect;
 
 // Zeroed is empty. Each part is made on first use.
 typedef struct {
@@ -25,3 +34,5 @@ bool effects_find_creases(Effects *effects, const Target *target, const Creases 
 
 // Into the colours of the target that is bound, behind what is drawn there.
 bool effects_draw_grid(Effects *effects, const DrawList *list, Error *error);
+// The same, before any shape is drawn there.
+bool effects_draw_environment(Effects *effects, Copies *copies, const DrawList *list, Error *error);

@@ -39,6 +39,7 @@ typedef struct {
     LIST(const Slab *) slabs; // of each command
     LIST(Bindings) bindings;  // of each batch
     LIST(LightingPlace) lightings;
+    size_t environment; // an offset among the blocks
 } Job;
 
 struct Painter {
@@ -144,6 +145,24 @@ static void gather_view(const Painter *painter, Job *job) {
     }
 }
 
+// This also binds its textures, which every batch shares.
+static bool gather_environment(const Painter *painter, Job *job, Error *error) {
+    const DrawList *list = job->list;
+    EnvironmentBlock block = {{(float)list->front.x, (float)list->front.y, (float)list->front.z},
+                              (float)list->surroundings.intensity};
+    if (list->surroundings.environment) {
+        const DevicePanorama *panorama =
+            copies_panorama(painter->copies, list->surroundings.environment, error);
+        if (!panorama) {
+            return false;
+        }
+        panorama_bind(panorama);
+        block.brightness = panorama_brightness(panorama, list->surroundings.intensity);
+    }
+    job->environment = add_block(painter, job, &block, sizeof block);
+    return true;
+}
+
 static bool gather_meshes(Painter *painter, Job *job, Error *error) {
     for (size_t i = 0; i < job->list->commands.count; i++) {
         const DrawCommand *command = &job->list->commands.items[i];
@@ -169,7 +188,7 @@ static bool gather_batch(Painter *painter, Job *job, const DrawState *state, Err
     for (int slot = 0; ok && slot < TEXTURE_SLOT_COUNT; slot++) {
         const Texture *texture = texture_in_use(state, slot);
         if (texture) {
-            bool srgb = slot == TEXTURE_COLOR || slot == TEXTURE_EMISSIVE;
+            bool srgb = texture_is_color(slot);
             bindings.textures[slot] = copies_image(painter->copies, texture->image, srgb, error);
             ok = bindings.textures[slot] != 0;
         }
@@ -186,7 +205,7 @@ static bool gather(Painter *painter, Job *job, Error *error) {
             return false;
         }
     }
-    return gather_meshes(painter, job, error) &&
+    return gather_environment(painter, job, error) && gather_meshes(painter, job, error) &&
            stream_fill(&painter->instances, list->instances.items,
                        list->instances.count * sizeof(Instance), error) &&
            stream_fill(&painter->commands, job->commands.items,
@@ -256,12 +275,32 @@ static size_t draw_batch(Painter *painter, const Job *job, const Batch *batch) {
     return calls;
 }
 
+static void attach_layers(Layers layers) {
+    GLenum places[LAYER_COUNT];
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        places[layer] = layers & 1 << layer ? GL_COLOR_ATTACHMENT0 + layer : GL_NONE;
+    }
+    glDrawBuffers((GLsizei)g_bit_storage(layers), places);
+}
+
+// OpenGL blends by a second output only into a framebuffer that draws one layer.
+static size_t draw_glass(Painter *painter, const Job *job, const Batch *batch) {
+    attach_layers(WITH_COLOR);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC1_COLOR);
+    size_t calls = draw_batch(painter, job, batch);
+    attach_layers(job->list->layers);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    return calls;
+}
+
 static size_t draw_batches(Painter *painter, const Job *job) {
     const DrawList *list = job->list;
     glViewport(-VIEWPORT_MARGIN, -VIEWPORT_MARGIN, list->tile.width + 2 * VIEWPORT_MARGIN,
                list->tile.height + 2 * VIEWPORT_MARGIN);
     glBindBuffer(GL_DRAW_INDIRECT_BUFFER, painter->commands.buffer);
     bind_block(painter, GL_UNIFORM_BUFFER, VIEW_BINDING, 0, sizeof(ViewBlock));
+    bind_block(painter, GL_UNIFORM_BUFFER, ENVIRONMENT_BINDING, job->environment,
+               sizeof(EnvironmentBlock));
     size_t calls = 0;
     for (size_t i = 0; i < list->batches.count; i++) {
         const Batch *batch = &list->batches.items[i];
@@ -275,7 +314,7 @@ static size_t draw_batches(Painter *painter, const Job *job) {
         if (list->section) {
             clipping_bind(job->bindings.items[i].program, list, &batch->state);
         }
-        calls += draw_batch(painter, job, batch);
+        calls += (is_glass(&batch->state) ? draw_glass : draw_batch)(painter, job, batch);
     }
     if (list->section) {
         clipping_end();

@@ -28,11 +28,14 @@ Shortfall shortfall_find(const DrawList *list) {
     Shortfall shortfall = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     add_missing(&shortfall, list, seen);
+    Environment *environment = list->surroundings.environment;
+    shortfall.environment = environment && !environment->is_on_device ? environment : NULL;
     return shortfall;
 }
 
 bool shortfall_is_large(const Shortfall *shortfall) {
-    return shortfall->images.count > 0 || shortfall->elements > MANY_ELEMENTS;
+    return shortfall->environment || shortfall->images.count > 0 ||
+           shortfall->elements > MANY_ELEMENTS;
 }
 
 // Another picture may get it to the device meanwhile, and then nobody would take what was prepared.
@@ -56,6 +59,9 @@ static void prepare_one(void *data, size_t index) {
 }
 
 void shortfall_prepare(Shortfall *shortfall, Pool *pool, Lane lane) {
+    if (shortfall->environment) {
+        environment_prepare(g_steal_pointer(&shortfall->environment), pool, lane);
+    }
     pool_for_each(pool, lane, shortfall->images.count + shortfall->meshes.count, prepare_one,
                   shortfall);
     list_free(&shortfall->meshes);

@@ -1,4 +1,5 @@
-// Packs meshes and decodes images on the pool, so that the render thread has only to copy them.
+// Packs meshes, decodes images and filters environments on the pool, so that the render thread has
+// only to copy them.
 #pragma once
 
 #include "base/pool.h"
@@ -8,7 +9,8 @@
 typedef struct {
     LIST(Geometry *) meshes;
     LIST(Asset *) images;
-    size_t elements; // of those meshes
+    Environment *environment; // may be NULL
+    size_t elements;          // of those meshes
 } Shortfall;
 
 Shortfall shortfall_find(const DrawList *list);

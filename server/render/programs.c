@@ -24,6 +24,12 @@
     X(highlights, HIGHLIGHTS)                                                                      \
     X(own_ambient, OWN_AMBIENT)                                                                    \
     X(glows, GLOWS)                                                                                \
+    X(clearcoat, CLEARCOAT)                                                                        \
+    X(sheen, SHEEN)                                                                                \
+    X(glass, GLASS)                                                                                \
+    X(anisotropic_maps, ANISOTROPIC_MAPS)                                                          \
+    X(smooth_mask, SMOOTH_MASK)                                                                    \
+    X(panorama, PANORAMA)                                                                          \
     X(fog, FOG)                                                                                    \
     X(layers, LAYERS)                                                                              \
     X(shadow_maps, SHADOW_MAPS)                                                                    \
@@ -63,14 +69,30 @@ static bool is_black(const double color[3]) {
 
 const Texture *texture_in_use(const DrawState *state, TextureSlot slot) {
     const Appearance *appearance = &state->material->appearance;
-    Shading shading = shading_of(state);
     bool read = slot == TEXTURE_COLOR
                     ? state->layers & WITH_COLOR || state->alpha_mode == ALPHA_MASK
-                : slot == TEXTURE_METALLIC_ROUGHNESS ? shading == SHADING_PBR
-                                                     : shading != SHADING_UNLIT;
+                    : appearance_reads(appearance, shading_of(state), slot);
     const Texture *texture = read ? appearance->textures[slot] : NULL;
     VertexFormat set = texture && texture->sampling.uv_set ? VERTEX_UV2 : VERTEX_UV;
     return state->vertex_format & set ? texture : NULL;
+}
+
+bool is_glass(const DrawState *state) {
+    return state->alpha_mode == ALPHA_BLEND &&
+           appearance_reads(&state->material->appearance, shading_of(state), TEXTURE_TRANSMISSION);
+}
+
+// Glass is blended whatever its mode, which still says what its alpha does.
+static AlphaMode alpha_mode_of(const DrawState *state) {
+    return is_glass(state) ? appearance_alpha_mode(&state->material->appearance,
+                                                   state->vertex_format & VERTEX_OPACITY)
+                           : (AlphaMode)state->alpha_mode;
+}
+
+// A CPU takes several times as long over it, which only the colours repay.
+static bool is_anisotropic(const Texture *texture, TextureSlot slot, bool software) {
+    return texture && texture->sampling.mipmaps && texture->sampling.filter == FILTER_LINEAR &&
+           (slot == TEXTURE_COLOR || !software);
 }
 
 static Features features_of(const DrawList *list, const DrawState *state, bool software) {
@@ -79,7 +101,8 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
     Features features = {
         .topology = state->topology,
         .shading = shading_of(state),
-        .alpha_mode = state->alpha_mode,
+        .alpha_mode = alpha_mode_of(state),
+        .smooth_mask = list->antialiased && alpha_mode_of(state) == ALPHA_MASK,
         .layers = state->layers,
         .vertex_colors = colored && state->vertex_format & VERTEX_COLOR,
         .vertex_opacities =
@@ -95,6 +118,8 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
         const Texture *texture = texture_in_use(state, slot);
         features.maps |= texture ? 1 << slot : 0;
+        features.anisotropic_maps |=
+            list->antialiased && is_anisotropic(texture, slot, software) ? 1 << slot : 0;
         features.second_uv_maps |= texture && texture->sampling.uv_set ? 1 << slot : 0;
     }
     if (features.shading == SHADING_UNLIT) {
@@ -109,6 +134,10 @@ static Features features_of(const DrawList *list, const DrawState *state, bool s
     features.carried = software && carrying_pays(list);
     features.shadow_maps = list->shadow_maps;
     features.creases = list->creases && state->alpha_mode != ALPHA_BLEND && !state->on_top;
+    features.clearcoat = appearance_reads(appearance, features.shading, TEXTURE_CLEARCOAT);
+    features.sheen = appearance_reads(appearance, features.shading, TEXTURE_SHEEN);
+    features.glass = is_glass(state);
+    features.panorama = list->surroundings.environment != NULL;
     features.studio = list->studio;
     features.first_lights = MIN(lighting->lights.count, FIRST_LIGHT_COUNT);
     features.directional_lights = MIN(lighting->directional_count, FIRST_LIGHT_COUNT);
@@ -128,10 +157,12 @@ static char *preamble_of(const Features *features) {
 static GLuint build(const Features *features, Error *error) {
     g_autofree char *preamble = preamble_of(features);
     Stages stages = {.vertex = {"common", "section", "vertex"},
-                     .fragment = {"common", "section", "layers", "data"}};
-    const char **next = stages.fragment + 4;
+                     .fragment = {"common", "section", "layers", "data", "tone", "maps"}};
+    const char **next = stages.fragment + 6;
     if (features->shading != SHADING_UNLIT) {
         *next++ = "aids";
+        *next++ = features->panorama ? "panorama" : "studio";
+        *next++ = "reflection";
         *next++ = "lighting";
     }
     *next = "fragment";

@@ -12,6 +12,9 @@ enum { FIRST_LIGHT_COUNT = 8 };
 // NULL if the material has none there, or if this kind of batch would not read it.
 const Texture *texture_in_use(const DrawState *state, TextureSlot slot);
 
+// Whether its program has a second output, for how much of each channel it hides.
+bool is_glass(const DrawState *state);
+
 typedef struct Programs Programs;
 
 Programs *programs_new(bool software);

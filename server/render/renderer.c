@@ -95,7 +95,9 @@ static bool begin(Renderer *renderer, Easel *easel, const DrawList *list, const 
         target_bind(easel->target, area_of(list));
         target_clear(easel->target, area_of(list), background);
     }
-    return easel->target != NULL;
+    return easel->target &&
+           (!canvas->shows_environment ||
+            effects_draw_environment(&renderer->effects, &renderer->copies, list, error));
 }
 
 // In triangles.
@@ -127,6 +129,7 @@ bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const
     part.batches.count = awaits_grid ? batches_under_grid(list) : list->batches.count;
     DrawList slice = slice_next(&part, &easel->bookmark, pace_of(renderer)->slice_work,
                                 pixel_work(renderer, list, canvas));
+    slice.antialiased = canvas->antialiased;
     size_t uploaded_before = renderer->copies.uploaded_bytes;
     bool ok = painter_draw(renderer->painter, &slice, &cost->draw_calls, error);
     cost->uploaded_bytes += renderer->copies.uploaded_bytes - uploaded_before;

@@ -19,7 +19,8 @@ bool renderer_is_software(const Renderer *renderer);
 typedef struct {
     Vec3 background; // sRGB
     bool transparent, antialiased;
-    const Aids *aids; // may be NULL
+    const Aids *aids;       // may be NULL
+    bool shows_environment; // in place of the background
     // Unless this is NULL, the creases in `creased` are found once it is drawn.
     const Creases *creases;
     Region creased;

@@ -63,6 +63,10 @@ SurfaceBlock surface_block(const DrawState *state) {
         .stroke_width = (float)stroke_width(appearance, state->topology),
         .normal_strength = strength_of(appearance->textures[TEXTURE_NORMAL]),
         .occlusion_strength = strength_of(appearance->textures[TEXTURE_OCCLUSION]),
+        .clearcoat = (float)appearance->clearcoat,
+        .clearcoat_roughness = (float)appearance->clearcoat_roughness,
+        .sheen_roughness = (float)appearance->sheen_roughness,
+        .transmission = (float)appearance->transmission,
         .fog_density = (float)appearance->fog.density,
         .fog_end = (float)appearance->fog.end,
         .fog_thinning = (float)(1 / greater(appearance->fog.end - appearance->fog.start, 1e-18)),
@@ -72,6 +76,7 @@ SurfaceBlock surface_block(const DrawState *state) {
             (float)(color_to_linear(appearance->emissive[i]) * appearance->emissive_strength);
         block.fog_color[i] = (float)appearance->fog.color[i];
         block.specular[i] = (float)color_to_linear(appearance->specular[i]);
+        block.sheen[i] = (float)color_to_linear(appearance->sheen[i]);
         block.ambient[i] = (float)color_to_linear(appearance->ambient[i]);
     }
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {

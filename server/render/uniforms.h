@@ -6,7 +6,7 @@
 #include "draw/cull.h"
 #include "render/programs.h"
 
-enum { VIEW_BINDING, SURFACE_BINDING, LIGHTING_BINDING };
+enum { VIEW_BINDING, SURFACE_BINDING, LIGHTING_BINDING, ENVIRONMENT_BINDING };
 enum { MORE_LIGHTS_BINDING }; // a storage buffer
 
 // The viewport overhangs the tile by this much, since a driver may drop a point whose centre lies
@@ -26,7 +26,9 @@ typedef struct {
     float ambient[3], roughness;
     float alpha_cutoff, stroke_width, normal_strength, occlusion_strength;
     float fog_color[3], fog_density;
-    float fog_end, fog_thinning, padding[2];
+    float fog_end, fog_thinning, clearcoat, clearcoat_roughness;
+    float sheen[3], sheen_roughness;
+    float transmission, padding[3];
     float uv_transforms[TEXTURE_SLOT_COUNT][3][4];
 } SurfaceBlock;
 
@@ -35,6 +37,10 @@ typedef struct {
     int32_t more_count;
     Light first[FIRST_LIGHT_COUNT];
 } LightingBlock;
+
+typedef struct {
+    float front[3], brightness;
+} EnvironmentBlock;
 
 ViewBlock view_block(const DrawList *list);
 SurfaceBlock surface_block(const DrawState *state);

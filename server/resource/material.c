@@ -23,6 +23,34 @@ Texture *texture_get(Resources *resources, Asset *image, const Sampling *samplin
     return texture;
 }
 
+bool appearance_reads(const Appearance *appearance, Shading shading, TextureSlot slot) {
+    const double *sheen = appearance->sheen;
+    switch (slot) {
+    case TEXTURE_COLOR:
+        return true;
+    case TEXTURE_METALLIC_ROUGHNESS:
+        return shading == SHADING_PBR;
+    case TEXTURE_CLEARCOAT:
+        return shading == SHADING_PBR && appearance->clearcoat > 0;
+    case TEXTURE_SHEEN:
+        return shading == SHADING_PBR && sheen[0] + sheen[1] + sheen[2] > 0;
+    case TEXTURE_TRANSMISSION:
+        return shading == SHADING_PBR && appearance->transmission > 0;
+    default:
+        return shading != SHADING_UNLIT;
+    }
+}
+
+bool appearance_transmits(const Appearance *appearance) {
+    return appearance_reads(appearance, (Shading)appearance->shading, TEXTURE_TRANSMISSION);
+}
+
+AlphaMode appearance_alpha_mode(const Appearance *appearance, bool is_translucent) {
+    return appearance->alpha_mode != AUTOMATIC ? (AlphaMode)appearance->alpha_mode
+           : is_translucent                    ? ALPHA_BLEND
+                                               : ALPHA_OPAQUE;
+}
+
 static void clear_material(void *material) {
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++) {
         resource_release(((Material *)material)->appearance.textures[slot]);

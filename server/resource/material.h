@@ -29,6 +29,9 @@ typedef enum {
     TEXTURE_METALLIC_ROUGHNESS,
     TEXTURE_EMISSIVE,
     TEXTURE_OCCLUSION,
+    TEXTURE_CLEARCOAT,
+    TEXTURE_SHEEN,
+    TEXTURE_TRANSMISSION,
     TEXTURE_SLOT_COUNT,
 } TextureSlot;
 
@@ -55,12 +58,25 @@ typedef struct {
     Paint paint; // zero in a Material, so that shapes of all colours share one
     double emissive[3], emissive_strength;
     double metallic, roughness;
+    double clearcoat, clearcoat_roughness, sheen[3], sheen_roughness, transmission;
     double ambient[3], specular[3], shininess;
     double alpha_cutoff, crease_angle, line_width, point_size;
     Texture *textures[TEXTURE_SLOT_COUNT];
     int32_t shading, alpha_mode, cull, draw;
     Fog fog; // no field of a node, but state that surfaces are shaded by
 } Appearance;
+
+// Whether a surface that is drawn with this shading reads that slot.
+bool appearance_reads(const Appearance *appearance, Shading shading, TextureSlot slot);
+// Whether light passes through its faces, which are then drawn among the blended ones.
+bool appearance_transmits(const Appearance *appearance);
+// Its `alpha_mode`, with AUTOMATIC decided.
+AlphaMode appearance_alpha_mode(const Appearance *appearance, bool is_translucent);
+
+// Whether the slot's image is sRGB, and not data.
+static inline bool texture_is_color(TextureSlot slot) {
+    return slot == TEXTURE_COLOR || slot == TEXTURE_EMISSIVE || slot == TEXTURE_SHEEN;
+}
 
 typedef struct {
     Resource resource;

@@ -47,6 +47,11 @@ static void add_value(AssetSet *set, const Field *field, const Value *value) {
     case FIELD_FONT:
         add_asset(set, value->font->file);
         break;
+    case FIELD_PANORAMA:
+        if (value->environment->image) {
+            add_asset(set, value->environment->image);
+        }
+        break;
     case FIELD_FILES:
         LIST_EACH (file, &value->bundle->files) {
             add_asset(set, file->asset);

@@ -42,6 +42,8 @@ static const void *resource_of(const Field *field, const Value *value) {
         return value->asset;
     case FIELD_FONT:
         return value->font;
+    case FIELD_PANORAMA:
+        return value->environment;
     default:
         return NULL;
     }

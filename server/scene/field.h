@@ -6,6 +6,7 @@
 #include "base/list.h"
 #include "geometry/intrinsics.h"
 #include "geometry/math3d.h"
+#include "resource/environment.h"
 #include "resource/font.h"
 #include "resource/material.h"
 #include "scene/bundle.h"
@@ -33,6 +34,7 @@ typedef enum {
     FIELD_WHICH,    // number: a child's index, WHICH_NONE or WHICH_ALL
     FIELD_ASSET,    // asset
     FIELD_FONT,     // font
+    FIELD_PANORAMA, // environment
     FIELD_FILES,    // bundle
     FIELD_PALETTE,  // palette
     FIELD_TRACKS,   // tracks
@@ -65,6 +67,7 @@ typedef union {
     Texture *texture;
     Asset *asset;
     Font *font;
+    Environment *environment;
     Bundle *bundle;
     Palette *palette;
     Tracks *tracks;

@@ -41,7 +41,7 @@ static inline bool field_is_set(const FieldSet *set, size_t index) {
 #define WIDE_COMMON_FIELDS                                                                         \
     (FIELD_BIT(NODE_TRANSLATION) | FIELD_BIT(NODE_ROTATION) | FIELD_BIT(NODE_SCALE) |              \
      FIELD_BIT(NODE_COLOR) | FIELD_BIT(NODE_EMISSIVE) | FIELD_BIT(NODE_AMBIENT) |                  \
-     FIELD_BIT(NODE_SPECULAR))
+     FIELD_BIT(NODE_SPECULAR) | FIELD_BIT(NODE_SHEEN))
 
 enum { WORDS_A_VALUE = sizeof(Value) / sizeof(double) };
 

@@ -69,9 +69,10 @@ typedef struct {
     Regions regions;
     Vec3 background; // sRGB
     bool transparent;
-    bool antialiased;  // only with colour alone
-    bool creases;      // it has ambient occlusion, if the scene asks for that
-    Overlays overlays; // retained too
+    bool shows_environment; // in place of the background; the snapshot must have an image
+    bool antialiased;       // only with colour alone
+    bool creases;           // it has ambient occlusion, if the scene asks for that
+    Overlays overlays;      // retained too
     Layers layers;
     bool pickable_only;  // for ids
     bool urgent;         // someone's hand is waiting for it, so it goes before the others

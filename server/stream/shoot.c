@@ -149,8 +149,9 @@ void shoot(View *const *views, Outcome *const *unsaved, size_t count) {
     Shoot shoot = {views[0]->wiring.audience, view_settings_look(settings, moment_now()),
                    .now = g_get_monotonic_time()};
     PictureRequest request = shoot.request = view_settings_request(settings, &shoot.look);
-    shoot.sight = (Sight){request.snapshot, request.camera, request.background, request.transparent,
-                          request.overlays};
+    shoot.sight =
+        (Sight){request.snapshot,          request.camera,  request.background, request.transparent,
+                request.shows_environment, request.overlays};
     share_effort(views, count);
     for (size_t i = 0; i < count; i++) {
         add_view(&shoot, views[i], unsaved[i]);

@@ -103,14 +103,16 @@ static Region outline_coverage(const PictureRequest *request, Outline outline) {
 static void set_up_picture(Stages *stages) {
     const PictureRequest *request = stages->request;
     Grid grid = has_color(stages) ? request->overlays.grid : (Grid){0};
-    Region covered = grid.opacity > 0 ? camera_region(&request->camera)
-                                      : coverage_region(request->snapshot->root, &request->camera);
+    bool shows_environment = has_color(stages) && request->shows_environment;
+    Region covered = grid.opacity > 0 || shows_environment
+                         ? camera_region(&request->camera)
+                         : coverage_region(request->snapshot->root, &request->camera);
     for (Outline outline = 0; outline < OUTLINE_COUNT; outline++) {
         covered = region_union(covered, outline_coverage(request, outline));
     }
     stages->picture = (Sitting){
         .tile.canvas = {request->background, request->transparent, request->antialiased,
-                        &stages->aids},
+                        &stages->aids, shows_environment},
         .snapshot = request->snapshot,
         .camera = request->camera,
         .purpose = {request->layers, &stages->identities, LEAST_VISIBLE_ALPHA,

@@ -173,6 +173,8 @@ PictureRequest view_settings_request(const ViewSettings *settings, const Look *l
         .background = settings->backdrop == BACKDROP_OF_SCENE ? look->snapshot->background
                                                               : settings->background,
         .transparent = settings->backdrop == BACKDROP_TRANSPARENT,
+        .shows_environment =
+            settings->backdrop == BACKDROP_OF_SCENE && look->snapshot->surroundings.visible,
         .antialiased = true,
         .creases = true,
         .overlays = look->overlays,

@@ -84,6 +84,8 @@ Array *wire_read_array(const WireSource *source, const Field *field, JsonText te
 Texture *wire_read_texture(const WireSource *source, const Field *field, JsonText text,
                            Error *error);
 Asset *wire_read_asset(const WireSource *source, const Field *field, JsonText text, Error *error);
+Environment *wire_read_environment(const WireSource *source, const Field *field, JsonText text,
+                                   Error *error);
 Font *wire_read_font(const WireSource *source, const Field *field, JsonText text, Error *error);
 Bundle *wire_read_files(const WireSource *source, const Field *field, JsonText text, Error *error);
 Palette *wire_read_palette(const WireSource *source, const Field *field, JsonText text,

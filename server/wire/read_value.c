@@ -169,6 +169,9 @@ bool wire_read_value(const WireSource *source, const Field *field, JsonText text
     case FIELD_FONT:
         value->font = wire_read_font(source, field, text, error);
         return value->font != NULL;
+    case FIELD_PANORAMA:
+        value->environment = wire_read_environment(source, field, text, error);
+        return value->environment != NULL;
     case FIELD_FILES:
         value->bundle = wire_read_files(source, field, text, error);
         return value->bundle != NULL;

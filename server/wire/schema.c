@@ -28,6 +28,7 @@ static const struct {
     [FIELD_WHICH] = {"which", .schema = "Which"},
     [FIELD_ASSET] = {"asset", .schema = "Asset"},
     [FIELD_FONT] = {"font", .schema = "Asset"},
+    [FIELD_PANORAMA] = {"environment", .schema = "Environment"},
     [FIELD_FILES] = {"files", .schema = "Files"},
     [FIELD_PALETTE] = {"face_materials", .schema = "FaceMaterials"},
     [FIELD_TRACKS] = {"tracks", .schema = "Tracks"},

@@ -113,6 +113,9 @@ void wire_write_value(GString *out, const char *key, const Field *field, const V
     case FIELD_FONT:
         wire_write_asset(out, key, field->kind == FIELD_FONT ? value->font->file : value->asset);
         break;
+    case FIELD_PANORAMA:
+        wire_write_environment(out, key, value->environment);
+        break;
     case FIELD_FILES:
         wire_write_files(out, key, value->bundle);
         break;

@@ -16,6 +16,7 @@ void wire_write_intrinsics(GString *out, const char *key, const Intrinsics *intr
 void wire_write_texture(GString *out, const char *key, const Texture *texture);
 void wire_write_asset(GString *out, const char *key, const Asset *asset);
 void wire_write_array(GString *out, const char *key, const Array *array);
+void wire_write_environment(GString *out, const char *key, const Environment *environment);
 void wire_write_files(GString *out, const char *key, const Bundle *files);
 void wire_write_palette(GString *out, const char *key, const Palette *palette);
 void wire_write_ids(GString *out, const char *key, const GPtrArray *ids);

@@ -62,6 +62,8 @@ export type ArrayValue = (number | Null)[] | Slice;
 
 export type Texture = Asset | TextureObject;
 
+export type Environment = Asset | "studio" | "none";
+
 export type Which = Count | "none" | "all";
 
 export type MaterialIds = (Id | Null)[];
@@ -567,12 +569,22 @@ export type SceneReset = {
 
 export type NodeTypeName = "root" | "group" | "transform" | "material" | "switch" | "lod" | "anchor" | "inline" | "instances" | "camera" | "light" | "light_off" | "fog" | "box" | "sphere" | "cylinder" | "cone" | "disk" | "plane" | "mesh" | "lines" | "points" | "text" | "animation" | "sound";
 
-/** The top of a scene. There is one, with the id root. Until a light is attached, the scene is lit by a studio rig that follows the camera. */
+/** The top of a scene. There is one, with the id root. Until it has a light or an environment, the scene is lit by a studio that follows the camera. */
 export type RootFields = GroupFields & {
   /** What shows where nothing is drawn. */
   background?: Color;
   /** Light that reaches every surface from all sides. */
   ambient_light?: Color;
+  /** The surroundings that light the scene and show in its reflections: an equirectangular image, best a Radiance HDR; "studio"; or "none". By default the studio, until a light is attached. */
+  environment?: Environment;
+  /** Multiplies the environment's light. */
+  environment_intensity?: number;
+  /** Turns the environment about the up axis, in degrees. */
+  environment_rotation?: number;
+  /** An environment's image shows in place of the background, unless a view has its own. */
+  environment_visible?: boolean;
+  /** Blurs that background, as a surface of this roughness would. */
+  environment_blur?: number;
   /** Multiplies the light from pbr and phong surfaces. */
   exposure?: number;
   /** The camera node that views use unless they have their own, or a switch that chooses one. */
@@ -625,6 +637,16 @@ export type GroupFields = {
   metallic?: number;
   /** For pbr. */
   roughness?: number;
+  /** For pbr: the strength of a clear varnish over the surface. */
+  clearcoat?: number;
+  /** Of that varnish. */
+  clearcoat_roughness?: number;
+  /** For pbr: the colour that fibres catch at a slant, as on velvet. */
+  sheen?: Color;
+  /** Low keeps the sheen to the outline, and high spreads it. */
+  sheen_roughness?: number;
+  /** For pbr: 1 is thin glass, which reflects, and tints what is behind it with the base colour. */
+  transmission?: number;
   /** For phong: what it reflects of ambient light. By default the base colour. */
   ambient?: Color;
   /** For phong: the colour of highlights. */
@@ -641,6 +663,12 @@ export type GroupFields = {
   emissive_texture?: Texture;
   /** Red dims ambient light. */
   occlusion_texture?: Texture;
+  /** Red multiplies clearcoat. */
+  clearcoat_texture?: Texture;
+  /** Multiplies the sheen. */
+  sheen_texture?: Texture;
+  /** Red multiplies transmission. */
+  transmission_texture?: Texture;
   /** As in glTF. By default it blends when opacity is under 1, or the shape has opacities. */
   alpha_mode?: "opaque" | "mask" | "blend";
   /** For mask: less alpha is not drawn. */

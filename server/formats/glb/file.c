@@ -7,8 +7,9 @@ static const char *const LIST_NAMES[GLB_LIST_COUNT] = {
     "cameras", "animations", "accessors", "bufferViews", "lights"};
 
 static const char *const EXTENSION_NAMES[GLB_EXTENSION_COUNT] = {
-    "EXT_mesh_gpu_instancing", "KHR_lights_punctual", "KHR_materials_emissive_strength",
-    "KHR_materials_unlit", "KHR_texture_transform"};
+    "EXT_mesh_gpu_instancing", "KHR_lights_punctual",       "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",     "KHR_texture_transform",     "KHR_materials_clearcoat",
+    "KHR_materials_sheen",     "KHR_materials_transmission"};
 
 enum { MAGIC = 0x46546C67, VERSION = 2, JSON_CHUNK = 0x4E4F534A, BINARY_CHUNK = 0x004E4942 };
 enum { FILE_HEAD = 12, CHUNK_HEAD = 8, ALIGNMENT = 4 };
@@ -102,10 +103,14 @@ size_t glb_add_node(GlbFile *file, size_t parent, const char *name, const Trs *t
     return number;
 }
 
-void glb_open_extension(GlbFile *file, GString *object, GlbExtension extension) {
+void glb_open_one_extension(GlbFile *file, GString *extensions, GlbExtension extension) {
     file->uses[extension] = true;
+    json_open_object(extensions, EXTENSION_NAMES[extension]);
+}
+
+void glb_open_extension(GlbFile *file, GString *object, GlbExtension extension) {
     json_open_object(object, "extensions");
-    json_open_object(object, EXTENSION_NAMES[extension]);
+    glb_open_one_extension(file, object, extension);
 }
 
 void glb_close_extension(GString *object) {

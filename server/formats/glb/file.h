@@ -30,6 +30,9 @@ typedef enum {
     GLB_EMISSIVE_STRENGTH,
     GLB_UNLIT,
     GLB_TEXTURE_TRANSFORM,
+    GLB_CLEARCOAT,
+    GLB_SHEEN,
+    GLB_TRANSMISSION,
     GLB_EXTENSION_COUNT,
 } GlbExtension;
 
@@ -66,6 +69,8 @@ size_t glb_add_node(GlbFile *file, size_t parent, const char *name, const Trs *t
 // Opens an object's "extensions", and that one in it.
 void glb_open_extension(GlbFile *file, GString *object, GlbExtension extension);
 void glb_close_extension(GString *object);
+// For an object with several: opens one in its open "extensions".
+void glb_open_one_extension(GlbFile *file, GString *extensions, GlbExtension extension);
 
 static inline void glb_put_index(GString *out, const char *key, size_t index) {
     json_put_number(out, key, (double)index);

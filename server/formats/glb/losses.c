@@ -45,6 +45,7 @@ void losses_of_root(Losses *losses, const FieldSet *root, bool whole_scene) {
         Vec3 ambient = vec3_from(field_value(root, ROOT_AMBIENT_LIGHT)->color.rgb);
         lose_if(field_is_set(root, ROOT_BACKGROUND), losses, LOSS_BACKGROUND, id);
         lose_if(vec3_largest(ambient) > 0, losses, LOSS_AMBIENT, id);
+        lose_if(field_is_set(root, ROOT_ENVIRONMENT), losses, LOSS_ENVIRONMENT, id);
         lose_if(field_value(root, ROOT_EXPOSURE)->number != 1, losses, LOSS_EXPOSURE, id);
     }
 }

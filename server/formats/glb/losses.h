@@ -6,6 +6,7 @@
 #define LOSS_TABLE(X)                                                                              \
     X(LOSS_BACKGROUND, "the background is left out")                                               \
     X(LOSS_AMBIENT, "ambient light is left out")                                                   \
+    X(LOSS_ENVIRONMENT, "the environment is left out")                                             \
     X(LOSS_EXPOSURE, "the exposure is left out")                                                   \
     X(LOSS_UNITS, "lengths are written as they are, and glTF takes them as metres")                \
     X(LOSS_HIDDEN, "hidden nodes, and children that a switch passes over, are left out")           \

@@ -116,31 +116,87 @@ static void put_base(const Surface *surface, Tint tint) {
     json_close_object(surface->out);
 }
 
-static void put_emission(const Surface *surface) {
-    const Appearance *appearance = surface->appearance;
-    Vec3 glow;
+static Vec3 linear_color(const double srgb[3]) {
+    Vec3 color;
     for (int i = 0; i < 3; i++) {
-        glow.at[i] = lesser(1, color_to_linear(appearance->emissive[i]));
+        color.at[i] = lesser(1, color_to_linear(srgb[i]));
     }
-    if (vec3_largest(glow) == 0) {
-        return;
+    return color;
+}
+
+static bool glows(const Surface *surface) {
+    return vec3_largest(vec3_from(surface->appearance->emissive)) > 0;
+}
+
+static void put_emission(const Surface *surface) {
+    if (glows(surface)) {
+        Vec3 glow = linear_color(surface->appearance->emissive);
+        json_put_numbers(surface->out, "emissiveFactor", glow.at, 3);
+        put_texture(surface, "emissiveTexture", TEXTURE_EMISSIVE);
     }
-    json_put_numbers(surface->out, "emissiveFactor", glow.at, 3);
-    put_texture(surface, "emissiveTexture", TEXTURE_EMISSIVE);
-    if (appearance->emissive_strength != 1) {
-        glb_open_extension(&surface->writer->file, surface->out, GLB_EMISSIVE_STRENGTH);
-        json_put_number(surface->out, "emissiveStrength", appearance->emissive_strength);
-        glb_close_extension(surface->out);
+}
+
+// Returns whether it is `wanted`.
+static bool open_extension(const Surface *surface, GlbExtension extension, bool wanted) {
+    if (wanted) {
+        glb_open_one_extension(&surface->writer->file, surface->out, extension);
+    }
+    return wanted;
+}
+
+static bool reads(const Surface *surface, TextureSlot slot) {
+    return appearance_reads(surface->appearance, surface->shading, slot);
+}
+
+static void put_each_extension(const Surface *surface) {
+    const Appearance *appearance = surface->appearance;
+    GString *out = surface->out;
+    if (open_extension(surface, GLB_EMISSIVE_STRENGTH,
+                       glows(surface) && appearance->emissive_strength != 1)) {
+        json_put_number(out, "emissiveStrength", appearance->emissive_strength);
+        json_close_object(out);
+    }
+    if (open_extension(surface, GLB_CLEARCOAT, reads(surface, TEXTURE_CLEARCOAT))) {
+        json_put_number(out, "clearcoatFactor", appearance->clearcoat);
+        json_put_number(out, "clearcoatRoughnessFactor", appearance->clearcoat_roughness);
+        put_texture(surface, "clearcoatTexture", TEXTURE_CLEARCOAT);
+        json_close_object(out);
+    }
+    if (open_extension(surface, GLB_SHEEN, reads(surface, TEXTURE_SHEEN))) {
+        Vec3 color = linear_color(appearance->sheen);
+        json_put_numbers(out, "sheenColorFactor", color.at, 3);
+        json_put_number(out, "sheenRoughnessFactor", appearance->sheen_roughness);
+        put_texture(surface, "sheenColorTexture", TEXTURE_SHEEN);
+        json_close_object(out);
+    }
+    if (open_extension(surface, GLB_TRANSMISSION, reads(surface, TEXTURE_TRANSMISSION))) {
+        json_put_number(out, "transmissionFactor", appearance->transmission);
+        put_texture(surface, "transmissionTexture", TEXTURE_TRANSMISSION);
+        json_close_object(out);
+    }
+}
+
+static void put_extensions(const Surface *surface) {
+    g_autoptr(GString) members = g_string_new(NULL);
+    Surface inside = *surface;
+    inside.out = members;
+    put_each_extension(&inside);
+    if (members->len > 0) {
+        json_open_object(surface->out, "extensions");
+        json_put_text(surface->out, NULL, (JsonText){members->str, members->len});
+        json_close_object(surface->out);
     }
 }
 
 static void put_coverage(const Surface *surface) {
     const Item *part = surface->part;
-    if (part->alpha_mode != ALPHA_OPAQUE) {
-        json_put_string(surface->out, "alphaMode",
-                        part->alpha_mode == ALPHA_MASK ? "MASK" : "BLEND");
+    // Glass is drawn among the blended shapes, whatever its own mode.
+    AlphaMode mode = appearance_alpha_mode(surface->appearance,
+                                           part->color[3] < 1 || part->geometry->mesh.opacities);
+    if (mode != ALPHA_OPAQUE) {
+        json_put_string(surface->out, "alphaMode", mode == ALPHA_MASK ? "MASK" : "BLEND");
     }
-    if (part->alpha_mode == ALPHA_MASK) {
+    if (mode == ALPHA_MASK) {
         json_put_number(surface->out, "alphaCutoff", surface->appearance->alpha_cutoff);
     }
     if (part->cull == CULL_NONE) {
@@ -177,6 +233,7 @@ size_t glb_add_material(Writer *writer, const Stop *stop, const Item *part, Tint
         put_texture(&surface, "normalTexture", TEXTURE_NORMAL);
         put_texture(&surface, "occlusionTexture", TEXTURE_OCCLUSION);
         put_emission(&surface);
+        put_extensions(&surface);
     }
     return glb_add(&writer->file, GLB_MATERIALS, out);
 }

@@ -15,7 +15,8 @@ static const char *const EXTENSIONS[] = {
     "KHR_mesh_quantization",   "KHR_materials_transmission",
     "KHR_texture_transform",   "KHR_draco_mesh_compression",
     "EXT_meshopt_compression", "EXT_texture_webp",
-    "EXT_mesh_gpu_instancing", NULL,
+    "EXT_mesh_gpu_instancing", "KHR_materials_clearcoat",
+    "KHR_materials_sheen",     NULL,
 };
 
 static uint32_t read_u32(const uint8_t *data) {

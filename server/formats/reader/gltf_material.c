@@ -9,8 +9,8 @@
 
 enum { NEAREST = 9728, LINEAR = 9729, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
-// Blending fades reflections too, so clear glass keeps some opacity or it would vanish.
-#define GLASS_OPACITY 0.3
+// Glass that is rougher than this would visibly blur what is behind it.
+#define FROSTED 0.2
 
 void gltf_put_color(GString *fields, const char *key, const double linear[3]) {
     double srgb[3];
@@ -114,19 +114,12 @@ static GString *put_texture(Gltf *gltf, GltfMaterial *material, const char *key,
     return fields;
 }
 
-static void put_alpha(Gltf *gltf, Part part, double alpha, GltfMaterial *material) {
+static void put_alpha(Part part, double alpha, GltfMaterial *material) {
     GString *fields = material->common;
     const char *mode = part_string(part, "alphaMode", "OPAQUE");
     bool masked = strcmp(mode, "MASK") == 0, blended = strcmp(mode, "BLEND") == 0;
     material->uses_alpha = masked || blended;
     double opacity = material->uses_alpha ? CLAMP(alpha, 0, 1) : 1;
-    Part transmission = part_extension(part, "KHR_materials_transmission");
-    double transmitted = unit_number(transmission, "transmissionFactor", 0);
-    if (transmitted > 0) {
-        model_warn(gltf->model, "KHR_materials_transmission is approximated by an even opacity");
-        opacity *= 1 - transmitted * (1 - GLASS_OPACITY);
-        blended = true;
-    }
     if (opacity < 1) {
         json_put_number(fields, "opacity", opacity);
     }
@@ -166,6 +159,51 @@ static void put_emission(Gltf *gltf, Part part, GltfMaterial *material) {
     }
 }
 
+static void leave_out(Gltf *gltf, Part extension, const char *key) {
+    if (part_has(extension, key)) {
+        model_warn(gltf->model, "%s is left out", key);
+    }
+}
+
+static void put_clearcoat(Gltf *gltf, Part coat, GltfMaterial *material) {
+    double strength = unit_number(coat, "clearcoatFactor", 0);
+    if (strength > 0) {
+        json_put_number(material->surface, "clearcoat", strength);
+        json_put_number(material->surface, "clearcoat_roughness",
+                        unit_number(coat, "clearcoatRoughnessFactor", 0));
+        put_texture(gltf, material, "clearcoat_texture", part_object(coat, "clearcoatTexture"),
+                    NULL);
+        leave_out(gltf, coat, "clearcoatRoughnessTexture");
+        leave_out(gltf, coat, "clearcoatNormalTexture");
+    }
+}
+
+static void put_sheen(Gltf *gltf, Part sheen, GltfMaterial *material) {
+    double color[3] = {0};
+    part_numbers(sheen, "sheenColorFactor", color, 3);
+    if (vec3_largest(vec3_from(color)) > 0) {
+        gltf_put_color(material->surface, "sheen", color);
+        json_put_number(material->surface, "sheen_roughness",
+                        unit_number(sheen, "sheenRoughnessFactor", 0));
+        put_texture(gltf, material, "sheen_texture", part_object(sheen, "sheenColorTexture"), NULL);
+        leave_out(gltf, sheen, "sheenRoughnessTexture");
+    }
+}
+
+static void put_transmission(Gltf *gltf, Part glass, Part pbr, GltfMaterial *material) {
+    double share = unit_number(glass, "transmissionFactor", 0);
+    if (share == 0) {
+        return;
+    }
+    json_put_number(material->surface, "transmission", share);
+    put_texture(gltf, material, "transmission_texture", part_object(glass, "transmissionTexture"),
+                NULL);
+    if (unit_number(pbr, "roughnessFactor", 1) > FROSTED) {
+        model_warn(gltf->model,
+                   "rough glass (KHR_materials_transmission) does not blur what is behind it");
+    }
+}
+
 static void put_lit_surface(Gltf *gltf, Part part, Part glossy, GltfMaterial *material) {
     if (glossy.json) {
         model_warn(gltf->model, "KHR_materials_pbrSpecularGlossiness is approximated by its "
@@ -185,6 +223,10 @@ static void put_lit_surface(Gltf *gltf, Part part, Part glossy, GltfMaterial *ma
     put_emission(gltf, part, material);
     put_texture(gltf, material, "occlusion_texture", part_object(part, "occlusionTexture"),
                 "strength");
+    put_clearcoat(gltf, part_extension(part, "KHR_materials_clearcoat"), material);
+    put_sheen(gltf, part_extension(part, "KHR_materials_sheen"), material);
+    put_transmission(gltf, part_extension(part, "KHR_materials_transmission"),
+                     part_object(part, "pbrMetallicRoughness"), material);
 }
 
 // The specification has points and lines show the sum of their colour and their glow.
@@ -206,7 +248,7 @@ static void convert(Gltf *gltf, Part part, GltfMaterial *material) {
     double color[4] = {1, 1, 1, 1};
     part_numbers(base, glossy.json ? "diffuseFactor" : "baseColorFactor", color, 4);
     gltf_put_color(material->surface, "color", color);
-    put_alpha(gltf, part, color[3], material);
+    put_alpha(part, color[3], material);
     fields_put_material_name(material->common, part_string(part, "name", NULL));
 
     put_texture(gltf, material, "texture",

@@ -26,6 +26,10 @@
 #define METALLIC_ROUGHNESS_MAP 2
 #define EMISSIVE_MAP 3
 #define OCCLUSION_MAP 4
+#define CLEARCOAT_MAP 5
+#define SHEEN_MAP 6
+#define TRANSMISSION_MAP 7
+#define MAP_COUNT 8
 #define HAS(map) ((MAPS >> map & 1) != 0)
 #define FIRST_UV_MAPS (MAPS & ~SECOND_UV_MAPS)
 
@@ -49,8 +53,10 @@ layout(std140, binding = 1) uniform Surface {
     float alpha_cutoff, stroke_width, normal_strength, occlusion_strength;
     vec3 fog_color; // sRGB
     float fog_density;
-    float fog_end, fog_thinning;
-    mat3 uv_transforms[5];
+    float fog_end, fog_thinning, clearcoat, clearcoat_roughness;
+    vec3 sheen;
+    float sheen_roughness, transmission;
+    mat3 uv_transforms[MAP_COUNT];
 } surface;
 
 struct Light {
@@ -70,6 +76,11 @@ layout(std140, binding = 2) uniform Lighting {
     Light first[8];
 } lighting;
 
+layout(std140, binding = 3) uniform Environment {
+    vec3 front;
+    float brightness;
+} environment;
+
 // What most pixels of a batch need from those blocks. llvmpipe fetches a uniform anew for every
 // pixel, which costs more than the lighting itself, so with CARRIED these come as flat varyings.
 const int CARRIED_LIGHTS = 3;
@@ -81,6 +92,8 @@ struct Constants {
     vec3 specular;
     float shininess;
     vec3 toward[CARRIED_LIGHTS], shine[CARRIED_LIGHTS];
+    vec3 front;
+    float surroundings;
 };
 
 Constants read_constants() {
@@ -89,7 +102,8 @@ Constants read_constants() {
                      vec3[](lighting.first[0].toward, lighting.first[1].toward,
                             lighting.first[2].toward),
                      vec3[](lighting.first[0].color, lighting.first[1].color,
-                            lighting.first[2].color));
+                            lighting.first[2].color),
+                     environment.front, environment.brightness);
 }
 
 #if VERTEX_COLORS

@@ -8,39 +8,9 @@ vec4 pixel;
 flat in int precedence;
 #endif
 
-layout(binding = 0) uniform sampler2D maps[5];
-
-#if SECOND_UV_MAPS == 0
-#define UV_FOR(map) given.uv
-#elif FIRST_UV_MAPS == 0
-#define UV_FOR(map) given.uv2
-#else
-#define UV_FOR(map) ((SECOND_UV_MAPS >> map & 1) != 0 ? given.uv2 : given.uv)
+#if GLASS
+layout(location = LAYER_COLOR, index = 1) out vec4 hidden; // of what is behind, in each channel
 #endif
-#define UV_IN(map) (surface.uv_transforms[map] * vec3(UV_FOR(map), 1.0)).xy
-#define TEXEL(map) texture(maps[map], UV_IN(map))
-
-// Khronos PBR Neutral.
-vec3 tone_map(vec3 color) {
-    const float KNEE = 0.76, HEADROOM = 1.0 - KNEE, DESATURATION = 0.15;
-    // What its surroundings add to any paint. The standard's figure is for white ones, and in the
-    // dimmer studio would crush dark parts to black.
-    const float SHEEN = STUDIO != 0 ? 0.008 : 0.04;
-    float least = min(color.r, min(color.g, color.b));
-    color -= least < 2.0 * SHEEN ? least - least * least / (4.0 * SHEEN) : SHEEN;
-    // Below the knee, this peak changes nothing.
-    float peak = max(max(color.r, KNEE), max(color.g, color.b));
-    float new_peak = 1.0 - HEADROOM * HEADROOM / (peak + HEADROOM - KNEE);
-    float kept = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
-    return mix(vec3(new_peak), color * (new_peak / peak), kept);
-}
-
-// A cubic in the fourth root is within 0.08 of a level of 255, at a fraction of the cost of pow.
-vec3 to_srgb(vec3 linear) {
-    vec3 c = clamp(linear, 0.0, 1.0), t = sqrt(sqrt(c));
-    vec3 curve = ((-0.13197231 * t + 0.94347196) * t + 0.26096160) * t - 0.07261468;
-    return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
-}
 
 #if HAS(NORMAL_MAP)
 // The tangents come from how the position and the coordinates change from pixel to pixel.
@@ -60,6 +30,40 @@ vec3 bend_normal(vec3 normal, vec3 position) {
 #endif
 
 #if LIT
+// A pixel of a curved surface holds many normals, which spread a highlight as roughness does, and
+// else it would sparkle. A perfect mirror would show a lamp in no pixel at all.
+float seen_roughness(float roughness, float curving) {
+    float alpha = max(roughness * roughness, 0.0025);
+    return sqrt(sqrt(min(alpha * alpha + curving, 1.0)));
+}
+
+void find_finish(inout Spot spot, vec3 smooth_normal) {
+    vec3 turn_x = dFdx(smooth_normal), turn_y = dFdy(smooth_normal);
+    float curving = min(0.15 * (dot(turn_x, turn_x) + dot(turn_y, turn_y)), 0.1);
+    vec2 finish = vec2(constants.roughness, constants.metallic);
+#if HAS(METALLIC_ROUGHNESS_MAP)
+    finish *= TEXEL(METALLIC_ROUGHNESS_MAP).gb;
+#endif
+    spot.roughness = seen_roughness(finish.x, curving);
+    spot.metallic = finish.y;
+
+    spot.coat = surface.clearcoat;
+    spot.coat_normal = smooth_normal;
+    spot.coat_roughness = seen_roughness(surface.clearcoat_roughness, curving);
+#if HAS(CLEARCOAT_MAP)
+    spot.coat *= TEXEL(CLEARCOAT_MAP).r;
+#endif
+    spot.sheen = surface.sheen;
+    spot.sheen_roughness = max(surface.sheen_roughness, 0.15);
+#if HAS(SHEEN_MAP)
+    spot.sheen *= TEXEL(SHEEN_MAP).rgb;
+#endif
+    spot.transmission = GLASS != 0 ? surface.transmission : 0.0;
+#if HAS(TRANSMISSION_MAP)
+    spot.transmission *= TEXEL(TRANSMISSION_MAP).r;
+#endif
+}
+
 Spot find_spot(vec3 base, vec3 texel) {
     Spot spot;
     vec2 across = constants.top_left + gl_FragCoord.xy * vec2(1.0, -1.0) * constants.pixel_size;
@@ -73,7 +77,8 @@ Spot find_spot(vec3 base, vec3 texel) {
     spot.to_eye = normalize(spot.eye_ray);
 
     spot.normal = unit(given.normal);
-    find_shadows(spot.position, BACK_FACES == 0 || gl_FrontFacing ? spot.normal : -spot.normal);
+    vec3 smooth_normal = BACK_FACES == 0 || gl_FrontFacing ? spot.normal : -spot.normal;
+    find_shadows(spot.position, smooth_normal);
 #if HAS(NORMAL_MAP)
     spot.normal = bend_normal(spot.normal, spot.position);
 #endif
@@ -83,13 +88,7 @@ Spot find_spot(vec3 base, vec3 texel) {
 
     spot.base = base;
     spot.ambient = OWN_AMBIENT != 0 ? surface.ambient * texel : base;
-    vec2 finish = vec2(constants.roughness, constants.metallic);
-#if HAS(METALLIC_ROUGHNESS_MAP)
-    finish *= TEXEL(METALLIC_ROUGHNESS_MAP).gb;
-#endif
-    // A perfect mirror would show a lamp in no pixel at all.
-    spot.roughness = max(finish.x, 0.05);
-    spot.metallic = finish.y;
+    find_finish(spot, smooth_normal);
     spot.occlusion = 1.0;
 #if HAS(OCCLUSION_MAP)
     spot.occlusion = max(mix(1.0, TEXEL(OCCLUSION_MAP).r, surface.occlusion_strength), 0.0);
@@ -140,15 +139,16 @@ void main() {
 #else
     constants = read_constants();
 #endif
-    vec3 light = shade(find_spot(base.rgb, texel.rgb));
+    Spot spot = find_spot(base.rgb, texel.rgb);
+    vec3 light = shade(spot);
 #if HAS(EMISSIVE_MAP)
-    light += surface.emissive * TEXEL(EMISSIVE_MAP).rgb;
+    light += through_coat(spot, surface.emissive * TEXEL(EMISSIVE_MAP).rgb, vec3(0.0));
 #elif GLOWS
-    light += surface.emissive;
+    light += through_coat(spot, surface.emissive, vec3(0.0));
 #endif
     light *= constants.exposure;
 #if PBR
-    light = tone_map(min(light, 1e6));
+    light = tone_map(light);
 #endif
     vec3 srgb = to_srgb(light);
 #else
@@ -156,11 +156,25 @@ void main() {
     vec3 srgb = floor(to_srgb(base.rgb) * 255.0 + 0.58) / 255.0;
 #endif
 
-#if FOG != 0
+#if GLASS
+    // Levels are blended, not light, and screening comes nearer to the sum of two lights than
+    // adding would.
+    vec3 through = pow(transmittance(spot), vec3(1.0 / 2.2)) * (1.0 - srgb);
+#endif
+#if FOG != 0 && GLASS
+    // What is behind has had its share of this fog already.
+    srgb = through_fog(srgb) - through * through_fog(vec3(0.0));
+#elif FOG != 0
     srgb = through_fog(srgb);
 #endif
 
-#if MASKED
+#if MASKED && SMOOTH_MASK
+    int covered = samples_within(base.a - surface.alpha_cutoff);
+    gl_SampleMask[0] = covered;
+    if (covered == 0) {
+        discard;
+    }
+#elif MASKED
     if (base.a < surface.alpha_cutoff) {
         discard;
     }
@@ -171,7 +185,12 @@ void main() {
     }
 #endif
     write_data();
-#if BLENDED
+#if GLASS
+    float coverage = BLENDED ? base.a : MASKED ? 1.0 : given.color.a;
+    hidden.rgb = (1.0 - through) * coverage;
+    hidden.a = max(hidden.r, max(hidden.g, hidden.b));
+    pixel = vec4(srgb * coverage, hidden.a);
+#elif BLENDED
     pixel = vec4(srgb * base.a, base.a);
 #else
     pixel = vec4(srgb, 1.0);

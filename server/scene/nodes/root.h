@@ -5,6 +5,11 @@
 enum {
     ROOT_BACKGROUND = NODE_OWN,
     ROOT_AMBIENT_LIGHT,
+    ROOT_ENVIRONMENT,
+    ROOT_ENVIRONMENT_INTENSITY,
+    ROOT_ENVIRONMENT_ROTATION,
+    ROOT_ENVIRONMENT_VISIBLE,
+    ROOT_ENVIRONMENT_BLUR,
     ROOT_EXPOSURE,
     ROOT_CAMERA,
     ROOT_UP,
@@ -13,6 +18,11 @@ enum {
 };
 
 enum { UP_Y, UP_Z };
+
+// Whether the studio lights a scene whose root has these fields.
+bool root_has_studio(const FieldSet *root, bool has_lights);
+// It borrows from the fields.
+Surroundings root_surroundings(const FieldSet *root);
 
 #define DEFAULT_BACKGROUND                                                                         \
     { 40 / 255.0, 44 / 255.0, 52 / 255.0 }

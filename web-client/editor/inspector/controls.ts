@@ -166,6 +166,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
   texture: summary(() => "an image"),
   asset: summary(assetSummary),
   font: summary(assetSummary, "the default"),
+  environment: single(String, (text) => text.trim().toLowerCase(), (text, { label }) => textInput(text, label, "studio, none or an asset")),
   files: summary(filesSummary),
   face_materials: summary(faceMaterialsSummary),
   tracks: summary(tracksSummary),
