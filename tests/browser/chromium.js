@@ -18,7 +18,7 @@ const UNWANTED_FEATURES = [
   "SpareRendererForSitePerProcess",
 ];
 
-export function launchChromium() {
+export function launchChromium(flags = []) {
   return chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: [
@@ -28,6 +28,7 @@ export function launchChromium() {
       `--disable-features=${UNWANTED_FEATURES}`,
       "--no-proxy-server",
       `--host-resolver-rules=MAP ${OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      ...flags,
     ],
   });
 }

@@ -26,7 +26,7 @@ const REFUSALS = {
 };
 const WARNINGS = {
   "BoxTextured-glTF-pbrSpecularGlossiness/BoxTextured.gltf": /KHR_materials_pbrSpecularGlossiness/,
-  "ClearCoat-glTF/ClearCoatTest.gltf": /KHR_materials_clearcoat/,
+  "ClearCoat-glTF/ClearCoatTest.gltf": /clearcoatRoughnessTexture/,
   "IncorrectVertexArrays/Cube.gltf": /no whole segment or triangle/,
   "TestNoRootNode/SceneWithoutNodes.gltf": /no geometry/,
   "issue_3269/texcoord_crash.gltf": /no TEXCOORD_0/,

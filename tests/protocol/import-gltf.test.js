@@ -397,7 +397,7 @@ test("cameras and lights go under their node, in the scene's units", async (t) =
 
 test("what is not carried over is named once", async (t) => {
   const gltf = new Gltf();
-  gltf.json.extensionsUsed = ["KHR_materials_sheen", "KHR_materials_transmission"];
+  gltf.json.extensionsUsed = ["KHR_materials_iridescence", "KHR_materials_transmission"];
   gltf.json.animations = [{}, {}];
   for (let i = 0; i < 2; i++) {
     const extensions = { KHR_materials_transmission: { transmissionFactor: 1 } };
@@ -406,8 +406,8 @@ test("what is not carried over is named once", async (t) => {
     gltf.show(gltf.square({ COLOR_1 }, { material }));
   }
   const model = await importModel(t, gltf.files);
-  assertWarnings(model, [/KHR_materials_sheen/, /transmission/, /COLOR_1/, /animations/]);
-  assert.ok(model.named("shape").fields.opacity < 0.5);
+  assertWarnings(model, [/KHR_materials_iridescence/, /rough glass/, /COLOR_1/, /animations/]);
+  assert.equal(model.named("shape").fields.transmission, 1);
 });
 
 test("a texture that is missing, damaged or of another kind is a warning", async (t) => {

@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene, remove, set } from "../support/harness.js";
+import { ggx, halfway, schlick } from "./optics.js";
 import { BLACK, PERSPECTIVE, SHADED, SIDE, aboutY, assertColors, card, dot, levels } from "./render-support.js";
-import { look, putImage, radians, toLinear, turned, unit, wall } from "./render-support.js";
+import { look, neutral, putImage, radians, toLinear, turned, unit, wall } from "./render-support.js";
 
 const PAINT = [0.8, 0.5, 0.2];
 const BASE = PAINT.map(toLinear);
@@ -12,32 +13,16 @@ const MATTE = { shading: "phong", color: "white" };
 const EYE = [0, 0, 1];
 
 const light = (fields = {}, id = "lamp") => add(id, "light", fields);
-const halfway = (a, b) => unit(a.map((c, i) => c + b[i]));
 const grey = (level) => Array(3).fill(level);
 
-// glTF's appendix B, with Heitz's height-correlated masking. A light of intensity 1 gives pi lux.
+// glTF's appendix B. A light of intensity 1 gives pi lux.
 function metalRough({ metallic, roughness }, normal, toLight, toEye) {
-  const half = halfway(toLight, toEye);
-  const [nl, nv, nh] = [toLight, toEye, half].map((v) => dot(normal, v));
-  const alpha2 = roughness ** 4;
-  const distribution = alpha2 / (Math.PI * (nh * nh * (alpha2 - 1) + 1) ** 2);
-  const lambda = (cosine) => (Math.sqrt(1 + alpha2 * (1 / cosine ** 2 - 1)) - 1) / 2;
-  const specular = distribution / (1 + lambda(nl) + lambda(nv)) / (4 * nl * nv);
-  const fresnel = (f0) => f0 + (1 - f0) * (1 - dot(toEye, half)) ** 5;
+  const [nl, specular] = [dot(normal, toLight), ggx(roughness, normal, toLight, toEye)];
+  const fresnel = (f0) => schlick(f0, dot(toEye, halfway(toLight, toEye)));
   return BASE.map((base) => {
     const dielectric = ((1 - fresnel(0.04)) * base) / Math.PI + fresnel(0.04) * specular;
     return ((1 - metallic) * dielectric + metallic * fresnel(base) * specular) * nl * Math.PI;
   });
-}
-
-function neutral(color) {
-  const least = Math.min(...color);
-  const shifted = color.map((c) => c - (least < 0.08 ? least - least ** 2 / 0.16 : 0.04));
-  const peak = Math.max(...shifted);
-  if (peak <= 0.76) return shifted;
-  const compressed = 1 - 0.24 ** 2 / (peak + 1 - 2 * 0.76);
-  const kept = 1 / (0.15 * (peak - compressed) + 1);
-  return shifted.map((c) => ((c * compressed) / peak) * kept + compressed * (1 - kept));
 }
 
 test("unlit shows every level exactly, whatever the lights and the exposure", async (t) => {

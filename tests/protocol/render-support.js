@@ -61,6 +61,17 @@ export function levels(light) {
   return (Array.isArray(light) ? light : [light, light, light]).map((c) => 255 * toSrgb(Math.min(c, 1)));
 }
 
+/** The Khronos PBR Neutral tone map. */
+export function neutral(color) {
+  const least = Math.min(...color);
+  const shifted = color.map((c) => c - (least < 0.08 ? least - least ** 2 / 0.16 : 0.04));
+  const peak = Math.max(...shifted);
+  if (peak <= 0.76) return shifted;
+  const compressed = 1 - 0.24 ** 2 / (peak + 1 - 2 * 0.76);
+  const kept = 1 / (0.15 * (peak - compressed) + 1);
+  return shifted.map((c) => ((c * compressed) / peak) * kept + compressed * (1 - kept));
+}
+
 // Half a level for rounding, and the rest for a device's arithmetic and its sRGB tables.
 export const SHADED = 1.5;
 

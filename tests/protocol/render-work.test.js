@@ -93,7 +93,7 @@ test("a moving frame, of which only the covered part is drawn, lacks nothing of 
     add("rod", "lines", { positions: [-2, -1, 1, -2, 2, -1], line_width: 30, color: "blue" }),
   ]);
   const size = { width: 403, height: 301 };
-  const view = await scene.openView({ ...size, codecs: ["png"] });
+  const view = await scene.openView({ ...size, codecs: ["png"], adaptive: false });
   const away = { position: [0, 0, 9], target: [0, 0, 10] };
   const cameras = range(8).map((i) => ({
     position: [(3 + 3 * i) * Math.sin(i), 2, (3 + 3 * i) * Math.cos(i)],

@@ -7,8 +7,10 @@ import { keepMinusZero } from "../support/client.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, assetName, set, until } from "../support/harness.js";
 import { Model } from "../support/model.js";
+import { radianceFile } from "../support/radiance.js";
 
 const FONT = readFileSync("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf");
+const [SKY, GLAZE] = [2, 1].map((red) => radianceFile(2, 1, () => [red, 1, 0.5]));
 
 /** A new node type or kind of field goes here. */
 export const ALL_SORTS = [
@@ -20,10 +22,18 @@ export const ALL_SORTS = [
     ...{ positions: [0, 0, 0, 1, 0, 0], morph_positions: [0, 0, 0, 0, 1, 0], morph_weights: [0.25] },
     ...{ joints: ["bold"], joint_indices: [0, 0], joint_weights: [1, 1] },
   }),
+  set("root", {
+    ...{ environment: assetName(SKY), environment_intensity: 0.5, environment_rotation: 30 },
+    ...{ environment_visible: true, environment_blur: 0.25 },
+  }),
+  add("glaze", "box", {
+    ...{ clearcoat: 1, clearcoat_roughness: 0.1, sheen: "pink", sheen_roughness: 0.3, transmission: 0.5 },
+    ...{ clearcoat_texture: assetName(GLAZE), sheen_texture: assetName(GLAZE), transmission_texture: assetName(GLAZE) },
+  }),
 ];
 
 export async function addAllSorts(scene) {
-  await Promise.all([...ASSETS, FONT].map((bytes) => scene.put(bytes)));
+  await Promise.all([...ASSETS, FONT, SKY, GLAZE].map((bytes) => scene.put(bytes)));
   await scene.edit(keepMinusZero(ALL_SORTS));
 }
 
