@@ -113,6 +113,16 @@ test("a .diorama file is rendered as its server renders it", async (t) => {
   assertSamePicture(desk.picture("a.png"), await scene.render({ width: 24, height: 16 }));
 });
 
+test("--environment lights the model with that panorama", async () => {
+  // Radiance's format, without its runs: each pixel is red, green, blue and a shared exponent.
+  const hdr = Buffer.concat([Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"), Buffer.alloc(32, Buffer.from([0, 128, 0, 129]))]);
+  const desk = new Desk({ "tile.stl": textStl("a"), "green sky.hdr": hdr });
+  const lit = async (environment) => Picture.decode("png", (await render(desk, "tile.stl", ...SQUARE_ON, "--environment", environment, "-o", "-")).bytes).rgb(8, 8);
+  const [red, green, blue] = await lit("green sky.hdr");
+  assert.ok(green > 2 * Math.max(red, blue, 50), String([red, green, blue]));
+  assert.deepEqual(await lit("None"), [0, 0, 0]);
+});
+
 test("the model's cameras go by name or by number", async () => {
   const gltf = squareGltf();
   for (const [name, z] of [["Near", 2], ["Fär", 5]]) {
