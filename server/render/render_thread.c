@@ -37,6 +37,7 @@ struct RenderThread {
     GMutex lock;
     GCond changed;
     GQueue submitted;
+    DeviceHealth health;
     bool started, stopping, collecting;
 };
 
@@ -243,6 +244,11 @@ void render_thread_free(RenderThread *thread) {
 
 const Renderer *render_thread_renderer(const RenderThread *thread) {
     return thread->renderer;
+}
+
+DeviceHealth render_thread_health(RenderThread *thread) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&thread->lock);
+    return thread->health;
 }
 
 void render_thread_submit(RenderThread *thread, Tile *tile) {

@@ -2,6 +2,7 @@
 // It reads a tile back only once the device has drawn it, and serves others meanwhile.
 #pragma once
 
+#include "render/health.h"
 #include "render/renderer.h"
 
 typedef struct RenderThread RenderThread;
@@ -40,6 +41,7 @@ void render_thread_free(RenderThread *thread);
 const Renderer *render_thread_renderer(const RenderThread *thread);
 
 // Call these from any thread.
+DeviceHealth render_thread_health(RenderThread *thread);
 void render_thread_submit(RenderThread *thread, Tile *tile);
 void render_thread_collect(RenderThread *thread);
 

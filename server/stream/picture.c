@@ -194,6 +194,10 @@ bool pipeline_is_software(const Pipeline *pipeline) {
     return renderer_is_software(render_thread_renderer(pipeline->thread));
 }
 
+DeviceHealth pipeline_health(const Pipeline *pipeline) {
+    return render_thread_health(pipeline->thread);
+}
+
 void pipeline_collect(Pipeline *pipeline) {
     render_thread_collect(pipeline->thread);
 }

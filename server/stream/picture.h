@@ -8,6 +8,7 @@
 #include "draw/overlays.h"
 #include "flat/visit.h"
 #include "image/inset.h"
+#include "render/health.h"
 
 typedef struct Pipeline Pipeline;
 typedef struct Picture Picture;
@@ -22,6 +23,9 @@ bool pipeline_is_busy(const Pipeline *pipeline);
 // The driver's name for the device, and whether that is a CPU rasteriser.
 const char *pipeline_renderer(const Pipeline *pipeline);
 bool pipeline_is_software(const Pipeline *pipeline);
+
+// It never waits for the device.
+DeviceHealth pipeline_health(const Pipeline *pipeline);
 
 // Soon frees the device's copies of resources that have gone, without waiting for a picture.
 void pipeline_collect(Pipeline *pipeline);

@@ -1,0 +1,13 @@
+// How the device is doing.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *problem; // a literal that says why rendering does not work now; NULL if it does
+    size_t device_bytes; // of meshes, textures, framebuffers and readbacks, as they were asked for
+    uint64_t evictions;  // of meshes and textures, to make room
+    uint64_t resets;     // contexts that were lost
+} DeviceHealth;
