@@ -1,9 +1,15 @@
 #include "render/copies.h"
 
+#include <string.h>
+
 #include "render/device.h"
 
 // Of a mesh, an image or an environment.
 typedef struct {
+    DeviceLink link;
+    enum { OF_IMAGE, OF_GEOMETRY, OF_ENVIRONMENT } source;
+    int64_t used_at;
+    size_t texture_bytes;
     DeviceMesh mesh;
     DeviceMesh *pages; // of its detail
     size_t page_count;
@@ -23,17 +29,9 @@ static void release(Copies *copies, const Copy *copy) {
         }
     }
     g_free(copy->pages);
+    copies->texture_bytes -= copy->texture_bytes;
     glDeleteTextures(2, copy->textures);
     panorama_delete(&copy->panorama);
-}
-
-void copies_clear(Copies *copies) {
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, copies->all);
-    for (void *copy; g_hash_table_iter_next(&all, &copy, NULL);) {
-        release(copies, copy);
-    }
-    g_hash_table_unref(copies->all);
 }
 
 void copies_collect(Copies *copies, Resources *resources) {
@@ -44,13 +42,104 @@ void copies_collect(Copies *copies, Resources *resources) {
     }
 }
 
+static PackedMesh *download_mesh(const DeviceMesh *mesh, size_t stride) {
+    PackedMesh packed = {mesh->vertex_count, mesh->index_count,
+                         g_malloc_n(mesh->vertex_count, stride),
+                         g_new(uint32_t, mesh->index_count)};
+    GLuint buffer = mesh->place.slab->buffer;
+    glGetNamedBufferSubData(buffer, (GLintptr)(mesh->base_vertex * stride),
+                            (GLsizeiptr)(mesh->vertex_count * stride), packed.vertices);
+    glGetNamedBufferSubData(buffer, (GLintptr)(mesh->first_index * sizeof(uint32_t)),
+                            (GLsizeiptr)(mesh->index_count * sizeof(uint32_t)), packed.indices);
+    return g_memdup2(&packed, sizeof packed);
+}
+
+// The device has the only copy of a page, and building the detail again takes long.
+static bool take_pages_back(const Copy *copy, Geometry *geometry) {
+    size_t stride = vertex_size(vertex_format_of(&geometry->mesh));
+    for (size_t i = 0; i < copy->page_count; i++) {
+        if (copy->pages[i].place.slab) {
+            geometry->detail->pages.items[i] = download_mesh(&copy->pages[i], stride);
+        }
+    }
+    // A driver may say nothing of a reset until it is asked.
+    return glGetGraphicsResetStatus() == GL_NO_ERROR &&
+           device_check("read a mesh back", &(Error){0});
+}
+
+// Leaves the resource as it was before it was first drawn.
+static void detach(const Copy *copy, Resource *resource, bool is_readable) {
+    if (copy->source == OF_ENVIRONMENT) {
+        ((Environment *)resource)->is_on_device = false;
+    } else if (copy->source == OF_GEOMETRY) {
+        Geometry *geometry = (Geometry *)resource;
+        geometry->packed_was_taken = false;
+        if (copy->pages && !(is_readable && take_pages_back(copy, geometry))) {
+            geometry_forget_detail(geometry);
+        }
+    }
+    resource->on_device = NULL;
+}
+
+static size_t drop_unused(Copies *copies, Resources *resources, int64_t before, bool is_readable) {
+    copies_collect(copies, resources);
+    size_t dropped = 0;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, copies->all);
+    for (void *next; g_hash_table_iter_next(&all, &next, NULL);) {
+        Copy *copy = next;
+        if (copy->used_at >= before) {
+            continue;
+        }
+        Resource *resource = resources_claim(resources, &copy->link);
+        if (resource) {
+            detach(copy, resource, is_readable);
+        }
+        release(copies, copy);
+        if (resource) {
+            g_hash_table_iter_remove(&all);
+        } else {
+            // Its resource has just gone, so it waits, empty, to be collected.
+            memset(&copy->link + 1, 0, sizeof *copy - sizeof copy->link);
+        }
+        resource_release(resource);
+        dropped++;
+    }
+    return dropped;
+}
+
+size_t copies_evict(Copies *copies, Resources *resources, int64_t before) {
+    return drop_unused(copies, resources, before, true);
+}
+
+void copies_abandon(Copies *copies, Resources *resources) {
+    drop_unused(copies, resources, INT64_MAX, false);
+}
+
+void copies_clear(Copies *copies, Resources *resources) {
+    copies_abandon(copies, resources);
+    // Any that are left belong to resources that another thread is freeing just now.
+    while (g_hash_table_size(copies->all) > 0) {
+        g_thread_yield();
+        copies_collect(copies, resources);
+    }
+    g_hash_table_unref(copies->all);
+}
+
 // It is attached before anything is taken from the resource, which prepare.c relies on.
 static Copy *copy_of(Copies *copies, Resource *resource) {
     if (!resource->on_device) {
-        resource->on_device = g_new0(Copy, 1);
+        resource->on_device = g_memdup2(&(Copy){{resource}}, sizeof(Copy));
         g_hash_table_add(copies->all, resource->on_device);
     }
-    return resource->on_device;
+    Copy *copy = (Copy *)resource->on_device;
+    copy->used_at = copies->now;
+    return copy;
+}
+
+static void count_texture(Copies *copies, Copy *copy, size_t bytes) {
+    copy->texture_bytes += bytes;
+    copies->texture_bytes += bytes;
 }
 
 static bool upload_mesh(Copies *copies, const PackedMesh *packed, size_t stride, DeviceMesh *mesh,
@@ -72,13 +161,15 @@ static bool upload_mesh(Copies *copies, const PackedMesh *packed, size_t stride,
         slabs_release(&copies->slabs, place);
         return false;
     }
-    *mesh = (DeviceMesh){place, (uint32_t)(indices / sizeof(uint32_t)), (uint32_t)base_vertex};
+    *mesh = (DeviceMesh){place, (uint32_t)(indices / sizeof(uint32_t)), (uint32_t)base_vertex,
+                         (uint32_t)packed->index_count, (uint32_t)packed->vertex_count};
     copies->uploaded_bytes += vertex_bytes + index_bytes;
     return true;
 }
 
 const DeviceMesh *copies_mesh(Copies *copies, Geometry *geometry, uint32_t page, Error *error) {
     Copy *copy = copy_of(copies, &geometry->resource);
+    copy->source = OF_GEOMETRY;
     bool of_detail = page != DETAIL_NONE;
     if (of_detail && !copy->pages) {
         copy->page_count = geometry->detail->pages.count;
@@ -116,7 +207,8 @@ static GLuint upload_image(const Pixels *pixels, bool srgb, Error *error) {
 }
 
 GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error) {
-    GLuint *texture = &copy_of(copies, &image->resource)->textures[srgb];
+    Copy *copy = copy_of(copies, &image->resource);
+    GLuint *texture = &copy->textures[srgb];
     if (*texture) {
         return *texture;
     }
@@ -126,24 +218,30 @@ GLuint copies_image(Copies *copies, Asset *image, bool srgb, Error *error) {
         return 0;
     }
     *texture = upload_image(&pixels, srgb, error);
-    copies->uploaded_bytes += (size_t)pixels.width * (size_t)pixels.height * 4;
+    size_t bytes = *texture ? (size_t)pixels.width * (size_t)pixels.height * 4 : 0;
+    copies->uploaded_bytes += bytes;
+    count_texture(copies, copy, bytes + bytes / 3); // with its mipmaps
     g_free(pixels.rgba);
     return *texture;
 }
 
 const DevicePanorama *copies_panorama(Copies *copies, Environment *environment, Error *error) {
-    DevicePanorama *copy = &copy_of(copies, &environment->resource)->panorama;
-    if (copy->textures[0]) {
-        return copy;
+    Copy *copy = copy_of(copies, &environment->resource);
+    copy->source = OF_ENVIRONMENT;
+    if (copy->panorama.textures[0]) {
+        return &copy->panorama;
     }
     const Panorama *panorama = environment->prepared;
     if (!panorama) {
         error_set(error, ERROR_LIMIT, "no memory to decode the environment; use a smaller image");
         return NULL;
     }
-    if (!panorama_upload(panorama, copy, &copies->uploaded_bytes, error)) {
+    size_t bytes = 0;
+    if (!panorama_upload(panorama, &copy->panorama, &bytes, error)) {
         return NULL;
     }
+    copies->uploaded_bytes += bytes;
+    count_texture(copies, copy, bytes);
     environment_mark_on_device(environment);
-    return copy;
+    return &copy->panorama;
 }

@@ -1,5 +1,5 @@
 // The device's copies of meshes, images and environments. Each is made on first use, hangs from
-// its resource's `on_device`, and lasts as long as the resource.
+// its resource's `on_device`, and lasts as long as the resource, unless room runs out.
 #pragma once
 
 #include "render/device_panorama.h"
@@ -11,17 +11,25 @@
 typedef struct {
     Slabs slabs;
     GHashTable *all;
+    size_t texture_bytes;
     size_t uploaded_bytes; // ever
+    int64_t now;           // the owner sets it, and a copy that is used takes note of it
 } Copies;
 
 typedef struct {
     SlabPlace place;
     uint32_t first_index, base_vertex;
+    uint32_t index_count, vertex_count;
 } DeviceMesh;
 
 Copies copies_new(void);
-// Also frees the copies of living resources, which cannot be drawn again.
-void copies_clear(Copies *copies);
+void copies_clear(Copies *copies, Resources *resources);
+
+// After these two, living resources are copied anew when they are next drawn.
+// Frees those that were last used before that time, and gives their number.
+size_t copies_evict(Copies *copies, Resources *resources, int64_t before);
+// Frees them all, and takes nothing back from the device.
+void copies_abandon(Copies *copies, Resources *resources);
 
 // Frees those whose resources have gone.
 void copies_collect(Copies *copies, Resources *resources);

@@ -3,114 +3,160 @@
 #include <glib.h>
 #include <string.h>
 
-#include "base/log.h"
-
-enum { MOST_DEVICES = 64 };
-
 static bool egl_failed(const char *step, Error *error) {
     return fail(error, ERROR_UNSUPPORTED, "%s (EGL error 0x%X)", step, (unsigned)eglGetError());
 }
 
-static bool make_context(Device *device, Error *error) {
+// A driver that cannot tell of resets refuses to be asked.
+static EGLContext create_context(EGLDisplay display, EGLConfig config, bool reports_resets) {
+    const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION,
+                             4,
+                             EGL_CONTEXT_MINOR_VERSION,
+                             5,
+                             EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                             EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                             reports_resets ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY
+                                            : EGL_NONE,
+                             EGL_LOSE_CONTEXT_ON_RESET,
+                             EGL_NONE};
+    return eglCreateContext(display, config, EGL_NO_CONTEXT, wanted);
+}
+
+static bool make_context(Device *device, bool reports_resets, Error *error) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION,
-                              4,
-                              EGL_CONTEXT_MINOR_VERSION,
-                              5,
-                              EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                              EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                              EGL_NONE};
     EGLConfig config = NULL;
     EGLint count = 0;
     if (!eglBindAPI(EGL_OPENGL_API) ||
         !eglChooseConfig(device->display, wanted, &config, 1, &count) || count == 0) {
         return egl_failed("it has no OpenGL", error);
     }
-    device->context = eglCreateContext(device->display, config, EGL_NO_CONTEXT, version);
-    if (!device->context) {
-        return egl_failed("it has no OpenGL 4.5", error);
+    EGLContext context = create_context(device->display, config, reports_resets);
+    if (!context) {
+        return egl_failed("it gives no OpenGL 4.5 context", error);
     }
-    return eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->context) ||
-           egl_failed("it cannot draw without a surface", error);
+    if (!eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) {
+        egl_failed("it cannot draw without a surface", error);
+        device_discard(device, context);
+        return false;
+    }
+    device->context = context;
+    return true;
 }
 
-static bool try_device(EGLDeviceEXT handle, Device *device, Error *error) {
-    *device = (Device){.display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, handle, NULL)};
+static void copy_string(char *into, size_t size, GLenum name) {
+    const char *text = (const char *)glGetString(name);
+    g_strlcpy(into, text ? text : "", size);
+}
+
+static void learn_from_context(DeviceInfo *info) {
+    copy_string(info->name, sizeof info->name, GL_RENDERER);
+    copy_string(info->vendor, sizeof info->vendor, GL_VENDOR);
+    copy_string(info->version, sizeof info->version, GL_VERSION);
+    // Mesa falls back by itself on a card that it has no driver for.
+    info->software |= g_regex_match_simple("llvmpipe|softpipe|SwiftShader|Microsoft Basic Render",
+                                           info->name, G_REGEX_RAW, 0);
+}
+
+typedef struct {
+    Device *device;
+    EGLDeviceEXT handles[MOST_DEVICES];
+} Search;
+
+static bool try_device(void *data, DeviceInfo *info, Error *error) {
+    Search *search = data;
+    Device *device = search->device;
+    device_close(device);
+    device->display =
+        eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, search->handles[info->index], NULL);
     if (!device->display || !eglInitialize(device->display, NULL, NULL)) {
         return egl_failed("its driver does not start", error);
     }
-    if (!make_context(device, error)) {
-        device_close(device);
+    info->reports_resets = make_context(device, true, error);
+    if (!info->reports_resets && !make_context(device, false, error)) {
         eglTerminate(device->display);
         return false;
     }
-    g_strlcpy(device->name, (const char *)glGetString(GL_RENDERER), sizeof device->name);
+    learn_from_context(info);
     return true;
 }
 
-static bool is_software(EGLDeviceEXT handle) {
-    const char *extensions = eglQueryDeviceStringEXT(handle, EGL_EXTENSIONS);
-    return extensions && strstr(extensions, "EGL_MESA_device_software");
-}
-
-static bool open_first(const EGLDeviceEXT *handles, int count, bool software, Device *device) {
-    for (int i = 0; i < count; i++) {
-        Error problem;
-        if (is_software(handles[i]) != software) {
-            continue;
-        }
-        if (try_device(handles[i], device, &problem)) {
-            // Mesa falls back by itself on a display adapter that it has no driver for.
-            device->software = software || g_str_has_prefix(device->name, "llvmpipe");
-            return true;
-        }
-        log_warning("skipping %s %d: %s", software ? "software device" : "GPU", i, problem.message);
+bool device_open(Device *device, const DeviceWish *wish, Error *error) {
+    *device = (Device){0};
+    Search search = {device};
+    g_autofree DeviceList *list = g_new(DeviceList, 1);
+    const DeviceInfo *chosen = device_list_find(list, search.handles, error)
+                                   ? device_list_choose(list, wish, try_device, &search, error)
+                                   : NULL;
+    if (!chosen) {
+        device_close(device);
+        g_strlcat(error->message, "; run 'diorama doctor'", sizeof error->message);
+        return false;
     }
-    return false;
-}
-
-bool device_open(Device *device, Error *error) {
-    EGLDeviceEXT handles[MOST_DEVICES];
-    EGLint count = 0;
-    if (!epoxy_has_egl() || !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") ||
-        !eglQueryDevicesEXT(MOST_DEVICES, handles, &count)) {
-        count = 0;
-    }
-    bool wants_gpu = g_strcmp0(g_getenv("LIBGL_ALWAYS_SOFTWARE"), "1") != 0;
-    if (!(wants_gpu && open_first(handles, count, false, device)) &&
-        !open_first(handles, count, true, device)) {
-        return fail(error, ERROR_UNSUPPORTED,
-                    "no EGL device gives OpenGL 4.5; install a GPU's driver, or Mesa's "
-                    "(libegl1, libegl-mesa0 and libgl1-mesa-dri)");
-    }
-    if (wants_gpu && device->software && g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS)) {
-        log_warning("EGL cannot use the NVIDIA GPU; it needs libEGL_nvidia and its 10_nvidia.json, "
-                    "and in a container NVIDIA_DRIVER_CAPABILITIES=graphics");
-    }
+    device->info = *chosen;
+    device->info.gpu_is_unused = device_leaves_gpu_unused(list, chosen, wish);
     return true;
+}
+
+bool device_examine(DeviceInfo *info, Error *error) {
+    Device device = {0};
+    Search search = {&device};
+    g_autofree DeviceList *list = g_new(DeviceList, 1);
+    bool ok = device_list_find(list, search.handles, error) &&
+              ((size_t)info->index < list->count || fail(error, ERROR_NOT_FOUND, "it has gone")) &&
+              try_device(&search, info, error);
+    device_close(&device);
+    return ok;
 }
 
 // The display stays initialised. Terminating it unloads Mesa's driver, whose globals then look like
 // leaks from no module, and a suppression for those could hide real ones.
 void device_close(Device *device) {
-    eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (device->context) {
-        eglDestroyContext(device->display, device->context);
+        eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        device_discard(device, g_steal_pointer(&device->context));
+        eglReleaseThread();
     }
-    eglReleaseThread();
+}
+
+bool device_was_reset(const Device *device) {
+    return device->info.reports_resets && glGetGraphicsResetStatus() != GL_NO_ERROR;
+}
+
+bool device_renew(Device *device, Error *error) {
+    return make_context(device, device->info.reports_resets, error);
+}
+
+void device_discard(const Device *device, EGLContext old) {
+    eglDestroyContext(device->display, old);
+}
+
+// One failure brings others after it, and they come in any order.
+static GLenum gravest_error(void) {
+    GLenum gravest = GL_NO_ERROR;
+    // A lost context may report errors for ever.
+    for (int i = 0; i < 16 && gravest != GL_CONTEXT_LOST; i++) {
+        GLenum next = glGetError();
+        if (next == GL_NO_ERROR) {
+            break;
+        }
+        gravest = !gravest || next == GL_OUT_OF_MEMORY || next == GL_CONTEXT_LOST ? next : gravest;
+    }
+    return gravest;
 }
 
 bool device_check(const char *action, Error *error) {
-    GLenum first = glGetError();
-    // A lost context reports errors for ever.
-    for (int i = 0; first != GL_NO_ERROR && i < 16 && glGetError() != GL_NO_ERROR; i++) {
-    }
-    if (first == GL_OUT_OF_MEMORY) {
-        return fail(error, ERROR_LIMIT,
+    GLenum gravest = gravest_error();
+    switch (gravest) {
+    case GL_NO_ERROR:
+        return true;
+    case GL_CONTEXT_LOST:
+        return fail_for_reset(error);
+    case GL_OUT_OF_MEMORY:
+        return fail(error, ERROR_DEVICE_FULL,
                     "cannot %s: the device is out of memory; use a smaller picture or scene",
                     action);
+    default:
+        return fail(error, ERROR_INTERNAL, "cannot %s: OpenGL error 0x%X", action, gravest);
     }
-    return first == GL_NO_ERROR ||
-           fail(error, ERROR_INTERNAL, "cannot %s: OpenGL error 0x%X", action, first);
 }

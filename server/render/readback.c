@@ -33,6 +33,22 @@ void readbacks_trim(Readbacks *readbacks) {
     keep_spare(readbacks, 0);
 }
 
+size_t readbacks_bytes(const Readbacks *readbacks) {
+    size_t bytes = 0;
+    for (GList *link = readbacks->all; link; link = link->next) {
+        bytes += ((const Readback *)link->data)->capacity;
+    }
+    return bytes;
+}
+
+Readbacks readbacks_abandon(Readbacks *readbacks) {
+    readbacks_trim(readbacks);
+    for (GList *link = readbacks->all; link; link = link->next) {
+        ((Readback *)link->data)->buffer = 0; // its name may soon belong to something else
+    }
+    return (Readbacks){g_steal_pointer(&readbacks->all)};
+}
+
 static Readback *find_or_make(Readbacks *readbacks, size_t size, Error *error) {
     for (GList *link = readbacks->all; link; link = link->next) {
         Readback *readback = link->data;

@@ -30,3 +30,8 @@ void readback_release(Readback *readback);
 
 // Frees the buffers that are not in use.
 void readbacks_trim(Readbacks *readbacks);
+size_t readbacks_bytes(const Readbacks *readbacks);
+
+// For when the context is lost. Moves out those in use, which stay mapped while that context lives.
+// Under any other context, trimming is all that may be done with them.
+Readbacks readbacks_abandon(Readbacks *readbacks);

@@ -2,7 +2,12 @@
 
 #include <malloc.h>
 
+#include "render/device.h"
+#include "render/recovery.h"
+
 #define TRIM_AFTER_IDLE_US (5 * G_USEC_PER_SEC)
+// A step should take some milliseconds.
+#define STUCK_AFTER_US G_TIME_SPAN_MINUTE
 
 // While the device works on one step, the next is made ready. Any more would keep a newcomer
 // waiting.
@@ -24,9 +29,12 @@ typedef struct {
 
 struct RenderThread {
     Resources *resources;
+    const DeviceWish *wish; // until it has started
     GThread *thread;
     Renderer *renderer;
     Error problem; // why there is no renderer
+    Recovery recovery;
+    uint64_t evictions;
 
     GQueue steps;       // oldest first
     GQueue ready;       // the tiles that have slices left
@@ -37,7 +45,9 @@ struct RenderThread {
     GMutex lock;
     GCond changed;
     GQueue submitted;
+    Eviction eviction; // if it has a `then`
     DeviceHealth health;
+    int64_t busy_since; // with no step ended; 0 while it sleeps
     bool started, stopping, collecting;
 };
 
@@ -47,6 +57,15 @@ static double share_of(const Tile *tile) {
 
 static double milliseconds_between(int64_t start, int64_t end) {
     return (double)(end - start) / 1000;
+}
+
+static void publish_health(RenderThread *self) {
+    DeviceHealth health = {self->recovery.is_lost ? "the device was reset, and is not back" : NULL,
+                           renderer_device_bytes(self->renderer), self->evictions,
+                           self->recovery.resets};
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    self->health = health;
+    self->busy_since = g_get_monotonic_time();
 }
 
 static void admit_submitted(RenderThread *self) {
@@ -79,11 +98,17 @@ static void add_step(RenderThread *self, StepKind kind, Tile *tile, int64_t star
     g_queue_push_tail(&self->steps, g_memdup2(&step, sizeof step));
 }
 
+// Its list, its aids and its framebuffer may all count on what a lost context held.
+static bool check_context(const RenderThread *self, Tile *tile) {
+    return (!self->recovery.is_lost && tile->resets == self->recovery.resets) ||
+           fail_for_reset(&tile->error);
+}
+
 static void draw_slice(RenderThread *self, GList *link) {
     Tile *tile = link->data;
     int64_t start = g_get_monotonic_time();
     self->begun[tile->urgent] -= tile->easel.target != NULL;
-    bool ok = fail_if_cancelled(tile->cancelled, &tile->error) &&
+    bool ok = fail_if_cancelled(tile->cancelled, &tile->error) && check_context(self, tile) &&
               renderer_draw(self->renderer, &tile->easel, tile->list, &tile->canvas, &tile->cost,
                             &tile->error);
     self->begun[tile->urgent] += tile->easel.target != NULL;
@@ -102,7 +127,7 @@ static void draw_slice(RenderThread *self, GList *link) {
 static void start_reading(RenderThread *self, Tile *tile) {
     int64_t start = g_get_monotonic_time();
     unsigned wanted = tile->is_last ? tile->list->layers : 1U << DEPTH_BUFFER;
-    bool ok = true;
+    bool ok = check_context(self, tile);
     for (Layer layer = 0; ok && layer <= DEPTH_BUFFER; layer++) {
         if (wanted & 1U << layer) {
             tile->readbacks[layer] =
@@ -127,6 +152,16 @@ static void charge(RenderThread *self, const Step *step) {
     self->turn += spent / shares;
 }
 
+// A reset lets fences pass with nothing drawn, and may show as any other failure.
+static bool has_failed(RenderThread *self, const Step *step) {
+    Tile *tile = step->tile;
+    bool failed = step->kind == STEP_FAILURE;
+    self->recovery.is_lost |=
+        failed && tile->error.kind == ERROR_DEVICE_LOST && tile->resets == self->recovery.resets;
+    recovery_look(&self->recovery, self->renderer);
+    return !check_context(self, tile) || failed;
+}
+
 static void end_oldest_step(RenderThread *self) {
     g_autofree Step *step = g_queue_pop_head(&self->steps);
     Tile *tile = step->tile;
@@ -136,56 +171,81 @@ static void end_oldest_step(RenderThread *self) {
     if (step->kind == STEP_LAST_SLICE && !is_kept) {
         start_reading(self, tile);
     } else if (step->kind != STEP_SLICE) {
-        tile->failed = step->kind == STEP_FAILURE;
-        tile->kept = is_kept ? target_retain(tile->easel.target) : NULL;
+        tile->failed = has_failed(self, step);
+        tile->kept = is_kept && !tile->failed ? target_retain(tile->easel.target) : NULL;
         if (tile->failed || tile->is_last) {
             self->begun[tile->urgent] -= tile->easel.target != NULL;
             target_release(g_steal_pointer(&tile->easel.target));
         }
+        publish_health(self); // first, so that its owner knows better than to try again at once
         tile->finished(tile);
+    } else {
+        publish_health(self);
     }
 }
 
-static bool is_over(const Step *step, GLuint64 nanoseconds) {
-    return step && glClientWaitSync(step->fence, 0, nanoseconds) != GL_TIMEOUT_EXPIRED;
+static bool is_oldest_over(RenderThread *self, GLuint64 nanoseconds) {
+    const Step *step = g_queue_peek_head(&self->steps);
+    return step && (self->recovery.is_lost ||
+                    glClientWaitSync(step->fence, 0, nanoseconds) != GL_TIMEOUT_EXPIRED);
+}
+
+static void recover(RenderThread *self) {
+    if (self->recovery.is_lost) {
+        publish_health(self);
+        recovery_advance(&self->recovery, self->renderer);
+        publish_health(self);
+    }
 }
 
 // Returns once there is nothing to draw or to wait for.
 static void draw_all(RenderThread *self) {
     const GLuint64 second = 1000000000;
     for (;;) {
-        while (is_over(g_queue_peek_head(&self->steps), 0)) {
+        while (is_oldest_over(self, 0)) {
             end_oldest_step(self);
         }
+        recover(self);
         admit_submitted(self);
         GList *next = self->steps.length < MOST_STEPS_AHEAD ? whose_turn(self) : NULL;
         if (next) {
             draw_slice(self, next);
-        } else if (self->steps.length > 0) {
-            is_over(g_queue_peek_head(&self->steps), second);
-        } else {
+        } else if (self->steps.length == 0) {
             return;
+        } else if (!is_oldest_over(self, second)) {
+            recovery_look(&self->recovery, self->renderer);
         }
+    }
+}
+
+static void evict_if_asked(RenderThread *self) {
+    g_mutex_lock(&self->lock);
+    Eviction eviction = self->eviction;
+    self->eviction.then = NULL;
+    g_mutex_unlock(&self->lock);
+    if (eviction.then) {
+        self->evictions += renderer_evict(self->renderer, eviction.before);
+        eviction.then(eviction.data);
     }
 }
 
 typedef enum { WAKE_WORK, WAKE_IDLE, WAKE_STOP } Wake;
 
-static Wake sleep_until_needed(RenderThread *self, bool trimmed) {
+static Wake sleep_until_needed(RenderThread *self) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
-    int64_t deadline = g_get_monotonic_time() + TRIM_AFTER_IDLE_US;
-    while (self->submitted.length == 0 && !self->collecting) {
+    int64_t deadline = self->recovery.is_lost ? self->recovery.next_try
+                                              : g_get_monotonic_time() + TRIM_AFTER_IDLE_US;
+    self->busy_since = 0;
+    bool is_early = true;
+    while (is_early && self->submitted.length == 0 && !self->collecting && !self->eviction.then) {
         if (self->stopping) {
             return WAKE_STOP;
         }
-        if (trimmed) {
-            g_cond_wait(&self->changed, &self->lock);
-        } else if (!g_cond_wait_until(&self->changed, &self->lock, deadline)) {
-            return WAKE_IDLE;
-        }
+        is_early = g_cond_wait_until(&self->changed, &self->lock, deadline);
     }
     self->collecting = false;
-    return WAKE_WORK;
+    self->busy_since = g_get_monotonic_time();
+    return is_early ? WAKE_WORK : WAKE_IDLE;
 }
 
 static void raise_flag(RenderThread *self, bool *flag) {
@@ -196,28 +256,32 @@ static void raise_flag(RenderThread *self, bool *flag) {
 
 static void *run(void *data) {
     RenderThread *self = data;
-    self->renderer = renderer_new(self->resources, &self->problem);
+    self->renderer = renderer_new(self->resources, self->wish, &self->problem);
     raise_flag(self, &self->started);
     if (!self->renderer) {
         return NULL;
     }
-    for (Wake wake = WAKE_IDLE; wake != WAKE_STOP;) {
-        wake = sleep_until_needed(self, wake == WAKE_IDLE);
-        if (wake == WAKE_WORK) {
-            draw_all(self);
-            renderer_collect(self->renderer);
-        } else {
+    for (Wake last = WAKE_IDLE, wake; (wake = sleep_until_needed(self)) != WAKE_STOP; last = wake) {
+        if (wake == WAKE_IDLE) {
+            recovery_look(&self->recovery, self->renderer);
+        }
+        evict_if_asked(self);
+        draw_all(self);
+        renderer_collect(self->renderer);
+        if (wake == WAKE_IDLE && last != WAKE_IDLE) {
             renderer_trim(self->renderer);
             malloc_trim(0);
         }
+        publish_health(self);
     }
     renderer_free(self->renderer);
     return NULL;
 }
 
-RenderThread *render_thread_new(Resources *resources, Error *error) {
+RenderThread *render_thread_new(Resources *resources, const DeviceWish *wish, Error *error) {
     RenderThread *self = g_new0(RenderThread, 1);
     self->resources = resources;
+    self->wish = wish;
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
     self->thread = g_thread_new("render", run, self);
@@ -248,7 +312,11 @@ const Renderer *render_thread_renderer(const RenderThread *thread) {
 
 DeviceHealth render_thread_health(RenderThread *thread) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&thread->lock);
-    return thread->health;
+    DeviceHealth health = thread->health;
+    if (thread->busy_since && g_get_monotonic_time() - thread->busy_since > STUCK_AFTER_US) {
+        health.problem = "the device has not answered for a minute";
+    }
+    return health;
 }
 
 void render_thread_submit(RenderThread *thread, Tile *tile) {
@@ -259,4 +327,10 @@ void render_thread_submit(RenderThread *thread, Tile *tile) {
 
 void render_thread_collect(RenderThread *thread) {
     raise_flag(thread, &thread->collecting);
+}
+
+void render_thread_evict(RenderThread *thread, Eviction eviction) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&thread->lock);
+    thread->eviction = eviction;
+    g_cond_signal(&thread->changed);
 }

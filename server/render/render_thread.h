@@ -13,7 +13,8 @@ typedef struct Tile {
     bool is_last; // then its layers are read back, and otherwise its depth buffer
     bool keeps;   // at last, in place of that, the owner gets its target
     Canvas canvas;
-    bool urgent;                  // it gets a larger share
+    bool urgent;     // it gets a larger share
+    uint64_t resets; // of the device, before its picture began; after any more, it fails
     const atomic_bool *cancelled; // one that is not to go on is submitted again, with this set
     // Called on the render thread, once for each submission.
     void (*finished)(struct Tile *tile);
@@ -34,7 +35,7 @@ typedef struct Tile {
     double turn; // the lowest goes first
 } Tile;
 
-RenderThread *render_thread_new(Resources *resources, Error *error);
+RenderThread *render_thread_new(Resources *resources, const DeviceWish *wish, Error *error);
 // Every tile must be finished and its readback released.
 void render_thread_free(RenderThread *thread);
 
@@ -44,6 +45,15 @@ const Renderer *render_thread_renderer(const RenderThread *thread);
 DeviceHealth render_thread_health(RenderThread *thread);
 void render_thread_submit(RenderThread *thread, Tile *tile);
 void render_thread_collect(RenderThread *thread);
+
+typedef struct {
+    int64_t before;           // copies that were last drawn before this time go
+    void (*then)(void *data); // called on the render thread
+    void *data;
+} Eviction;
+
+// Makes room on the device. No picture may be under way until it has been done.
+void render_thread_evict(RenderThread *thread, Eviction eviction);
 
 // The error of work that was called off.
 static inline bool fail_if_cancelled(const atomic_bool *cancelled, Error *error) {

@@ -15,27 +15,46 @@ static const Pace HARDWARE_PACE = {500e3, 10e6, 1.0 / 10};
 #define ANTIALIASING_WORK 2
 #define SHADOW_WORK 2
 
+// A lost context, which is kept while other threads read what it has mapped.
+typedef struct {
+    EGLContext context;
+    Readbacks readbacks;
+} Wreck;
+
 struct Renderer {
     Device device;
     Resources *resources;
     Copies copies;
-    Painter *painter;
+    Painter *painter; // NULL while it is abandoned
     Targets targets;
     Readbacks readbacks;
     Effects effects;
     GLuint aids_buffer;
+    LIST(Wreck) wrecks;
 };
 
-Renderer *renderer_new(Resources *resources, Error *error) {
+static bool set_up(Renderer *renderer, Error *error) {
+    renderer->painter = painter_new(&renderer->copies, renderer->device.info.software);
+    glCreateBuffers(1, &renderer->aids_buffer);
+    return device_check("set up the device", error);
+}
+
+static void tear_down(Renderer *renderer) {
+    g_clear_pointer(&renderer->painter, painter_free);
+    effects_clear(&renderer->effects);
+    renderer->effects = (Effects){0};
+    glDeleteBuffers(1, &renderer->aids_buffer);
+    renderer->aids_buffer = 0;
+}
+
+Renderer *renderer_new(Resources *resources, const DeviceWish *wish, Error *error) {
     Device device;
-    if (!device_open(&device, error)) {
+    if (!device_open(&device, wish, error)) {
         return NULL;
     }
     Renderer *renderer = g_new(Renderer, 1);
     *renderer = (Renderer){device, resources, copies_new()};
-    renderer->painter = painter_new(&renderer->copies, device.software);
-    glCreateBuffers(1, &renderer->aids_buffer);
-    if (!device_check("set up the device", error)) {
+    if (!set_up(renderer, error)) {
         renderer_free(renderer);
         return NULL;
     }
@@ -44,20 +63,15 @@ Renderer *renderer_new(Resources *resources, Error *error) {
 
 void renderer_free(Renderer *renderer) {
     renderer_trim(renderer);
-    painter_free(renderer->painter);
-    effects_clear(&renderer->effects);
-    glDeleteBuffers(1, &renderer->aids_buffer);
-    copies_clear(&renderer->copies);
+    tear_down(renderer);
+    copies_clear(&renderer->copies, renderer->resources);
+    list_free(&renderer->wrecks);
     device_close(&renderer->device);
     g_free(renderer);
 }
 
-const char *renderer_name(const Renderer *renderer) {
-    return renderer->device.name;
-}
-
-bool renderer_is_software(const Renderer *renderer) {
-    return renderer->device.software;
+const DeviceInfo *renderer_device(const Renderer *renderer) {
+    return &renderer->device.info;
 }
 
 void canvas_background(const Canvas *canvas, uint8_t rgba[4]) {
@@ -68,7 +82,7 @@ void canvas_background(const Canvas *canvas, uint8_t rgba[4]) {
 }
 
 static const Pace *pace_of(const Renderer *renderer) {
-    return renderer->device.software ? &SOFTWARE_PACE : &HARDWARE_PACE;
+    return renderer->device.info.software ? &SOFTWARE_PACE : &HARDWARE_PACE;
 }
 
 size_t renderer_pass_work(const Renderer *renderer) {
@@ -117,6 +131,7 @@ static size_t batches_under_grid(const DrawList *list) {
 
 bool renderer_draw(Renderer *renderer, Easel *easel, const DrawList *list, const Canvas *canvas,
                    RenderCost *cost, Error *error) {
+    renderer->copies.now = g_get_monotonic_time();
     if (!easel->target && !begin(renderer, easel, list, canvas, error)) {
         return false;
     }
@@ -156,14 +171,68 @@ Readback *renderer_read(Renderer *renderer, const Easel *easel, const DrawList *
                           error);
 }
 
+// The one that is still current, for want of a new one, has to stay.
+static void clear_wrecks(Renderer *renderer) {
+    size_t kept = 0;
+    LIST_EACH (wreck, &renderer->wrecks) {
+        readbacks_trim(&wreck->readbacks);
+        if (wreck->readbacks.all || wreck->context == renderer->device.context) {
+            renderer->wrecks.items[kept++] = *wreck;
+        } else {
+            device_discard(&renderer->device, wreck->context);
+        }
+    }
+    renderer->wrecks.count = kept;
+}
+
 void renderer_collect(Renderer *renderer) {
+    clear_wrecks(renderer);
     copies_collect(&renderer->copies, renderer->resources);
 }
 
 void renderer_trim(Renderer *renderer) {
     renderer_collect(renderer);
-    painter_trim(renderer->painter);
+    if (renderer->painter) {
+        painter_trim(renderer->painter);
+    }
     targets_trim(&renderer->targets);
     readbacks_trim(&renderer->readbacks);
     glFlush();
+}
+
+size_t renderer_evict(Renderer *renderer, int64_t before) {
+    size_t evicted = copies_evict(&renderer->copies, renderer->resources, before);
+    renderer_trim(renderer);
+    // A driver may free nothing until the commands that use it have run.
+    glFinish();
+    return evicted;
+}
+
+size_t renderer_device_bytes(const Renderer *renderer) {
+    return renderer->copies.slabs.bytes + renderer->copies.texture_bytes +
+           targets_bytes(&renderer->targets) + readbacks_bytes(&renderer->readbacks);
+}
+
+bool renderer_was_reset(const Renderer *renderer) {
+    return device_was_reset(&renderer->device);
+}
+
+void renderer_abandon(Renderer *renderer) {
+    tear_down(renderer);
+    copies_abandon(&renderer->copies, renderer->resources);
+    targets_abandon(&renderer->targets);
+    list_push(&renderer->wrecks,
+              (Wreck){renderer->device.context, readbacks_abandon(&renderer->readbacks)});
+}
+
+bool renderer_restore(Renderer *renderer, Error *error) {
+    if (!device_renew(&renderer->device, error)) {
+        return false;
+    }
+    bool ok = set_up(renderer, error);
+    if (!ok) {
+        renderer_abandon(renderer);
+    }
+    clear_wrecks(renderer);
+    return ok;
 }

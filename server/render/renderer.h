@@ -3,18 +3,18 @@
 
 #include "draw/slices.h"
 #include "render/aids.h"
+#include "render/device_list.h"
 #include "render/readback.h"
 
 typedef struct Renderer Renderer;
 
 // Only one may ever serve these resources.
-Renderer *renderer_new(Resources *resources, Error *error);
+Renderer *renderer_new(Resources *resources, const DeviceWish *wish, Error *error);
 // Every readback must have been released.
 void renderer_free(Renderer *renderer);
 
-// These two are safe on any thread.
-const char *renderer_name(const Renderer *renderer);
-bool renderer_is_software(const Renderer *renderer);
+// Safe on any thread.
+const DeviceInfo *renderer_device(const Renderer *renderer);
 
 typedef struct {
     Vec3 background; // sRGB
@@ -58,3 +58,15 @@ size_t renderer_pass_work(const Renderer *renderer);
 void renderer_collect(Renderer *renderer);
 // Also frees what is kept only to make the next picture quicker.
 void renderer_trim(Renderer *renderer);
+// Also frees the copies that were last drawn before that time, and gives their number. No picture
+// may be under way, since each counts on what it has found to be there.
+size_t renderer_evict(Renderer *renderer, int64_t before);
+size_t renderer_device_bytes(const Renderer *renderer);
+
+// Whether the device has been reset since the last call, or is being reset now.
+bool renderer_was_reset(const Renderer *renderer);
+// Gives up all that is on the device. Readbacks that are held can still be read and released, and
+// targets released. Draw nothing until it has been restored, and no list that was made before.
+void renderer_abandon(Renderer *renderer);
+// It may be tried again.
+bool renderer_restore(Renderer *renderer, Error *error);

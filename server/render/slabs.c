@@ -55,12 +55,14 @@ bool slabs_reserve(Slabs *slabs, size_t size, SlabPlace *place, Error *error) {
     Slab *slab = newest && newest->size < LARGEST_SHARED_SLAB ? newest : slab_new();
     // Whole steps keep every range aligned for floats.
     size_t steps = slab->size / 2 / LARGEST_SHARED_MESH + 1;
-    if (!grow(slab, shared ? steps * LARGEST_SHARED_MESH : size, error)) {
+    size_t extra = shared ? steps * LARGEST_SHARED_MESH : size;
+    if (!grow(slab, extra, error)) {
         if (slab != newest) {
             slab_free(slab);
         }
         return false;
     }
+    slabs->bytes += extra;
     if (shared && slab != newest) {
         slabs->shared = g_list_prepend(slabs->shared, slab);
     }
@@ -72,6 +74,7 @@ void slabs_release(Slabs *slabs, SlabPlace place) {
     ranges_give(&place.slab->free, place.range);
     if (place.slab->free.free_size == place.slab->size) {
         slabs->shared = g_list_remove(slabs->shared, place.slab);
+        slabs->bytes -= place.slab->size;
         slab_free(place.slab);
     }
 }

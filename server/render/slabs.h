@@ -16,6 +16,7 @@ typedef struct {
 // Zeroed is empty, and it is empty again once every place has been released.
 typedef struct {
     GList *shared; // more than one only when they are full
+    size_t bytes;
 } Slabs;
 
 typedef struct {

@@ -11,11 +11,18 @@ static size_t bytes_of(TargetForm form) {
            (form.antialiased ? 2 * SAMPLES + 1 : 1 + __builtin_popcount(form.layers));
 }
 
+// The names of a lost one may belong to something else by now.
+static void delete_objects(const Target *target) {
+    if (!target->is_lost) {
+        glDeleteFramebuffers(2, (GLuint[]){target->drawn, target->resolved});
+        glDeleteRenderbuffers(G_N_ELEMENTS(target->samples), target->samples);
+        glDeleteTextures(LAYER_COUNT, target->layers);
+        glDeleteTextures(1, &target->depths);
+    }
+}
+
 static void target_free(Target *target) {
-    glDeleteFramebuffers(2, (GLuint[]){target->drawn, target->resolved});
-    glDeleteRenderbuffers(G_N_ELEMENTS(target->samples), target->samples);
-    glDeleteTextures(LAYER_COUNT, target->layers);
-    glDeleteTextures(1, &target->depths);
+    delete_objects(target);
     g_free(target);
 }
 
@@ -88,8 +95,8 @@ static void keep_spare(Targets *targets, int most, int64_t most_bytes) {
         if (target->holders > 0) {
             continue;
         }
-        most_bytes -= (int64_t)bytes_of(target->form);
-        if (most-- <= 0 || most_bytes < 0) {
+        most_bytes -= target->is_lost ? 0 : (int64_t)bytes_of(target->form);
+        if (target->is_lost || most-- <= 0 || most_bytes < 0) {
             target_free(target);
             g_queue_delete_link(targets, link);
         }
@@ -99,7 +106,7 @@ static void keep_spare(Targets *targets, int most, int64_t most_bytes) {
 static Target *take_spare(Targets *targets, TargetForm form) {
     for (GList *link = targets->head; link; link = link->next) {
         Target *kept = link->data;
-        if (kept->holders == 0 && kept->form.width == form.width &&
+        if (kept->holders == 0 && !kept->is_lost && kept->form.width == form.width &&
             kept->form.height == form.height && kept->form.layers == form.layers &&
             kept->form.antialiased == form.antialiased) {
             g_queue_delete_link(targets, link);
@@ -123,6 +130,23 @@ Target *targets_take(Targets *targets, TargetForm form, Error *error) {
 
 void targets_trim(Targets *targets) {
     keep_spare(targets, 0, 0);
+}
+
+void targets_abandon(Targets *targets) {
+    for (GList *link = targets->head; link; link = link->next) {
+        delete_objects(link->data);
+        ((Target *)link->data)->is_lost = true;
+    }
+    targets_trim(targets);
+}
+
+size_t targets_bytes(const Targets *targets) {
+    size_t bytes = 0;
+    for (GList *link = targets->head; link; link = link->next) {
+        const Target *target = link->data;
+        bytes += target->is_lost ? 0 : bytes_of(target->form);
+    }
+    return bytes;
 }
 
 Target *target_retain(Target *target) {

@@ -21,6 +21,7 @@ typedef struct {
     GLuint depths;              // a texture, unless antialiased
     GLuint samples[2];          // the renderbuffers of `drawn`, if antialiased
     atomic_uint holders;
+    atomic_bool is_lost; // with its context; it is good only for releasing
 } Target;
 
 // All of them, in use or spare, with the one last taken first. Zeroed is empty.
@@ -30,6 +31,9 @@ typedef GQueue Targets;
 Target *targets_take(Targets *targets, TargetForm form, Error *error);
 // Frees the spare ones.
 void targets_trim(Targets *targets);
+// For when the context is lost. Those that are held lose all that they have on the device.
+void targets_abandon(Targets *targets);
+size_t targets_bytes(const Targets *targets);
 
 // These two are safe on any thread, and accept NULL. With no holder it is spare.
 Target *target_retain(Target *target);

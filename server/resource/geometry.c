@@ -18,6 +18,7 @@ void geometry_clear(void *self) {
     mesh_tree_free(geometry->tree);
     packed_mesh_free(geometry->packed);
     detail_free(geometry->detail);
+    g_slist_free_full(geometry->lost_details, (GDestroyNotify)detail_free);
     pthread_mutex_destroy(&geometry->tree_lock);
     pthread_mutex_destroy(&geometry->packed_lock);
     resource_release(geometry->made_from);

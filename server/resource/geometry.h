@@ -70,6 +70,7 @@ typedef struct Geometry {
     atomic_bool detail_is_ordered;
     struct Commission *commission; // while that order waits for a thread
     Detail *_Atomic detail;        // NULL until it is built
+    GSList *lost_details;          // other threads may still be reading them
     _Atomic Closure closure;       // for caps.h
 } Geometry;
 
@@ -110,6 +111,8 @@ bool geometry_is_solid(Geometry *geometry);
 
 // Has its `detail` built in the background, if that would pay and has not been asked for yet.
 void geometry_order_detail(Geometry *geometry, Pool *pool);
+// For when the device has lost pages of its detail. The next order builds another.
+void geometry_forget_detail(Geometry *geometry);
 
 // Packs it anew each time. The caller frees the result.
 PackedMesh *geometry_pack(const Geometry *geometry);

@@ -55,9 +55,11 @@ static void build(void *data) {
                          geometry};
     Detail *detail = detail_new(geometry_pack(geometry), &order);
     resource_charge(geometry, detail ? detail_bytes(detail) : 0);
-    geometry->detail = detail;
     // An edit may find it by its content and bring it back.
     geometry->detail_is_ordered = detail != NULL;
+    if (detail) {
+        geometry->detail = detail;
+    }
     resource_release(geometry);
 }
 
@@ -72,4 +74,13 @@ void geometry_order_detail(Geometry *geometry, Pool *pool) {
         geometry->commission = g_memdup2(&commission, sizeof commission);
         pool_submit(pool, LANE_DETAIL, build, geometry->commission);
     }
+}
+
+void geometry_forget_detail(Geometry *geometry) {
+    Detail *detail = atomic_exchange(&geometry->detail, NULL);
+    LIST_EACH (page, &detail->pages) {
+        g_clear_pointer(page, packed_mesh_free);
+    }
+    geometry->lost_details = g_slist_prepend(geometry->lost_details, detail);
+    geometry->detail_is_ordered = false;
 }

@@ -107,6 +107,7 @@ static void destroy(Resource *counted) {
         g_hash_table_remove(owner->all, counted);
     }
     if (counted->on_device) {
+        counted->on_device->resource = NULL;
         g_ptr_array_add(owner->orphans, counted->on_device);
     }
     pthread_mutex_unlock(&owner->lock);
@@ -190,4 +191,11 @@ GPtrArray *resources_take_orphans(Resources *resources) {
     resources->orphans = g_ptr_array_new();
     pthread_mutex_unlock(&resources->lock);
     return orphans;
+}
+
+void *resources_claim(Resources *resources, const DeviceLink *link) {
+    pthread_mutex_lock(&resources->lock);
+    void *resource = resource_retain_unless_gone(link->resource);
+    pthread_mutex_unlock(&resources->lock);
+    return resource;
 }

@@ -17,6 +17,11 @@ typedef struct {
     void (*clear)(void *self); // lets go of what that struct holds, if anything
 } ResourceKind;
 
+// The start of the render thread's copy of a resource.
+typedef struct {
+    void *resource; // NULL once it has gone; read it through resources_claim
+} DeviceLink;
+
 typedef struct {
     atomic_size_t references;
     const ResourceKind *kind;
@@ -27,7 +32,7 @@ typedef struct {
     atomic_size_t bytes;
     const void *chained; // a resource that it holds, released without recursion
     // The render thread's copy, which it gets back from resources_take_orphans.
-    void *_Atomic on_device;
+    DeviceLink *_Atomic on_device;
 } Resource;
 
 Resources *resources_new(const Limits *limits);
@@ -63,3 +68,5 @@ void resources_expire(Resources *resources);
 
 // The `on_device` of each resource that has gone since the last call. The caller owns the array.
 GPtrArray *resources_take_orphans(Resources *resources);
+// A new reference to the resource that a copy was made from. NULL if that has gone.
+void *resources_claim(Resources *resources, const DeviceLink *link);

@@ -1,5 +1,6 @@
 #include "stream/picture.h"
 
+#include "base/log.h"
 #include "stream/stages.h"
 
 // Drawing is quicker than encoding, so without these the pixels of queued stills would pile up.
@@ -9,6 +10,14 @@ enum { MOST_STILLS_A_THREAD = 2 };
 
 #define SHADOWS_KEPT_US (5 * G_TIME_SPAN_SECOND)
 
+// A picture that meets one more of either is probably the cause.
+enum { MOST_RESETS = 2, MOST_SHORTAGES = 2 };
+// At its first shortage, what has been drawn as lately as this is spared.
+#define IN_USE_US G_TIME_SPAN_SECOND
+// How long after the device stopped working a render gives up.
+#define PATIENCE_US (5 * G_TIME_SPAN_SECOND)
+#define LOOK_AGAIN_US (20 * G_TIME_SPAN_MILLISECOND)
+
 struct Pipeline {
     Loop *loop;
     Pool *pool;
@@ -17,6 +26,15 @@ struct Pipeline {
     uint64_t turn;  // of the last still that was admitted
     size_t pictures, stills, still_bytes;
     ShadowCache shadow_cache;
+
+    // A picture that the device has failed is drawn again alone, so that it has all the memory,
+    // and takes no other down with it. The rest are held behind it, or while the device is lost.
+    GQueue held;
+    size_t under_way;
+    const Picture *alone;
+    Timer look_again;
+    int64_t down_since;
+    uint64_t down_resets; // which outage that is
 };
 
 struct Picture {
@@ -25,12 +43,15 @@ struct Picture {
     PictureRequest request;
     atomic_bool cancelled;
     bool counted; // among the pipeline's stills
+    bool is_under_way;
+    int resets, shortages; // that it has met
     uint64_t turn;
     Hindsight learnt;
     PictureResult result;
 };
 
 static void admit_stills(Pipeline *pipeline);
+static void start_held(void *data);
 
 static size_t bytes_of(const Picture *picture) {
     return (size_t)picture->request.camera.width * (size_t)picture->request.camera.height * 4 *
@@ -44,9 +65,34 @@ static void report_drawn(void *data) {
     request->drawn(request->data, &((Picture *)data)->learnt);
 }
 
+// If not, its error becomes one that callers know.
+static bool deserves_another_try(Picture *picture) {
+    Error *error = &picture->result.error;
+    if (picture->result.ok || picture->cancelled) {
+        return false;
+    }
+    if (error->kind == ERROR_DEVICE_FULL) {
+        error->kind = ERROR_LIMIT;
+        return ++picture->shortages <= MOST_SHORTAGES;
+    }
+    if (error->kind == ERROR_DEVICE_LOST) {
+        error_set(error, ERROR_INTERNAL, "the device was reset each time that it drew the picture");
+        return ++picture->resets <= MOST_RESETS;
+    }
+    return false;
+}
+
 static void report_done(void *data) {
     Picture *picture = data;
     Pipeline *pipeline = picture->pipeline;
+    pipeline->under_way -= picture->is_under_way;
+    pipeline->alone = pipeline->alone == picture ? NULL : pipeline->alone;
+    picture->is_under_way = false;
+    if (deserves_another_try(picture)) {
+        g_queue_push_head(&pipeline->held, picture);
+        start_held(pipeline);
+        return;
+    }
     if (picture->counted) {
         pipeline->stills--;
         pipeline->still_bytes -= bytes_of(picture);
@@ -55,6 +101,7 @@ static void report_done(void *data) {
     picture->request.done(picture->request.data, &picture->result);
 
     admit_stills(pipeline);
+    start_held(pipeline);
     depths_release(picture->request.hindsight.depths);
     depths_release(picture->learnt.depths);
     overlays_release(&picture->request.overlays);
@@ -105,6 +152,88 @@ static void draw(void *picture) {
     stages_start(&((Picture *)picture)->stages);
 }
 
+static void submit(void *data) {
+    Picture *picture = data;
+    pool_submit(picture->pipeline->pool, picture->stages.workshop.lane, draw, picture);
+}
+
+// Starting, on the main thread
+
+static void evict_and_submit(Picture *picture) {
+    Pipeline *pipeline = picture->pipeline;
+    bool is_last_try = picture->shortages == MOST_SHORTAGES;
+    log_warning("the device is out of memory; evicting %s",
+                is_last_try ? "everything" : "what is not in use");
+    shadow_cache_expire(&pipeline->shadow_cache, INT64_MAX);
+    int64_t before = is_last_try ? INT64_MAX : g_get_monotonic_time() - IN_USE_US;
+    render_thread_evict(pipeline->thread, (Eviction){before, submit, picture});
+}
+
+static void start(Picture *picture, uint64_t resets) {
+    Pipeline *pipeline = picture->pipeline;
+    const PictureRequest *request = &picture->request;
+    picture->stages = (Stages){
+        request,
+        {pipeline->pool, request->urgent ? LANE_FRAME : LANE_BACKGROUND, pipeline->thread,
+         request->moving, &picture->cancelled, &picture->result.cost, &picture->result.error,
+         resets},
+        &pipeline->shadow_cache,
+        on_drawn,
+    };
+    picture->result = (PictureResult){0};
+    picture->is_under_way = true;
+    pipeline->under_way++;
+    if (picture->shortages > 0) {
+        evict_and_submit(picture);
+    } else {
+        submit(picture);
+    }
+}
+
+static void wait_for_device(Pipeline *pipeline, const DeviceHealth *health) {
+    int64_t now = g_get_monotonic_time();
+    if (!pipeline->down_since || pipeline->down_resets != health->resets) {
+        pipeline->down_since = now;
+        pipeline->down_resets = health->resets;
+    }
+    for (GList *link = pipeline->held.head, *next = NULL; link; link = next) {
+        next = link->next;
+        Picture *picture = link->data;
+        if (!picture->request.is_for_view && now - pipeline->down_since > PATIENCE_US) {
+            g_queue_delete_link(&pipeline->held, link);
+            error_set(&picture->result.error, ERROR_INTERNAL, "cannot render: %s", health->problem);
+            conclude(picture);
+        }
+    }
+    loop_start_timer(pipeline->loop, &pipeline->look_again, LOOK_AGAIN_US);
+}
+
+static void start_held(void *data) {
+    Pipeline *pipeline = data;
+    if (pipeline->held.length == 0) {
+        return;
+    }
+    DeviceHealth health = pipeline_health(pipeline);
+    if (health.problem) {
+        wait_for_device(pipeline, &health);
+        return;
+    }
+    pipeline->down_since = 0;
+    for (Picture *next; !pipeline->alone && (next = g_queue_peek_head(&pipeline->held));) {
+        bool has_failed = next->resets + next->shortages > 0;
+        if (has_failed && pipeline->under_way > 0) {
+            return;
+        }
+        pipeline->alone = has_failed ? next : NULL;
+        start(g_queue_pop_head(&pipeline->held), health.resets);
+    }
+}
+
+static void start_soon(Picture *picture) {
+    g_queue_push_tail(&picture->pipeline->held, picture);
+    start_held(picture->pipeline);
+}
+
 // The interface
 
 static void admit_stills(Pipeline *pipeline) {
@@ -120,7 +249,7 @@ static void admit_stills(Pipeline *pipeline) {
             pipeline->turn = MAX(pipeline->turn, picture->turn);
             pipeline->stills++;
             pipeline->still_bytes += bytes_of(picture);
-            pool_submit(pipeline->pool, LANE_BACKGROUND, draw, picture);
+            start_soon(picture);
         }
     }
 }
@@ -144,19 +273,12 @@ Picture *picture_start(Pipeline *pipeline, const PictureRequest *request) {
     Picture *picture = g_new0(Picture, 1);
     picture->pipeline = pipeline;
     picture->request = *request;
-    picture->stages = (Stages){
-        &picture->request,
-        {pipeline->pool, request->urgent ? LANE_FRAME : LANE_BACKGROUND, pipeline->thread,
-         request->moving, &picture->cancelled, &picture->result.cost, &picture->result.error},
-        &pipeline->shadow_cache,
-        on_drawn,
-    };
     overlays_retain(&request->overlays);
     snapshot_retain(request->snapshot);
     depths_retain(request->hindsight.depths);
     pipeline->pictures++;
     if (request->urgent) {
-        pool_submit(pipeline->pool, LANE_FRAME, draw, picture);
+        start_soon(picture);
     } else {
         wait_for_turn(pipeline, picture);
         admit_stills(pipeline);
@@ -166,17 +288,25 @@ Picture *picture_start(Pipeline *pipeline, const PictureRequest *request) {
 
 void picture_cancel(Picture *picture) {
     picture->cancelled = true;
-    if (g_queue_remove(&picture->pipeline->waiting, picture)) {
+    if (g_queue_remove(&picture->pipeline->waiting, picture) ||
+        g_queue_remove(&picture->pipeline->held, picture)) {
         conclude(picture);
     }
 }
 
-Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, Error *error) {
-    RenderThread *thread = render_thread_new(resources, error);
-    return thread ? g_memdup2(&(Pipeline){loop, pool, thread}, sizeof(Pipeline)) : NULL;
+Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, const DeviceWish *wish,
+                       Error *error) {
+    RenderThread *thread = render_thread_new(resources, wish, error);
+    if (!thread) {
+        return NULL;
+    }
+    Pipeline *pipeline = g_new(Pipeline, 1);
+    *pipeline = (Pipeline){loop, pool, thread, .look_again = {start_held, pipeline}};
+    return pipeline;
 }
 
 void pipeline_free(Pipeline *pipeline) {
+    loop_stop_timer(&pipeline->look_again);
     shadow_cache_expire(&pipeline->shadow_cache, INT64_MAX);
     render_thread_free(pipeline->thread);
     g_free(pipeline);
@@ -186,12 +316,8 @@ bool pipeline_is_busy(const Pipeline *pipeline) {
     return pipeline->pictures > 0;
 }
 
-const char *pipeline_renderer(const Pipeline *pipeline) {
-    return renderer_name(render_thread_renderer(pipeline->thread));
-}
-
-bool pipeline_is_software(const Pipeline *pipeline) {
-    return renderer_is_software(render_thread_renderer(pipeline->thread));
+const DeviceInfo *pipeline_device(const Pipeline *pipeline) {
+    return renderer_device(render_thread_renderer(pipeline->thread));
 }
 
 DeviceHealth pipeline_health(const Pipeline *pipeline) {

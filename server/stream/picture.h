@@ -8,22 +8,21 @@
 #include "draw/overlays.h"
 #include "flat/visit.h"
 #include "image/inset.h"
+#include "render/device_list.h"
 #include "render/health.h"
 
 typedef struct Pipeline Pipeline;
 typedef struct Picture Picture;
 
 // Opens the device and starts the render thread. NULL if there is no usable device.
-Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, Error *error);
+Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, const DeviceWish *wish,
+                       Error *error);
 // It must not be busy.
 void pipeline_free(Pipeline *pipeline);
 // Whether any picture has yet to report that it is done.
 bool pipeline_is_busy(const Pipeline *pipeline);
 
-// The driver's name for the device, and whether that is a CPU rasteriser.
-const char *pipeline_renderer(const Pipeline *pipeline);
-bool pipeline_is_software(const Pipeline *pipeline);
-
+const DeviceInfo *pipeline_device(const Pipeline *pipeline);
 // It never waits for the device.
 DeviceHealth pipeline_health(const Pipeline *pipeline);
 
@@ -84,6 +83,7 @@ typedef struct {
     Hindsight hindsight; // for a moving picture, which takes its own reference
     const void *asker;   // those who ask for pictures take turns
     bool is_sequel; // it completes the one that has just been done, so it needs no turn of its own
+    bool is_for_view; // it waits for a lost device, however long that takes
 
     // Runs on the pool, perhaps beside that of an earlier picture.
     bool (*encode)(void *data, const Drawing *drawing, Error *error);
@@ -95,7 +95,7 @@ typedef struct {
 } PictureRequest;
 
 // Unless it is moving, its pixels depend on the request alone, never on earlier pictures. The
-// handle lasts until `done` is called.
+// handle lasts until `done` is called. If the device is reset or full, it is drawn again.
 Picture *picture_start(Pipeline *pipeline, const PictureRequest *request);
 
 // Makes it give up at its next step.

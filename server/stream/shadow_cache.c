@@ -29,7 +29,7 @@ Target *shadow_cache_find(ShadowCache *cache, const ShadowKey *key) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
     for (GList *link = cache->maps.head; link; link = link->next) {
         Kept *kept = link->data;
-        if (serves(&kept->key, key)) {
+        if (!kept->map->is_lost && serves(&kept->key, key)) {
             kept->used_at = g_get_monotonic_time();
             g_queue_unlink(&cache->maps, link);
             g_queue_push_head_link(&cache->maps, link);

@@ -153,6 +153,7 @@ void sitting_start(Sitting *sitting) {
     sitting->tile.list = &sitting->list;
     sitting->tile.urgent = workshop->lane == LANE_FRAME;
     sitting->tile.cancelled = workshop->cancelled;
+    sitting->tile.resets = workshop->resets;
     sitting->tile.finished = take_tile;
     bool ok = plan(sitting);
     if (workshop->moving && !is_whole(sitting)) {
@@ -171,6 +172,7 @@ void sitting_clear(Sitting *sitting) {
         mosaic_clear(&sitting->mosaics[layer]);
         readback_release(sitting->tile.readbacks[layer]);
     }
+    readback_release(sitting->tile.readbacks[DEPTH_BUFFER]);
     target_release(sitting->tile.kept);
     list_free(&sitting->tesserae);
     passes_clear(&sitting->passes);

@@ -17,6 +17,7 @@ typedef struct {
     const atomic_bool *cancelled;
     PictureCost *cost; // each adds to it
     Error *error;      // of the one that failed
+    uint64_t resets;   // of the device, before the first began
 } Workshop;
 
 typedef struct Sitting {
