@@ -174,7 +174,11 @@ build/osg-flight: tests/support/osg_flight.cpp | build/setup/build build/setup/t
 build/coin-oracle: tests/support/coin_oracle.cpp | build/setup/build
 	@$(CXX) -std=c++17 -O1 $(WARNINGS) $< -lCoin -o $@
 
-test-protocol: all build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
+# Stands in for GPUs and their faults.
+build/driver-double.so: tests/support/driver_double.c | build/setup/build
+	@$(CC) $(LANGUAGE) $(C_WARNINGS) -O1 -U_FORTIFY_SOURCE -shared -fPIC $< -lepoxy -o $@
+
+test-protocol: all build/driver-double.so build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
 	@$(NODE_TEST) tests/protocol/*.test.js
 
 test-python: all build/setup/test

@@ -7,11 +7,12 @@
 #include "base/limits.h"
 
 // Besides EXIT_SUCCESS and EXIT_FAILURE. Scripts depend on these; `diorama --help` explains them.
-enum { EXIT_USAGE = 2, EXIT_INPUT, EXIT_REFUSED, EXIT_UNREACHABLE, EXIT_FORBIDDEN };
+enum { EXIT_USAGE = 2, EXIT_INPUT, EXIT_REFUSED, EXIT_UNREACHABLE, EXIT_FORBIDDEN, EXIT_IMPAIRED };
 
 int command_serve(int argc, char **argv);
 int command_render(int argc, char **argv);
 int command_call(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_backup(int argc, char **argv);
 
 #define DEFAULT_HOST "127.0.0.1"

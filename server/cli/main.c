@@ -16,22 +16,25 @@ static const struct {
     {"serve", "Serve scenes, and the web client", command_serve},
     {"render", "Render a model to files, with no server", command_render},
     {"call", "Call a method of a running server", command_call},
+    {"doctor", "Try every render device, and say how to mend what is wrong", command_doctor},
     {"backup", "Copy a data folder, even one that is being served", command_backup},
 };
 
-static const char EPILOGUE[] = "\nExamples:\n"
-                               "  diorama serve lamp.glb\n"
-                               "  diorama render lamp.glb -o lamp.png\n"
-                               "  diorama call scene.list\n"
-                               "\nExit codes:\n"
-                               "  0  done\n"
-                               "  1  it could not start, draw or write\n"
-                               "  2  the command line is wrong\n"
-                               "  3  a model or another input cannot be read\n"
-                               "  4  the server answered the call with an error\n"
-                               "  5  no server answered\n"
-                               "  6  the token is missing or wrong, or does not allow it\n"
-                               "\n'diorama COMMAND --help' lists a command's options.\n";
+static const char EPILOGUE[] =
+    "\nExamples:\n"
+    "  diorama serve lamp.glb\n"
+    "  diorama render lamp.glb -o lamp.png\n"
+    "  diorama call scene.list\n"
+    "\nExit codes:\n"
+    "  0  done\n"
+    "  1  it could not start, draw or write\n"
+    "  2  the command line is wrong\n"
+    "  3  a model or another input cannot be read\n"
+    "  4  the server answered the call with an error\n"
+    "  5  no server answered\n"
+    "  6  the token is missing or wrong, or does not allow it\n"
+    "  7  doctor: it renders, but a GPU is unused or models cannot be read\n"
+    "\n'diorama COMMAND --help' lists a command's options.\n";
 
 static void print_usage(FILE *stream) {
     fputs("Diorama renders shared 3D scenes for remote clients.\n\n"

@@ -135,11 +135,14 @@ static int work(Job *job, Error *error) {
 
 static int work_in_server(Job *job, Error *error) {
     g_autofree char *reader = local_find_reader(error);
-    const ServerOptions options = {.limits = &job->flags.limits, .reader_path = reader};
+    const ServerOptions options = {.limits = &job->flags.limits,
+                                   .reader_path = reader,
+                                   .device = device_flags_wish(&job->flags.device)};
     Loop *loop = loop_new();
     Server *server = reader ? server_new(&options, loop, error) : NULL;
     int status = EXIT_FAILURE;
     if (server) {
+        warn_if_gpu_is_unused(server_device(server));
         local_open(&job->local, server, loop, NULL, !job->flags.quiet);
         status = work(job, error);
         local_close(&job->local);

@@ -86,6 +86,7 @@ static bool parse(RenderFlags *flags, Typed *typed, int argc, char **argv, Error
          "Another parameter of scene.render; may be repeated", "NAME=VALUE"},
         {"set-root", 0, 0, G_OPTION_ARG_STRING_ARRAY, &typed->root_fields,
          "A field of the scene's root; may be repeated", "NAME=VALUE"},
+        DEVICE_OPTIONS(&flags->device),
         {"limit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &typed->limits,
          "Change a limit of 'diorama serve'; may be repeated", "NAME=VALUE"},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &flags->quiet, "Show no progress on a terminal"},
@@ -204,7 +205,8 @@ bool render_flags_parse(RenderFlags *flags, int argc, char **argv, Error *error)
         return false;
     }
     flags->model.path = g_strdup(typed.operands[0] ? typed.operands[0] : "");
-    return model_flags_check(&flags->model, error) && read_series(flags, &typed, error) &&
+    return model_flags_check(&flags->model, error) && device_flags_check(&flags->device, error) &&
+           read_series(flags, &typed, error) &&
            destination_choose(&flags->destination, typed.outputs ? typed.outputs : "color",
                               error) &&
            collect_words(flags, &typed, error) && apply_limits(&flags->limits, typed.limits, error);
@@ -216,6 +218,7 @@ double render_flags_time(const RenderFlags *flags, int frame) {
 
 void render_flags_clear(RenderFlags *flags) {
     model_flags_clear(&flags->model);
+    g_free(flags->device.name);
     g_free(flags->destination.path);
     g_hash_table_unref(flags->settings);
     g_hash_table_unref(flags->root_fields);

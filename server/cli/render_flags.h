@@ -1,6 +1,7 @@
 // The command line of `diorama render`.
 #pragma once
 
+#include "cli/device_flags.h"
 #include "cli/model_import.h"
 #include "cli/render_files.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool turns;
     double time, fps; // negative and 0 if they are not given
     gboolean quiet;
+    DeviceFlags device;
     Limits limits;
 } RenderFlags;
 

@@ -58,7 +58,7 @@ static char *open_model(Serving *serving, Error *error) {
 
 static int serve_clients(Serving *serving, Error *error) {
     const ServeFlags *flags = &serving->flags;
-    server_log_device(serving->server);
+    log_device(server_device(serving->server));
     g_autofree char *scene = flags->model.path ? open_model(serving, error) : NULL;
     if (flags->model.path && !scene) {
         return error->kind == ERROR_STORAGE || error->kind == ERROR_INTERNAL ? EXIT_FAILURE
@@ -99,6 +99,7 @@ static int serve(Serving *serving, Error *error) {
         .data = flags->data,
         .access = {flags->token, needs_token(serving), flags->anonymous},
         .reader_path = reader,
+        .device = device_flags_wish(&flags->device),
         .example = !flags->no_example && !flags->model.path,
     };
     block_stop_signals(&serving->stop_signals);

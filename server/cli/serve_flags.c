@@ -73,6 +73,7 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "Give this role, viewer or editor, to clients without a token", "ROLE"},
         {"allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->origins,
          "Let pages from this origin use the server; may be repeated", "ORIGIN"},
+        DEVICE_OPTIONS(&flags->device),
         {"limit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &limits, "Change a limit; may be repeated",
          "NAME=VALUE"},
         {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
@@ -96,12 +97,14 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
                     "--store is not supported: scenes are kept in the --data folder");
     }
     return apply_limits(&flags->limits, limits, error) && model_flags_check(&flags->model, error) &&
-           choose_data_folder(&flags->data, error) && parse_anonymous(flags, anonymous, error) &&
-           parse_address(flags, error) && check_token(flags, error) && parse_origins(flags, error);
+           device_flags_check(&flags->device, error) && choose_data_folder(&flags->data, error) &&
+           parse_anonymous(flags, anonymous, error) && parse_address(flags, error) &&
+           check_token(flags, error) && parse_origins(flags, error);
 }
 
 void serve_flags_clear(ServeFlags *flags) {
     model_flags_clear(&flags->model);
+    g_free(flags->device.name);
     g_free(flags->host);
     g_free(flags->data);
     g_free(flags->token);

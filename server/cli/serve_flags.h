@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "cli/device_flags.h"
 #include "cli/model_import.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     Role anonymous;
     char **origins; // never NULL
     gboolean no_auth, no_example;
+    DeviceFlags device;
     Limits limits;
 } ServeFlags;
 

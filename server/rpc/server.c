@@ -96,7 +96,8 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error) {
     };
     server->library = library_new(server->resources, options->limits);
     if (!open_data(server, error) ||
-        !(server->pipeline = pipeline_new(loop, server->pool, server->resources, error))) {
+        !(server->pipeline =
+              pipeline_new(loop, server->pool, server->resources, &options->device, error))) {
         server_free(server);
         return NULL;
     }
@@ -138,9 +139,8 @@ void server_free(Server *server) {
     g_free(server);
 }
 
-void server_log_device(const Server *server) {
-    log_info("rendering on %s%s", pipeline_renderer(server->pipeline),
-             pipeline_is_software(server->pipeline) ? ", with no GPU" : "");
+const DeviceInfo *server_device(const Server *server) {
+    return pipeline_device(server->pipeline);
 }
 
 const char *server_made_token(const Server *server) {

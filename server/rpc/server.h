@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/loop.h"
+#include "render/device_list.h"
 #include "resource/asset.h"
 #include "rpc/grants.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     GrantOptions access;
     const char *reader_path; // the diorama-import executable
     bool example;            // put the example scene into a new data folder
+    DeviceWish device;
 } ServerOptions;
 
 // Starts threads, and opens the data folder and the render device. NULL on failure.
@@ -26,8 +28,8 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error);
 // and everything is saved.
 void server_free(Server *server);
 
-// Logs which device it renders on.
-void server_log_device(const Server *server);
+// The one that it renders on.
+const DeviceInfo *server_device(const Server *server);
 
 // The admin's, if the server had to make one; else NULL.
 const char *server_made_token(const Server *server);

@@ -160,6 +160,7 @@ void take_start(Take *take, Pipeline *pipeline, PictureRequest request) {
     take->transparent = request.transparent;
     take->scaled = !region_contains(picture, first);
     request.regions = region_contains(first, picture) ? (Regions){0} : take->regions;
+    request.is_for_view = true;
     request.encode = encode_all;
     request.drawn = on_drawn;
     request.done = on_done;

@@ -239,6 +239,17 @@ export type ServerInfo = {
   version: string;
   renderer: string;
   software: boolean;
+  device: {
+    /** As `diorama doctor` lists it. */
+    index: number;
+    vendor: string;
+    /** Its version, and then the driver's. */
+    opengl: string;
+    uuid?: string;
+    pci_address?: string;
+    /** It renders in software, unasked, although there seems to be a GPU. */
+    gpu_unused: boolean;
+  };
   /** The server's clock, in Unix seconds. */
   time: number;
   codecs: Codecs;

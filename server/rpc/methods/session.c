@@ -52,12 +52,24 @@ const Method METHOD_HELLO = {
     .writes = true, // the edits behind it depend on it
 };
 
+static void put_device(GString *out, const DeviceInfo *device) {
+    json_put_string(out, "renderer", device->name);
+    json_put_bool(out, "software", device->software);
+    json_open_object(out, "device");
+    json_put_number(out, "index", device->index);
+    json_put_string(out, "vendor", device->vendor);
+    json_put_string(out, "opengl", device->version);
+    json_put_given_string(out, "uuid", *device->uuid ? device->uuid : NULL);
+    json_put_given_string(out, "pci_address", *device->pci_address ? device->pci_address : NULL);
+    json_put_bool(out, "gpu_unused", device->gpu_is_unused);
+    json_close_object(out);
+}
+
 static bool info(Call *call, Error *error G_GNUC_UNUSED) {
     GString *out = call->result;
     const Limits *limits = call->server->options.limits;
     json_put_string(out, "version", DIORAMA_VERSION);
-    json_put_string(out, "renderer", pipeline_renderer(call->server->pipeline));
-    json_put_bool(out, "software", pipeline_is_software(call->server->pipeline));
+    put_device(out, server_device(call->server));
     json_put_number(out, "time", scene_clock());
     json_put_strings(out, "codecs", (const char *const[]){"h264", "jpeg", "png", NULL});
     json_put_strings(out, "formats", IMPORT_FORMATS);
