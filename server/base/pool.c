@@ -134,6 +134,17 @@ size_t pool_errands(const Pool *pool) {
     return pool->errands;
 }
 
+size_t pool_backlog(Pool *pool, Lane lane) {
+    Queue *queue = &pool->lanes[lane];
+    size_t count = 0;
+    pthread_mutex_lock(&queue->lock);
+    for (const Job *job = queue->first; job; job = job->next) {
+        count++;
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return count;
+}
+
 size_t pool_width(const Pool *pool) {
     return pool->width;
 }

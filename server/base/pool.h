@@ -31,6 +31,9 @@ void pool_errand(Pool *pool, Lane lane, Loop *loop, TaskFunction work, TaskFunct
 // How many of those have yet to reach `done`.
 size_t pool_errands(const Pool *pool);
 
+// How many jobs wait for one of the lane's threads.
+size_t pool_backlog(Pool *pool, Lane lane);
+
 // How many threads one lane can keep busy.
 size_t pool_width(const Pool *pool);
 

@@ -43,25 +43,26 @@ static void order_clear(Order *order) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
 
-static void default_to(char **option, const char *variable, const char *otherwise) {
-    const char *value = g_getenv(variable);
-    *option = *option ? *option : g_strdup(value && *value ? value : otherwise);
-}
-
 static bool parse(Order *order, int argc, char **argv, Error *error) {
+    g_autofree char *token_file = NULL;
     const GOptionEntry entries[] = {
-        {"url", 0, 0, G_OPTION_ARG_STRING, &order->remote.address,
-         "The server ($DIORAMA_URL, or " DEFAULT_URL ")", "URL"},
+        {"url", 0, 0, G_OPTION_ARG_STRING, &order->remote.address, "The server (" DEFAULT_URL ")",
+         "URL"},
         {"token", 0, 0, G_OPTION_ARG_STRING, &order->remote.token,
-         "Its token ($DIORAMA_TOKEN, which other users cannot see)", "TOKEN"},
+         "Its token; other users can see the option, but not the variable", "TOKEN"},
+        TOKEN_FILE_OPTION(&token_file),
         {"attach", 'a', 0, G_OPTION_ARG_FILENAME, &order->attach,
          "Send this file, or - for standard input, as the attachment", "FILE"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order->output,
          "Save the reply's attachment here; - prints it in place of the result", "FILE"},
         {0},
     };
-    const Usage usage = {"METHOD [JSON]", "Calls one method of a running server.", DETAILS, entries,
-                         2};
+    const Usage usage = {"METHOD [JSON]",
+                         "Calls one method of a running server.",
+                         DETAILS,
+                         entries,
+                         2,
+                         (const char *const[]){"token token-file", NULL}};
     if (!parse_options(&usage, argc, argv, &order->operands, error)) {
         return false;
     }
@@ -72,9 +73,9 @@ static bool parse(Order *order, int argc, char **argv, Error *error) {
         return fail(error, ERROR_INVALID,
                     "standard input cannot be both the JSON and the attachment");
     }
-    default_to(&order->remote.address, "DIORAMA_URL", DEFAULT_URL);
-    default_to(&order->remote.token, "DIORAMA_TOKEN", NULL);
-    return remote_tidy(&order->remote, error);
+    order->remote.address = order->remote.address ? order->remote.address : g_strdup(DEFAULT_URL);
+    return read_token_file(token_file, &order->remote.token, error) &&
+           remote_tidy(&order->remote, error);
 }
 
 static bool read_inputs(Order *order, Error *error) {

@@ -27,6 +27,12 @@ int command_backup(int argc, char **argv);
 // Fills in the default, if that option was not given.
 bool choose_data_folder(char **folder, Error *error);
 
+#define TOKEN_FILE_OPTION(path)                                                                    \
+    { "token-file", 0, 0, G_OPTION_ARG_FILENAME, (path), "Read the token from this file", "FILE" }
+
+// Fills in the token, unless `path` is NULL.
+bool read_token_file(const char *path, char **token, Error *error);
+
 // Those of --limit, which may be NULL.
 bool apply_limits(Limits *limits, char **assignments, Error *error);
 
@@ -36,9 +42,11 @@ typedef struct {
     const char *details;  // below them
     const GOptionEntry *entries;
     size_t most_operands;
+    const char *const *rivals; // as variables_apply takes them
 } Usage;
 
-// --help prints the usage and exits. The caller frees `operands`, which end with NULL, even on
+// Reads the flags, and the variables of those that are not given. --help prints the usage and
+// exits. The caller frees `operands`, which end with NULL, even on
 // failure.
 bool parse_options(const Usage *usage, int argc, char **argv, char ***operands, Error *error);
 

@@ -34,7 +34,8 @@ static const char EPILOGUE[] =
     "  5  no server answered\n"
     "  6  the token is missing or wrong, or does not allow it\n"
     "  7  doctor: it renders, but a GPU is unused or models cannot be read\n"
-    "\n'diorama COMMAND --help' lists a command's options.\n";
+    "\n'diorama COMMAND --help' lists a command's options. Each has a\n"
+    "variable too, such as DIORAMA_PORT for --port; the option wins.\n";
 
 static void print_usage(FILE *stream) {
     fputs("Diorama renders shared 3D scenes for remote clients.\n\n"

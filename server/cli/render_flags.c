@@ -20,6 +20,10 @@ static const char DETAILS[] =
     "  diorama render fox.glb --frames 90 -o - | ffmpeg -r 30 -i - fox.mp4\n"
     "\nExit codes: 0 done, 1 cannot draw or write, 2 a bad option, 3 an input cannot be read.";
 
+static const char *const RIVALS[] = {"size width",           "size height",
+                                     "turntable frames",     "transparent background",
+                                     "view position camera", NULL};
+
 // The options that are passed on as they were typed.
 static const struct {
     const char *name, *doc, *value;
@@ -102,7 +106,10 @@ static bool parse(RenderFlags *flags, Typed *typed, int argc, char **argv, Error
     g_array_append_vals(entries, last, G_N_ELEMENTS(last));
     const Usage usage = {"MODEL -o FILE",
                          "Renders a model file, zip, folder or .diorama file, with no server.",
-                         DETAILS, (GOptionEntry *)(void *)entries->data, 1};
+                         DETAILS,
+                         (GOptionEntry *)(void *)entries->data,
+                         1,
+                         RIVALS};
     return parse_options(&usage, argc, argv, &typed->operands, error);
 }
 

@@ -7,6 +7,7 @@
 #include "cli/model_scene.h"
 #include "cli/serve_flags.h"
 #include "cli/sessions.h"
+#include "cli/variables.h"
 #include "net/net.h"
 #include "routes/routes.h"
 
@@ -111,11 +112,8 @@ static int serve(Serving *serving, Error *error) {
     return status;
 }
 
-static int run(Serving *serving, int argc, char **argv, Error *error) {
+static int run(Serving *serving, Error *error) {
     const ServeFlags *flags = &serving->flags;
-    if (!serve_flags_parse(&serving->flags, argc, argv, error)) {
-        return EXIT_USAGE;
-    }
     if (flags->model.path &&
         !model_files_gather(&serving->model, flags->model.path, flags->model.main, error)) {
         return EXIT_INPUT;
@@ -134,8 +132,16 @@ static int run(Serving *serving, int argc, char **argv, Error *error) {
 int command_serve(int argc, char **argv) {
     Serving serving = {0};
     Error error;
-    int status = run(&serving, argc, argv, &error);
+    bool is_understood = serve_flags_parse(&serving.flags, argc, argv, &error);
+    log_begin(serving.flags.log_format);
+    int status = is_understood ? run(&serving, &error) : EXIT_USAGE;
+    log_end();
     model_files_clear(&serving.model);
     serve_flags_clear(&serving.flags);
+    if (status != EXIT_SUCCESS && serving.flags.log_format == LOG_JSON) {
+        variables_blame(&error, status != EXIT_USAGE);
+        log_error("%s", error.message);
+        return status;
+    }
     return status == EXIT_SUCCESS ? status : command_fail(status, &error);
 }

@@ -15,6 +15,14 @@ static const char DETAILS[] =
     "\nExit codes: 0 stopped, 1 cannot start, 2 a bad option, 3 the model cannot be read.\n"
     "\nLimits:\n" LIMIT_TABLE(LIMIT_LINE);
 
+static const char *const RIVALS[] = {"token token-file no-auth", "anonymous no-auth", NULL};
+
+static bool parse_log_format(ServeFlags *flags, const char *name, Error *error) {
+    flags->log_format = name && g_ascii_strcasecmp(name, "json") == 0 ? LOG_JSON : LOG_TEXT;
+    return !name || flags->log_format == LOG_JSON || g_ascii_strcasecmp(name, "text") == 0 ||
+           fail(error, ERROR_INVALID, "--log-format takes text or json, not '%s'", name);
+}
+
 static bool parse_origins(ServeFlags *flags, Error *error) {
     flags->origins = flags->origins ? flags->origins : g_new0(char *, 1);
     for (char **origin = flags->origins; *origin; origin++) {
@@ -37,18 +45,22 @@ static bool parse_address(ServeFlags *flags, Error *error) {
            fail(error, ERROR_INVALID, "--port takes 0 to %d, not %d", UINT16_MAX, flags->port);
 }
 
-static bool check_token(const ServeFlags *flags, Error *error) {
-    if (flags->token && flags->no_auth) {
-        return fail(error, ERROR_INVALID, "give --token or --no-auth, not both");
+static bool parse_token(ServeFlags *flags, const char *file, Error *error) {
+    if ((flags->token || file) && flags->no_auth) {
+        return fail(error, ERROR_INVALID, "give --token%s or --no-auth, not both",
+                    file ? "-file" : "");
+    }
+    if (!read_token_file(file, &flags->token, error)) {
+        return false;
     }
     return !flags->token || *flags->token ||
            fail(error, ERROR_INVALID, "--token is empty; to serve without one, give --no-auth");
 }
 
 static bool parse_anonymous(ServeFlags *flags, const char *role, Error *error) {
-    flags->anonymous = g_strcmp0(role, "viewer") == 0   ? ROLE_VIEWER
-                       : g_strcmp0(role, "editor") == 0 ? ROLE_EDITOR
-                                                        : ROLE_STRANGER;
+    flags->anonymous = role && g_ascii_strcasecmp(role, "viewer") == 0   ? ROLE_VIEWER
+                       : role && g_ascii_strcasecmp(role, "editor") == 0 ? ROLE_EDITOR
+                                                                         : ROLE_STRANGER;
     if (role && flags->no_auth) {
         return fail(error, ERROR_INVALID, "give --anonymous or --no-auth, not both");
     }
@@ -58,7 +70,7 @@ static bool parse_anonymous(ServeFlags *flags, const char *role, Error *error) {
 
 bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     *flags = (ServeFlags){.port = DEFAULT_PORT, .limits = limits_default()};
-    g_autofree char *store = NULL, *anonymous = NULL;
+    g_autofree char *store = NULL, *anonymous = NULL, *token_file = NULL, *log_format = NULL;
     g_auto(GStrv) limits = NULL, operands = NULL;
     const GOptionEntry entries[] = {
         {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host,
@@ -67,6 +79,7 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "The port (" G_STRINGIFY(DEFAULT_PORT) "); 0 takes a free one", "PORT"},
         {"token", 0, 0, G_OPTION_ARG_STRING, &flags->token,
          "What clients must present; off loopback, one is made if none is given", "TOKEN"},
+        TOKEN_FILE_OPTION(&token_file),
         {"no-auth", 0, 0, G_OPTION_ARG_NONE, &flags->no_auth,
          "Let in anyone who can connect, under any host name"},
         {"anonymous", 0, 0, G_OPTION_ARG_STRING, &anonymous,
@@ -78,6 +91,8 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "NAME=VALUE"},
         {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
          "Put no example scene into a new data folder"},
+        {"log-format", 0, 0, G_OPTION_ARG_STRING, &log_format, "text (the default) or json",
+         "FORMAT"},
         DATA_OPTION(&flags->data),
         MODEL_OPTIONS(&flags->model),
         {"store", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &store},
@@ -87,8 +102,12 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
         "[MODEL]",
         "Serves the web client at / and the WebSocket at /ws, until SIGINT or SIGTERM.\n"
         "With a model file, zip or folder, it prints a link to a scene that holds it.",
-        DETAILS, entries, 1};
-    if (!parse_options(&usage, argc, argv, &operands, error)) {
+        DETAILS,
+        entries,
+        1,
+        RIVALS};
+    if (!parse_options(&usage, argc, argv, &operands, error) ||
+        !parse_log_format(flags, log_format, error)) {
         return false;
     }
     flags->model.path = g_strdup(operands[0]);
@@ -99,7 +118,7 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     return apply_limits(&flags->limits, limits, error) && model_flags_check(&flags->model, error) &&
            device_flags_check(&flags->device, error) && choose_data_folder(&flags->data, error) &&
            parse_anonymous(flags, anonymous, error) && parse_address(flags, error) &&
-           check_token(flags, error) && parse_origins(flags, error);
+           parse_token(flags, token_file, error) && parse_origins(flags, error);
 }
 
 void serve_flags_clear(ServeFlags *flags) {

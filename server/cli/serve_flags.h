@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "base/log.h"
 #include "cli/device_flags.h"
 #include "cli/model_import.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     Role anonymous;
     char **origins; // never NULL
     gboolean no_auth, no_example;
+    LogFormat log_format;
     DeviceFlags device;
     Limits limits;
 } ServeFlags;

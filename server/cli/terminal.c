@@ -66,12 +66,12 @@ void progress_draw(Progress *progress) {
     // A line that wrapped could not be erased.
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    fprintf(stderr, ERASE_LINE "%.*s", window.ws_col - 1, line);
+    dprintf(STDERR_FILENO, ERASE_LINE "%.*s", window.ws_col - 1, line);
 }
 
 void progress_erase(Progress *progress) {
     if (progress->shown) {
-        fputs(ERASE_LINE, stderr);
+        dprintf(STDERR_FILENO, ERASE_LINE);
         progress->shown = false;
     }
 }

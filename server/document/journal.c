@@ -7,6 +7,8 @@ struct Round {
     Outcome *outcome;
     StoreBatch batch;
     LIST(Participant *) participants;
+    int64_t launched;
+    StoreUsage usage;
     bool ok;
     Error error;
 };
@@ -24,6 +26,14 @@ static void commit(void *data) {
         (*participant)->fill((*participant)->owner);
     }
     round->ok = store_commit(round->journal->store, &round->batch, &round->error);
+    round->usage = store_usage(round->journal->store);
+}
+
+static void note_recovery(Journal *journal) {
+    if (journal->failing) {
+        log_info("the data folder can be written to again");
+        journal->failing = false;
+    }
 }
 
 // Once for each spell, since a full disk fails many rounds.
@@ -32,10 +42,12 @@ static void report(Journal *journal, const Round *round) {
     if (!round->ok && !journal->failing) {
         log_error("cannot write to the data folder: %s", round->error.message);
         journal->failing = true;
-    } else if (round->ok && has_writes && journal->failing) {
-        log_info("the data folder can be written to again");
-        journal->failing = false;
+    } else if (round->ok && has_writes) {
+        note_recovery(journal);
     }
+    journal->usage = round->usage;
+    journal->failures += !round->ok;
+    histogram_add_since(&journal->commits, round->launched);
 }
 
 static void land(void *data) {
@@ -67,6 +79,7 @@ static void land(void *data) {
 static void launch(void *data) {
     Journal *journal = data;
     Round *round = journal->syncing = g_steal_pointer(&journal->open);
+    round->launched = g_get_monotonic_time();
     LIST_EACH (participant, &round->participants) {
         (*participant)->seal((*participant)->owner, &round->batch);
     }
@@ -75,7 +88,8 @@ static void launch(void *data) {
 
 Journal *journal_new(Store *store, Loop *loop, Pool *pool) {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){store, loop, pool, .launch = {launch, journal}};
+    *journal =
+        (Journal){store, loop, pool, .usage = store_usage(store), .launch = {launch, journal}};
     return journal;
 }
 
@@ -88,6 +102,28 @@ void journal_drain(Journal *journal) {
 void journal_free(Journal *journal) {
     store_close(journal->store);
     g_free(journal);
+}
+
+static void probe(void *data) {
+    Journal *journal = data;
+    journal->probe_passed = store_probe(journal->store);
+}
+
+static void end_probe(void *data) {
+    Journal *journal = data;
+    journal->probing = false;
+    if (journal->probe_passed) {
+        note_recovery(journal);
+    }
+}
+
+// A server that is taken for unhealthy is sent no edits, so they cannot show that it has recovered.
+// A probe is no round, since its failure would fail the next.
+void journal_tidy(Journal *journal) {
+    if (journal->failing && !journal->probing) {
+        journal->probing = true;
+        pool_errand(journal->pool, LANE_COMMIT, journal->loop, probe, end_probe, journal);
+    }
 }
 
 StoreBatch *journal_batch(Journal *journal) {

@@ -4,6 +4,7 @@
 // number of edits share a sync. When a round fails, so does the next, which may build on it.
 #pragma once
 
+#include "base/metrics.h"
 #include "base/outcome.h"
 #include "base/pool.h"
 #include "store/store.h"
@@ -25,11 +26,15 @@ typedef struct {
     Store *store;
     Loop *loop;
     Pool *pool;
+    bool failing;     // a round has failed, and nothing has been written since
+    StoreUsage usage; // after the latest round
+    Histogram commits;
+    uint64_t failures;
 
     // For journal.c.
     Round *open, *syncing;
     uint64_t rounds;
-    bool failing;
+    bool probing, probe_passed;
     Timer launch;
 } Journal;
 
@@ -38,6 +43,8 @@ Journal *journal_new(Store *store, Loop *loop, Pool *pool);
 // Runs the loop until every round, and every errand of the pool, is done.
 void journal_drain(Journal *journal);
 void journal_free(Journal *journal);
+// Call now and then. While it is failing, this finds out whether the disk works again.
+void journal_tidy(Journal *journal);
 
 // The open round's batch, to add to.
 StoreBatch *journal_batch(Journal *journal);

@@ -2,6 +2,7 @@
 #include "rpc/checks.h"
 #include "rpc/envelope.h"
 #include "rpc/retry.h"
+#include "rpc/tally.h"
 
 Call *call_new(Session *session, GBytes *message, JsonText request, GBytes *attachment,
                Batch *batch) {
@@ -12,6 +13,7 @@ Call *call_new(Session *session, GBytes *message, JsonText request, GBytes *atta
     call->attachment_bytes = attachment ? g_bytes_ref(attachment) : NULL;
     call->size = request.size + (attachment ? g_bytes_get_size(attachment) : 0);
     call->batch = batch;
+    call->received = g_get_monotonic_time();
     Error error;
     if (!envelope_read(call, request, &error)) {
         call->failure = g_memdup2(&error, sizeof error);
@@ -30,6 +32,7 @@ static void forget_result(Call *call) {
 }
 
 static void respond(Call *call, const Error *error) {
+    tally_call(call->server->tally, call, error);
     envelope_respond(call, error);
     while (!error && call->afterword.length > 0) {
         session_send(call->session, g_queue_pop_head(&call->afterword), NULL);

@@ -105,6 +105,7 @@ struct Call {
     GList place;
     Outcome *shown;
     uint64_t key_sought_at;
+    int64_t received;
     bool holds, revised;
 };
 

@@ -1,6 +1,6 @@
 #include "base/embedded.h"
 #include "base/log.h"
-#include "rpc/method.h"
+#include "rpc/tally.h"
 
 static const int64_t TIDY_US = G_TIME_SPAN_SECOND / 2, LONGEST_SWEEP_SECONDS = 10;
 
@@ -41,6 +41,7 @@ static void unload_idle_scenes(Server *server) {
 static void tidy(void *data) {
     Server *server = data;
     grants_tidy(&server->grants);
+    journal_tidy(server->journal);
     pipeline_tidy(server->pipeline);
     resources_expire(server->resources);
     if (server->options.data) {
@@ -89,6 +90,7 @@ Server *server_new(const ServerOptions *options, Loop *loop, Error *error) {
         .loop = loop,
         .pool = pool_new(),
         .resources = resources_new(options->limits),
+        .tally = tally_new(),
         .rooms = g_hash_table_new(NULL, NULL),
         .model_reads = g_hash_table_new(g_str_hash, g_str_equal),
         .collect = {collect, server},
@@ -136,6 +138,7 @@ void server_free(Server *server) {
     g_clear_pointer(&server->pipeline, pipeline_free);
     pool_free(server->pool);
     resources_free(server->resources);
+    g_free(server->tally);
     g_free(server);
 }
 

@@ -5,6 +5,8 @@
 #include "rpc/server.h"
 #include "stream/view.h"
 
+typedef struct Tally Tally;
+
 struct Server {
     ServerOptions options;
     Loop *loop;
@@ -16,6 +18,7 @@ struct Server {
     Journal *journal;
     Shelf *shelf;
     Grants grants;
+    Tally *tally;
     GQueue sessions;          // including closed ones whose work has not ended
     GHashTable *rooms;        // by document
     GQueue followers;         // the views that follow an actor

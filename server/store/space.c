@@ -34,6 +34,31 @@ bool space_commit(Database *database, Error *error) {
     return false;
 }
 
+static uint64_t size_of(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+}
+
+StoreUsage store_usage(const Store *store) {
+    const char *path = sqlite3_db_filename(store->writer.handle, "main");
+    struct statvfs disk;
+    return store->forgets || fstatvfs(store->lock, &disk) != 0
+               ? (StoreUsage){0}
+               : (StoreUsage){size_of(path) + size_of(sqlite3_filename_wal(path)),
+                              (uint64_t)disk.f_bavail * disk.f_frsize};
+}
+
+bool store_probe(Store *store) {
+    if (store_usage(store).free_bytes < RESERVE_BYTES) {
+        return false;
+    }
+    // Setting it to what it is writes a page all the same.
+    g_autofree char *sql =
+        g_strdup_printf("BEGIN IMMEDIATE; PRAGMA application_id = %d", APPLICATION_ID);
+    database_script(&store->writer, sql);
+    return space_commit(&store->writer, &(Error){0});
+}
+
 bool space_spend_reserve(const Store *store) {
     return unlink(store->reserve) == 0;
 }

@@ -27,6 +27,16 @@ size_t store_unpacked_size(const Row *row);
 // Returns once the batch is on disk. On failure none of it is, but for deletions of tokens.
 bool store_commit(Store *store, StoreBatch *batch, Error *error);
 
+typedef struct {
+    uint64_t bytes;      // of the database and its log
+    uint64_t free_bytes; // on their disk
+} StoreUsage;
+
+// These are for the thread that commits.
+StoreUsage store_usage(const Store *store);
+// Whether there is some room, and a write reaches the disk. It changes nothing.
+bool store_probe(Store *store);
+
 typedef enum {
     READ_SCENES, // each one's state
     READ_TOKENS,

@@ -312,6 +312,10 @@ void pipeline_free(Pipeline *pipeline) {
     g_free(pipeline);
 }
 
+size_t pipeline_backlog(const Pipeline *pipeline) {
+    return pipeline->waiting.length;
+}
+
 bool pipeline_is_busy(const Pipeline *pipeline) {
     return pipeline->pictures > 0;
 }

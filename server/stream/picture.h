@@ -21,6 +21,8 @@ Pipeline *pipeline_new(Loop *loop, Pool *pool, Resources *resources, const Devic
 void pipeline_free(Pipeline *pipeline);
 // Whether any picture has yet to report that it is done.
 bool pipeline_is_busy(const Pipeline *pipeline);
+// How many wait for their turn.
+size_t pipeline_backlog(const Pipeline *pipeline);
 
 const DeviceInfo *pipeline_device(const Pipeline *pipeline);
 // It never waits for the device.

@@ -18,6 +18,8 @@ STOP_SECONDS = 30
 # The server has a session of its own, or interrupting a notebook's cell would stop it too. So that
 # it still ends when this process is killed, a shell beside it waits for a pipe from here to end.
 TETHER = 'exec 3<&0; (read _ <&3; kill 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
+# The server's other variables could open it to strangers, or shut this client out.
+INHERITED = ("DIORAMA_DEVICE", "DIORAMA_REQUIRE_GPU", "DIORAMA_LIMIT")
 
 
 class LocalServer:
@@ -28,12 +30,7 @@ class LocalServer:
         self.token = secrets.token_hex()
         self._folder = Path(tempfile.mkdtemp(prefix="diorama-"))
         self._log = self._folder / "log"
-        command += [
-            "--token",
-            self.token,
-            "--data",
-            os.path.expanduser(data or self._folder / "data"),
-        ]
+        command += ["--data", os.path.expanduser(data or self._folder / "data")]
         command += [f"--limit={name}={value}" for name, value in limits.items()]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
@@ -41,6 +38,7 @@ class LocalServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                env=_environment(self.token),
                 text=True,
                 start_new_session=True,
             )
@@ -66,6 +64,12 @@ class LocalServer:
         raise DisconnectedError(
             f"the server did not start: {self._log.read_text(errors='replace').strip()}"
         )
+
+
+def _environment(token: str) -> dict[str, str]:
+    """Other users can read a command line, so the token goes here."""
+    kept = (name for name in os.environ if name in INHERITED or not name.startswith("DIORAMA_"))
+    return {name: os.environ[name] for name in kept} | {"DIORAMA_TOKEN": token}
 
 
 def _find(binary: FilePath | None) -> str:

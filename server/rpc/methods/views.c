@@ -6,6 +6,7 @@
 #include "rpc/follow.h"
 #include "rpc/reach.h"
 #include "rpc/settings.h"
+#include "rpc/tally.h"
 
 const Field PARAM_VIEW = {"view", FIELD_INTEGER, "What view.open returned.",
                           .range = {0, UINT32_MAX}, .required = true};
@@ -85,6 +86,7 @@ static void send_frame(void *owner, const Frame *frame) {
     json_close_array(json);
     settings_write_frame_shot(json, "camera", &frame->shot);
     write_timing(json, frame);
+    tally_frame(open->session->server->tally, frame);
     notification_send(open->session, json, frame->attachment);
 }
 
