@@ -65,19 +65,21 @@ static int serve_clients(Serving *serving, Error *error) {
         return error->kind == ERROR_STORAGE || error->kind == ERROR_INTERNAL ? EXIT_FAILURE
                                                                              : EXIT_INPUT;
     }
+    Service service = {serving->server, serving->loop, &flags->limits};
     const NetOptions options = {
         .limits = &flags->limits,
         .access = {flags->token || needs_token(serving) || flags->no_auth, flags->host,
                    flags->origins},
         .sessions = sessions_of(serving->server),
         .routes = SERVICE_ROUTES,
-        .service = &(Service){serving->server, serving->loop, &flags->limits},
+        .service = &service,
         .stop_signals = &serving->stop_signals,
     };
     Net *net = net_new(&options, &serving->listener, serving->loop, error);
     if (!net) {
         return EXIT_FAILURE;
     }
+    service.net = net;
     announce(flags->host, &serving->listener, scene, server_made_token(serving->server));
     net_run(net);
     net_free(net);

@@ -118,6 +118,10 @@ size_t connection_backlog(const Connection *connection) {
     return outbox_backlog(&connection->outbox);
 }
 
+size_t connection_unsent(const Connection *connection) {
+    return connection->outbox.bytes;
+}
+
 void connection_expel(Connection *connection, const char *reason) {
     connection_close(connection, LWS_CLOSE_STATUS_POLICY_VIOLATION, "%s", reason);
 }
@@ -286,6 +290,7 @@ static bool flush(Connection *connection) {
             return false;
         }
         spent += (size_t)written;
+        connection->site->sent_bytes += (size_t)written;
         connection->choked = lws_partial_buffered(connection->wsi);
         if (connection->choked || spent >= TURN_BYTES) {
             lws_callback_on_writable(connection->wsi);
@@ -317,6 +322,7 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
     }
     switch (reason) {
     case LWS_CALLBACK_RECEIVE:
+        connection->site->received_bytes += size;
         receive(connection, bytes, size);
         return 0;
     case LWS_CALLBACK_RECEIVE_PONG:

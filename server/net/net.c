@@ -8,6 +8,7 @@
 #include <sys/timerfd.h>
 
 #include "base/log.h"
+#include "base/metrics.h"
 #include "net/watch.h"
 #include "net/websocket.h"
 
@@ -169,6 +170,22 @@ void net_free(Net *net) {
     g_clear_pointer(&net->context, lws_context_destroy);
     list_free(&net->listeners);
     g_free(net);
+}
+
+void net_write_metrics(const Net *net, GString *out) {
+    const Site *site = &net->site;
+    size_t unsent = 0;
+    for (const GList *place = site->connections.head; place; place = place->next) {
+        unsent += connection_unsent(place->data);
+    }
+    metrics_put(out, "clients", (double)site->session_count, "WebSocket clients.");
+    metrics_put(out, "http_requests", (double)site->request_count, "HTTP requests in progress.");
+    metrics_put(out, "queued_output_bytes", (double)unsent,
+                "Messages that wait to go to WebSocket clients.");
+    metrics_put(out, "received_bytes_total", (double)site->received_bytes,
+                "Of WebSocket messages and HTTP requests.");
+    metrics_put(out, "sent_bytes_total", (double)site->sent_bytes,
+                "Of WebSocket messages and HTTP responses.");
 }
 
 // A negative delay turns it off.

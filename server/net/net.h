@@ -26,5 +26,7 @@ Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *e
 // Closes every session and request that is left.
 void net_free(Net *net);
 
+void net_write_metrics(const Net *net, GString *out);
+
 // Serves, and drives the loop, until a stop signal has come and the clients have been told.
 void net_run(Net *net);

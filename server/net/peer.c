@@ -178,6 +178,7 @@ static void take_input(Peer *peer) {
     ssize_t size = read(peer->fd, buffer, FRAGMENT_BYTES);
     peer->gone |= size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
     if (size > 0 && !peer->lingers) {
+        peer->site->received_bytes += (size_t)size;
         size_t used = parse(peer, buffer, (size_t)size);
         g_byte_array_append(unread, buffer + used, (guint)((size_t)size - used));
     }
@@ -198,6 +199,7 @@ static void flush(Peer *peer) {
             renew_patience(peer);
         }
         peer->sent += (size_t)sent;
+        peer->site->sent_bytes += (size_t)sent;
         if (peer->sent < size) {
             return;
         }

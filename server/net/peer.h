@@ -11,6 +11,7 @@ typedef struct Route {
     const char *pattern;
     // The head has been read and admitted. It calls peer_respond, or else peer_attend.
     void (*serve)(void *service, Peer *peer, const Request *request);
+    bool is_instant; // it responds at once, so it is served however many requests are in progress
 } Route;
 
 // Whoever sees a request through. The peer and its request may be used until `end`.

@@ -2,14 +2,6 @@
 
 #include "net/web_files.h"
 
-static void serve_health(void *site G_GNUC_UNUSED, Peer *peer,
-                         const Request *request G_GNUC_UNUSED) {
-    Response response = {0};
-    response_add_header(&response, "Cache-Control", "no-store");
-    response_set_text(&response, HTTP_STATUS_OK, "ok");
-    peer_respond(peer, &response);
-}
-
 static void serve_file(void *site, Peer *peer, const Request *request) {
     Response response = {0};
     web_files_serve(&((const Site *)site)->options.access, request, &response);
@@ -59,7 +51,6 @@ static void serve_socket(void *site, Peer *peer, const Request *request) {
 
 static const Route OWN_ROUTES[] = {
     {HTTP_GET, "/ws", serve_socket},
-    {HTTP_GET, "/healthz", serve_health},
     {HTTP_GET, NULL, serve_file},
     {0},
 };
@@ -117,7 +108,7 @@ static void dispatch(Site *site, Peer *peer, const Request *request) {
     if (own) {
         own->serve(site, peer, request);
     } else if (given) {
-        if (admits_query(site, peer, request) && has_room(site, peer)) {
+        if (admits_query(site, peer, request) && (given->is_instant || has_room(site, peer))) {
             given->serve(site->options.service, peer, request);
         }
     } else if (allowed->len > 0) {
@@ -125,7 +116,7 @@ static void dispatch(Site *site, Peer *peer, const Request *request) {
     } else {
         peer_respond_text(peer, HTTP_STATUS_NOT_FOUND,
                           "not found; there are / (the web client), /ws, /rpc, /assets, "
-                          "/assets/ID and /scenes/NAME/render.png");
+                          "/assets/ID, /scenes/NAME/render.png, /healthz and /metrics");
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     GQueue peers;
     int poller;           // of the peers' sockets
     size_t request_count; // those that have an attendant
+    uint64_t received_bytes, sent_bytes;
     bool stopping;
     unsigned char fragment[FRAME_HEAD_BYTES + FRAGMENT_BYTES]; // holds nothing between turns
 } Site;

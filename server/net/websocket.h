@@ -10,6 +10,9 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
                       const void *bytes, size_t size);
 size_t connection_size(void);
 
+// The bytes of the messages that have yet to be sent whole.
+size_t connection_unsent(const Connection *connection);
+
 // Ends the session, and closes the socket once what is queued has been sent.
 void connection_close(Connection *connection, enum lws_close_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

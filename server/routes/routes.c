@@ -9,6 +9,8 @@ const Route SERVICE_ROUTES[] = {
     {HTTP_GET, "/assets/*", serve_download},
     {HTTP_GET, "/scenes/*/render.png", serve_render},
     {HTTP_GET, "/scenes/*/render.jpg", serve_render},
+    {HTTP_GET, "/healthz", serve_health, .is_instant = true},
+    {HTTP_GET, "/metrics", serve_metrics, .is_instant = true},
     {0},
 };
 

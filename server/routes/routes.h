@@ -1,6 +1,7 @@
 // The HTTP routes that reach scenes and assets. protocol/http.md describes them. Main thread only.
 #pragma once
 
+#include "net/net.h"
 #include "net/peer.h"
 #include "rpc/server.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Server *server;
     Loop *loop;
     const Limits *limits;
+    const Net *net;
 } Service;
 
 // Ends with a zeroed one.
@@ -19,6 +21,8 @@ void serve_rpc(void *data, Peer *peer, const Request *request);
 void serve_upload(void *data, Peer *peer, const Request *request);
 void serve_download(void *data, Peer *peer, const Request *request);
 void serve_render(void *data, Peer *peer, const Request *request);
+void serve_health(void *data, Peer *peer, const Request *request);
+void serve_metrics(void *data, Peer *peer, const Request *request);
 
 // For those.
 
