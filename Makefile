@@ -27,7 +27,7 @@ CFLAGS ?= -O2 $(DEBUG_INFO)
 endif
 
 SERVER_PACKAGES := glib-2.0 libcjson libcrypto libxxhash libpng libturbojpeg epoxy libwebsockets \
-	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp libcurl
+	freetype2 glu sqlite3 libzstd openh264 libisal zlib libjpeg libwebp libcurl libssl
 READER_PACKAGES := glib-2.0 libcjson libcrypto libpng libturbojpeg assimp libseccomp libwebp \
 	libzip zlib draco libxml-2.0
 # COIN=0 builds without Coin, and so without Open Inventor and VRML. Run `make clean` on changing it.

@@ -7,6 +7,7 @@
 #include "cli/model_scene.h"
 #include "cli/serve_flags.h"
 #include "cli/sessions.h"
+#include "cli/signals.h"
 #include "cli/variables.h"
 #include "net/net.h"
 #include "routes/routes.h"
@@ -36,8 +37,16 @@ typedef struct {
     Listener listener;
     Loop *loop;
     Server *server;
-    sigset_t stop_signals;
+    Net *net; // NULL unless it is serving
+    Signals signals;
 } Serving;
+
+static void stop(void *data) {
+    const Serving *serving = data;
+    if (serving->net) {
+        net_drain(serving->net, serving->flags.drain_seconds * G_TIME_SPAN_SECOND);
+    }
+}
 
 static bool needs_token(const Serving *serving) {
     return (!serving->listener.loopback && !serving->flags.no_auth) || serving->flags.anonymous;
@@ -49,9 +58,9 @@ static char *open_model(Serving *serving, Error *error) {
         serving->flags.token ? serving->flags.token : server_made_token(serving->server);
     Local local;
     local_open(&local, serving->server, serving->loop, token, true);
-    pthread_sigmask(SIG_UNBLOCK, &serving->stop_signals, NULL);
+    signals_unblock(&serving->signals);
     char *scene = model_scene_open(&local, &serving->model, &serving->flags.model, error);
-    pthread_sigmask(SIG_BLOCK, &serving->stop_signals, NULL);
+    signals_block(&serving->signals);
     local_close(&local);
     model_files_clear(&serving->model);
     return scene;
@@ -73,25 +82,16 @@ static int serve_clients(Serving *serving, Error *error) {
         .sessions = sessions_of(serving->server),
         .routes = SERVICE_ROUTES,
         .service = &service,
-        .stop_signals = &serving->stop_signals,
     };
-    Net *net = net_new(&options, &serving->listener, serving->loop, error);
-    if (!net) {
+    service.net = serving->net = net_new(&options, &serving->listener, serving->loop, error);
+    if (!serving->net) {
         return EXIT_FAILURE;
     }
-    service.net = net;
+    signals_watch(&serving->signals);
     announce(flags->host, &serving->listener, scene, server_made_token(serving->server));
-    net_run(net);
-    net_free(net);
+    net_run(serving->net);
+    g_clear_pointer(&serving->net, net_free);
     return EXIT_SUCCESS;
-}
-
-// Threads inherit the mask, so this comes before the first of them.
-static void block_stop_signals(sigset_t *signals) {
-    sigemptyset(signals);
-    sigaddset(signals, SIGINT);
-    sigaddset(signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, signals, NULL);
 }
 
 static int serve(Serving *serving, Error *error) {
@@ -105,11 +105,13 @@ static int serve(Serving *serving, Error *error) {
         .device = device_flags_wish(&flags->device),
         .example = !flags->no_example && !flags->model.path,
     };
-    block_stop_signals(&serving->stop_signals);
     serving->loop = loop_new();
+    serving->signals = (Signals){serving->loop, stop, .data = serving};
+    signals_block(&serving->signals);
     serving->server = reader ? server_new(&options, serving->loop, error) : NULL;
     int status = serving->server ? serve_clients(serving, error) : EXIT_FAILURE;
     g_clear_pointer(&serving->server, server_free);
+    signals_ignore(&serving->signals);
     loop_free(serving->loop);
     return status;
 }

@@ -5,6 +5,9 @@
 #include "cli/commands.h"
 #include "net/access.h"
 
+// Docker kills a container 10 seconds after it asks it to stop, and saving needs some of those.
+#define DEFAULT_DRAIN_SECONDS 5
+
 #define LIMIT_LINE(name, initial) "  " #name "\n"
 
 static const char DETAILS[] =
@@ -69,7 +72,8 @@ static bool parse_anonymous(ServeFlags *flags, const char *role, Error *error) {
 }
 
 bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
-    *flags = (ServeFlags){.port = DEFAULT_PORT, .limits = limits_default()};
+    *flags = (ServeFlags){
+        .port = DEFAULT_PORT, .drain_seconds = DEFAULT_DRAIN_SECONDS, .limits = limits_default()};
     g_autofree char *store = NULL, *anonymous = NULL, *token_file = NULL, *log_format = NULL;
     g_auto(GStrv) limits = NULL, operands = NULL;
     const GOptionEntry entries[] = {
@@ -91,6 +95,8 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "NAME=VALUE"},
         {"no-example", 0, 0, G_OPTION_ARG_NONE, &flags->no_example,
          "Put no example scene into a new data folder"},
+        {"drain-seconds", 0, 0, G_OPTION_ARG_INT, &flags->drain_seconds,
+         "How long calls may run on after SIGTERM (" G_STRINGIFY(DEFAULT_DRAIN_SECONDS) ")", "N"},
         {"log-format", 0, 0, G_OPTION_ARG_STRING, &log_format, "text (the default) or json",
          "FORMAT"},
         DATA_OPTION(&flags->data),
@@ -114,6 +120,10 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
     if (store) {
         return fail(error, ERROR_UNSUPPORTED,
                     "--store is not supported: scenes are kept in the --data folder");
+    }
+    if (flags->drain_seconds < 0) {
+        return fail(error, ERROR_INVALID, "--drain-seconds takes 0 or more, not %d",
+                    flags->drain_seconds);
     }
     return apply_limits(&flags->limits, limits, error) && model_flags_check(&flags->model, error) &&
            device_flags_check(&flags->device, error) && choose_data_folder(&flags->data, error) &&

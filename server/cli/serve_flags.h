@@ -10,7 +10,7 @@
 typedef struct {
     ModelFlags model; // its path is NULL if there is none
     char *host;       // without brackets
-    int port;
+    int port, drain_seconds;
     char *data;
     char *token;
     Role anonymous;

@@ -38,6 +38,15 @@ static void close_session(void *session) {
     session_close(session);
 }
 
+static bool is_working_for(void *session) {
+    return session_is_busy(session);
+}
+
+static bool is_working(void *server) {
+    return server_is_busy(server);
+}
+
 SessionHandlers sessions_of(Server *server) {
-    return (SessionHandlers){server, is_viewers, open_session, receive_message, close_session};
+    return (SessionHandlers){server,        is_viewers,     open_session, receive_message,
+                             close_session, is_working_for, is_working};
 }

@@ -118,6 +118,10 @@ size_t connection_backlog(const Connection *connection) {
     return outbox_backlog(&connection->outbox);
 }
 
+bool connection_is_busy(const Connection *connection) {
+    return connection->session && connection->site->options.sessions.is_busy(connection->session);
+}
+
 size_t connection_unsent(const Connection *connection) {
     return connection->outbox.bytes;
 }
@@ -258,7 +262,8 @@ static void receive(Connection *connection, const void *bytes, size_t size) {
     char *whole = g_realloc(g_steal_pointer(&connection->incoming.items), MAX(total, 1));
     list_free(&connection->incoming);
     g_autoptr(GBytes) message = g_bytes_new_take(whole, total);
-    if (!binary || check_json_part(connection, message)) {
+    // A stopping server leaves it unanswered, so the client sends it again when it is back.
+    if (!connection->site->stopping && (!binary || check_json_part(connection, message))) {
         connection->site->options.sessions.receive(connection->session, message, binary);
     }
 }

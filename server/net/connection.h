@@ -16,6 +16,9 @@ typedef struct {
     // One whole message, to be retained if it is needed later.
     void (*receive)(void *session, GBytes *message, bool binary);
     void (*close)(void *session);
+    // Whether any call has yet to end: of this session, or of any, closed ones included.
+    bool (*is_busy)(void *session);
+    bool (*any_is_busy)(void *service);
 } SessionHandlers;
 
 // None of these calls a handler before it returns.

@@ -4,7 +4,6 @@
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/timerfd.h>
 
 #include "base/log.h"
@@ -17,6 +16,8 @@ enum {
     // For plain HTTP, clients being turned away, and the rest of the server.
     SPARE_DESCRIPTORS = 4096,
     ACCEPT_RETRY_US = 100 * 1000,
+    DISMISSAL_US = 5 * 1000,
+    // For clients to answer the close.
     GOODBYE_US = 1000 * 1000,
 };
 
@@ -25,10 +26,10 @@ struct Net {
     struct lws_protocols protocols[3];
     struct lws_context *context;
     LIST(struct lws *) listeners;
-    Timer accept_retry, goodbye;
+    Timer accept_retry, dismissal, deadline, goodbye;
     // libwebsockets rounds its own timers down to milliseconds, and spins through the rest.
     int alarm;
-    bool done;
+    bool is_overdue, done;
 };
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes,
@@ -61,23 +62,45 @@ static bool accept_client(int listener, void *data) {
     return true;
 }
 
+static void dismiss_clients(void *data) {
+    Net *net = data;
+    Site *site = &net->site;
+    for (GList *place = site->connections.head; place; place = place->next) {
+        if (net->is_overdue || !connection_is_busy(place->data)) {
+            connection_close(place->data, LWS_CLOSE_STATUS_GOINGAWAY,
+                             "the server is stopping; reconnect");
+        }
+    }
+    const SessionHandlers *sessions = &site->options.sessions;
+    bool is_idle = site->request_count == 0 && !sessions->any_is_busy(sessions->service);
+    // A large reply may still be on its way, and the client has until the deadline to read it.
+    if (!net->is_overdue && !(is_idle && site->connections.length == 0)) {
+        loop_start_timer(site->loop, &net->dismissal, DISMISSAL_US);
+    } else {
+        loop_stop_timer(&net->deadline);
+        loop_start_timer(site->loop, &net->goodbye, GOODBYE_US);
+    }
+}
+
+static void lose_patience(void *data) {
+    Net *net = data;
+    const SessionHandlers *sessions = &net->site.options.sessions;
+    if (net->site.request_count > 0 || sessions->any_is_busy(sessions->service)) {
+        log_warning("cancelling the calls that are left; --drain-seconds would give them longer");
+    }
+    net->is_overdue = true;
+}
+
 static void finish(void *data) {
     Net *net = data;
     net->done = true;
 }
 
-static bool begin_stop(int fd, void *data) {
-    Net *net = data;
-    struct signalfd_siginfo signal;
-    if (read(fd, &signal, sizeof signal) == sizeof signal && !net->site.stopping) {
-        log_info("stopping");
-        net->site.stopping = true;
-        for (GList *place = net->site.connections.head; place; place = place->next) {
-            connection_close(place->data, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
-        }
-        loop_start_timer(net->site.loop, &net->goodbye, GOODBYE_US);
-    }
-    return true;
+void net_drain(Net *net, int64_t patience_us) {
+    log_info("stopping");
+    net->site.stopping = true;
+    loop_start_timer(net->site.loop, &net->deadline, patience_us);
+    dismiss_clients(net);
 }
 
 static bool silence_alarm(int fd, void *unused G_GNUC_UNUSED) {
@@ -139,11 +162,8 @@ static bool watch_descriptors(Net *net, Listener *listener) {
     }
     net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     net->site.poller = epoll_create1(EPOLL_CLOEXEC);
-    const sigset_t *signals = net->site.options.stop_signals;
     return watch_add(net->site.vhost, net->alarm, silence_alarm, NULL) &&
-           watch_add(net->site.vhost, net->site.poller, peers_poll, NULL) &&
-           watch_add(net->site.vhost, signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC), begin_stop,
-                     net);
+           watch_add(net->site.vhost, net->site.poller, peers_poll, NULL);
 }
 
 Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error) {
@@ -152,6 +172,8 @@ Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *e
     net->site.options = *options;
     net->site.loop = loop;
     net->accept_retry = (Timer){resume_accepting, net};
+    net->dismissal = (Timer){dismiss_clients, net};
+    net->deadline = (Timer){lose_patience, net};
     net->goodbye = (Timer){finish, net};
     if (!create_context(net) || !watch_descriptors(net, listener)) {
         error_set(error, ERROR_INTERNAL, "cannot start libwebsockets: %s", g_strerror(errno));
@@ -165,6 +187,8 @@ Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *e
 void net_free(Net *net) {
     loop_set_waker(net->site.loop, NULL, NULL);
     loop_stop_timer(&net->accept_retry);
+    loop_stop_timer(&net->dismissal);
+    loop_stop_timer(&net->deadline);
     loop_stop_timer(&net->goodbye);
     peers_close(&net->site);
     g_clear_pointer(&net->context, lws_context_destroy);
@@ -202,7 +226,7 @@ void net_run(Net *net) {
     for (;;) {
         int64_t idle_us = loop_run(net->site.loop);
         if (net->done ||
-            (net->site.stopping && net->site.socket_count + net->site.request_count == 0)) {
+            (net->goodbye.place && net->site.socket_count + net->site.request_count == 0)) {
             return;
         }
         if (idle_us != 0) {

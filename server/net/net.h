@@ -1,8 +1,6 @@
 // WebSocket and HTTP on one port. Main thread only.
 #pragma once
 
-#include <signal.h>
-
 #include "base/limits.h"
 #include "base/loop.h"
 #include "net/access.h"
@@ -16,9 +14,8 @@ typedef struct {
     const Limits *limits;
     Access access;
     SessionHandlers sessions;
-    const struct Route *routes;   // of net/peer.h; ends with a zeroed one
-    void *service;                // that those are given
-    const sigset_t *stop_signals; // blocked in every thread
+    const struct Route *routes; // of net/peer.h; ends with a zeroed one
+    void *service;              // that those are given
 } NetOptions;
 
 // Takes over the listener's sockets. NULL on failure.
@@ -28,5 +25,8 @@ void net_free(Net *net);
 
 void net_write_metrics(const Net *net, GString *out);
 
-// Serves, and drives the loop, until a stop signal has come and the clients have been told.
+// Serves, and drives the loop, until it has drained.
 void net_run(Net *net);
+// Takes no more work, and tells each client to reconnect once its calls have ended, or at the
+// latest after so long.
+void net_drain(Net *net, int64_t patience_us);

@@ -89,15 +89,18 @@ static void list_methods(Peer *peer, const Request *request, const char *allowed
     peer_respond(peer, &response);
 }
 
+static void put_off(Peer *peer, const char *reason) {
+    Response response = {0};
+    response_add_header(&response, "Retry-After", "1");
+    response_set_text(&response, HTTP_STATUS_SERVICE_UNAVAILABLE, reason);
+    peer_respond(peer, &response);
+}
+
 static bool has_room(const Site *site, Peer *peer) {
     if (site->request_count < site->options.limits->clients) {
         return true;
     }
-    Response response = {0};
-    response_add_header(&response, "Retry-After", "1");
-    response_set_text(&response, HTTP_STATUS_SERVICE_UNAVAILABLE,
-                      "the requests in progress are at the limit clients; try again later");
-    peer_respond(peer, &response);
+    put_off(peer, "the requests in progress are at the limit clients; try again later");
     return false;
 }
 
@@ -126,7 +129,7 @@ void routes_serve(Site *site, Peer *peer, Request *request) {
     if (!access_check(&site->options.access, request_header(request, "host"), origin, &error)) {
         peer_respond_text(peer, HTTP_STATUS_FORBIDDEN, error.message);
     } else if (site->stopping) {
-        peer_respond_text(peer, HTTP_STATUS_SERVICE_UNAVAILABLE, "the server is stopping");
+        put_off(peer, "the server is stopping");
     } else {
         // Parsed afresh, so that no text of the client's goes into a header unchecked.
         request->reader = origin ? access_parse_origin(origin, &error) : NULL;

@@ -10,6 +10,8 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
                       const void *bytes, size_t size);
 size_t connection_size(void);
 
+// Whether it is owed replies.
+bool connection_is_busy(const Connection *connection);
 // The bytes of the messages that have yet to be sent whole.
 size_t connection_unsent(const Connection *connection);
 

@@ -31,6 +31,9 @@ void server_free(Server *server);
 // The one that it renders on.
 const DeviceInfo *server_device(const Server *server);
 
+// Whether any session is, closed ones included.
+bool server_is_busy(const Server *server);
+
 // The admin's, if the server had to make one; else NULL.
 const char *server_made_token(const Server *server);
 Role server_role_of(const Server *server, const char *token);
@@ -64,6 +67,8 @@ typedef struct {
 Session *session_open(Server *server, Transport transport, const char *bearer);
 // One whole message, which it retains if it needs to.
 void session_receive(Session *session, GBytes *message, bool binary);
+// Whether any call that it has received has yet to end.
+bool session_is_busy(const Session *session);
 // The transport is not used after this.
 void session_close(Session *session);
 

@@ -1,0 +1,29 @@
+// Signals, as tasks of the loop. A thread of their own waits for them, so that a second SIGINT or
+// SIGTERM ends the process whatever the main thread is doing.
+#pragma once
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "base/loop.h"
+
+typedef struct {
+    Loop *loop;
+    TaskFunction stop;   // for the first SIGINT or SIGTERM
+    TaskFunction reload; // for SIGHUP, which is left alone if this is NULL
+    void *data;
+
+    // For signals.c.
+    sigset_t set;
+    GThread *thread;
+    atomic_bool is_over;
+} Signals;
+
+// Threads inherit the mask, so this comes before the first of them.
+void signals_block(Signals *signals);
+// Until they are blocked again, they have their usual effect.
+void signals_unblock(const Signals *signals);
+
+// They must be blocked. The tasks may still run after signals_ignore, until the loop is freed.
+void signals_watch(Signals *signals);
+void signals_ignore(Signals *signals);
