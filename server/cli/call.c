@@ -34,6 +34,7 @@ typedef struct {
 static void order_clear(Order *order) {
     g_free(order->remote.address);
     g_free(order->remote.token);
+    g_free(order->remote.authority);
     g_strfreev(order->operands);
     g_free(order->attach);
     g_free(order->output);
@@ -51,6 +52,8 @@ static bool parse(Order *order, int argc, char **argv, Error *error) {
         {"token", 0, 0, G_OPTION_ARG_STRING, &order->remote.token,
          "Its token; other users can see the option, but not the variable", "TOKEN"},
         TOKEN_FILE_OPTION(&token_file),
+        {"ca", 0, 0, G_OPTION_ARG_FILENAME, &order->remote.authority,
+         "Trust the certificates in this PEM file, and no others", "FILE"},
         {"attach", 'a', 0, G_OPTION_ARG_FILENAME, &order->attach,
          "Send this file, or - for standard input, as the attachment", "FILE"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order->output,

@@ -115,6 +115,12 @@ bool remote_post(const Remote *remote, const char *route, const GString *head, G
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     prepare(curl, &transfer);
     spare_loopback(curl);
+    if (remote->authority) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, remote->authority);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    char detail[CURL_ERROR_SIZE] = "";
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     CURLcode outcome = curl_easy_perform(curl);
     progress_erase(&transfer.progress);
 
@@ -125,6 +131,10 @@ bool remote_post(const Remote *remote, const char *route, const GString *head, G
     answer->body = g_string_free_to_bytes(transfer.received);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION || outcome == CURLE_SSL_CACERT_BADFILE) {
+        return fail(error, ERROR_INTERNAL, "cannot trust %s: %s; --ca names a PEM file to trust",
+                    remote->address, detail);
+    }
     return outcome == CURLE_OK || fail(error, ERROR_INTERNAL, "no answer from %s: %s",
                                        remote->address, curl_easy_strerror(outcome));
 }

@@ -9,6 +9,7 @@
 // be NULL.
 typedef struct {
     char *address, *token;
+    char *authority; // a PEM file of the certificates to trust, or NULL for the system's
 } Remote;
 
 // Takes those two apart, leaving an address that a route can be appended to.

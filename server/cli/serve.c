@@ -9,19 +9,22 @@
 #include "cli/sessions.h"
 #include "cli/signals.h"
 #include "cli/variables.h"
+#include "net/certificate.h"
 #include "net/net.h"
 #include "routes/routes.h"
 
-static char *url_of(const char *host, int port) {
-    return g_uri_join(G_URI_FLAGS_NONE, "http", NULL, host, port, "", NULL, NULL);
+static char *url_of(const ServeFlags *flags, const char *host, int port) {
+    return g_uri_join(G_URI_FLAGS_NONE, flags->cert ? "https" : "http", NULL, host, port, "", NULL,
+                      NULL);
 }
 
 // In one write, so that whoever has read the first line has the link too. Both may be NULL.
-static void announce(const char *host, const Listener *listener, const char *scene,
+static void announce(const ServeFlags *flags, const Listener *listener, const char *scene,
                      const char *made_token) {
-    g_autofree char *address = url_of(host, listener->port);
+    g_autofree char *address = url_of(flags, flags->host, listener->port);
     // Browsers refuse the wildcard address.
-    g_autofree char *page = url_of(listener->wildcard ? "localhost" : host, listener->port);
+    g_autofree char *page =
+        url_of(flags, listener->wildcard ? "localhost" : flags->host, listener->port);
     g_autofree char *query = scene ? g_strconcat("?scene=", scene, NULL) : g_strdup("");
     g_autofree char *fragment =
         made_token ? g_strconcat("#token=", made_token, NULL) : g_strdup("");
@@ -35,6 +38,7 @@ typedef struct {
     ServeFlags flags;
     ModelFiles model;
     Listener listener;
+    SSL_CTX *certificate; // may be NULL
     Loop *loop;
     Server *server;
     Net *net; // NULL unless it is serving
@@ -45,6 +49,19 @@ static void stop(void *data) {
     const Serving *serving = data;
     if (serving->net) {
         net_drain(serving->net, serving->flags.drain_seconds * G_TIME_SPAN_SECOND);
+    }
+}
+
+static void reload(void *data) {
+    Serving *serving = data;
+    Error error;
+    SSL_CTX *fresh = certificate_load(serving->flags.cert, serving->flags.key, &error);
+    if (fresh) {
+        SSL_CTX_free(serving->certificate);
+        serving->certificate = fresh;
+        log_info("reloaded the certificate");
+    } else {
+        log_error("keeping the old certificate: %s", error.message);
     }
 }
 
@@ -82,13 +99,14 @@ static int serve_clients(Serving *serving, Error *error) {
         .sessions = sessions_of(serving->server),
         .routes = SERVICE_ROUTES,
         .service = &service,
+        .certificate = &serving->certificate,
     };
     service.net = serving->net = net_new(&options, &serving->listener, serving->loop, error);
     if (!serving->net) {
         return EXIT_FAILURE;
     }
     signals_watch(&serving->signals);
-    announce(flags->host, &serving->listener, scene, server_made_token(serving->server));
+    announce(flags, &serving->listener, scene, server_made_token(serving->server));
     net_run(serving->net);
     g_clear_pointer(&serving->net, net_free);
     return EXIT_SUCCESS;
@@ -106,7 +124,7 @@ static int serve(Serving *serving, Error *error) {
         .example = !flags->no_example && !flags->model.path,
     };
     serving->loop = loop_new();
-    serving->signals = (Signals){serving->loop, stop, .data = serving};
+    serving->signals = (Signals){serving->loop, stop, flags->cert ? reload : NULL, serving};
     signals_block(&serving->signals);
     serving->server = reader ? server_new(&options, serving->loop, error) : NULL;
     int status = serving->server ? serve_clients(serving, error) : EXIT_FAILURE;
@@ -121,6 +139,9 @@ static int run(Serving *serving, Error *error) {
     if (flags->model.path &&
         !model_files_gather(&serving->model, flags->model.path, flags->model.main, error)) {
         return EXIT_INPUT;
+    }
+    if (flags->cert && !(serving->certificate = certificate_load(flags->cert, flags->key, error))) {
+        return EXIT_FAILURE;
     }
     if (!listener_open(&serving->listener, flags->host, (uint16_t)flags->port, error)) {
         return EXIT_FAILURE;
@@ -140,6 +161,7 @@ int command_serve(int argc, char **argv) {
     log_begin(serving.flags.log_format);
     int status = is_understood ? run(&serving, &error) : EXIT_USAGE;
     log_end();
+    SSL_CTX_free(serving.certificate);
     model_files_clear(&serving.model);
     serve_flags_clear(&serving.flags);
     if (status != EXIT_SUCCESS && serving.flags.log_format == LOG_JSON) {

@@ -88,6 +88,10 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
          "Let in anyone who can connect, under any host name"},
         {"anonymous", 0, 0, G_OPTION_ARG_STRING, &anonymous,
          "Give this role, viewer or editor, to clients without a token", "ROLE"},
+        {"cert", 0, 0, G_OPTION_ARG_FILENAME, &flags->cert,
+         "Speak TLS, with this PEM certificate and its chain", "FILE"},
+        {"key", 0, 0, G_OPTION_ARG_FILENAME, &flags->key,
+         "Its private key; SIGHUP reads both again", "FILE"},
         {"allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->origins,
          "Let pages from this origin use the server; may be repeated", "ORIGIN"},
         DEVICE_OPTIONS(&flags->device),
@@ -121,6 +125,9 @@ bool serve_flags_parse(ServeFlags *flags, int argc, char **argv, Error *error) {
         return fail(error, ERROR_UNSUPPORTED,
                     "--store is not supported: scenes are kept in the --data folder");
     }
+    if (!flags->cert != !flags->key) {
+        return fail(error, ERROR_INVALID, "give both --cert and --key, or neither");
+    }
     if (flags->drain_seconds < 0) {
         return fail(error, ERROR_INVALID, "--drain-seconds takes 0 or more, not %d",
                     flags->drain_seconds);
@@ -137,5 +144,7 @@ void serve_flags_clear(ServeFlags *flags) {
     g_free(flags->host);
     g_free(flags->data);
     g_free(flags->token);
+    g_free(flags->cert);
+    g_free(flags->key);
     g_strfreev(flags->origins);
 }

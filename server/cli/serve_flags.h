@@ -13,6 +13,7 @@ typedef struct {
     int port, drain_seconds;
     char *data;
     char *token;
+    char *cert, *key; // both or neither
     Role anonymous;
     char **origins; // never NULL
     gboolean no_auth, no_example;

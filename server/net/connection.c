@@ -28,6 +28,7 @@ struct Connection {
     int unanswered_pings;
     enum lws_close_status close_status; // not zero once closing
     char close_reason[CLOSE_REASON_BYTES + 1];
+    char address[64]; // the socket may be a tunnel's, so the handshake says
     Timer settle, heartbeat, hello_deadline;
 };
 
@@ -78,9 +79,8 @@ void connection_close(Connection *connection, enum lws_close_status status, cons
     g_vsnprintf(connection->close_reason, sizeof connection->close_reason, format, arguments);
     va_end(arguments);
     if (status != LWS_CLOSE_STATUS_GOINGAWAY) {
-        char peer[64];
-        log_info("closing the connection from %s: %s",
-                 lws_get_peer_simple(connection->wsi, peer, sizeof peer), connection->close_reason);
+        log_info("closing the connection from %s: %s", connection->address,
+                 connection->close_reason);
     }
     list_free(&connection->incoming);
     settle_soon(connection);
@@ -184,6 +184,7 @@ static void establish(Connection *connection, struct lws *wsi) {
         .heartbeat = {beat, connection},
         .hello_deadline = {refuse_stranger, connection},
     };
+    lws_hdr_copy(wsi, connection->address, sizeof connection->address, WSI_TOKEN_X_FORWARDED_FOR);
     g_queue_push_tail_link(&site->connections, &connection->place);
     // Otherwise the kernel hides megabytes of backlog, and pings wait behind them.
     setsockopt(lws_get_socket_fd(wsi), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){FRAGMENT_BYTES},

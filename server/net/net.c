@@ -1,6 +1,7 @@
 #include "net/net.h"
 
 #include <errno.h>
+#include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
@@ -8,6 +9,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "net/tunnel.h"
 #include "net/watch.h"
 #include "net/websocket.h"
 
@@ -26,6 +28,7 @@ struct Net {
     struct lws_protocols protocols[3];
     struct lws_context *context;
     LIST(struct lws *) listeners;
+    Tunnels *tunnels;
     Timer accept_retry, dismissal, deadline, goodbye;
     // libwebsockets rounds its own timers down to milliseconds, and spins through the rest.
     int alarm;
@@ -48,12 +51,24 @@ static void resume_accepting(void *net) {
     set_accepting(net, true);
 }
 
+static void add_client(Net *net, int fd, const struct sockaddr *address, socklen_t size) {
+    char host[NI_MAXHOST] = "";
+    getnameinfo(address, size, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    SSL_CTX *certificate = *net->site.options.certificate;
+    int plain = certificate ? tunnel_open(net->tunnels, certificate, fd) : fd;
+    if (plain >= 0) {
+        peers_add(&net->site, plain, host);
+    }
+}
+
 static bool accept_client(int listener, void *data) {
     Net *net = data;
-    int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    int fd = accept4(listener, (struct sockaddr *)&address, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd >= 0) {
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        peers_add(&net->site, fd);
+        add_client(net, fd, (struct sockaddr *)&address, size);
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
         // The client stays in the backlog, so the poll would return at once, for ever.
         set_accepting(net, false);
@@ -113,10 +128,12 @@ static void wake(void *context) {
 }
 
 // The usual limit of 1,024 is too low, and libwebsockets sizes its tables by a container's billion.
-static void fit_descriptor_limit(const Limits *limits) {
+static void fit_descriptor_limit(const NetOptions *options) {
+    uint64_t each = *options->certificate ? TUNNEL_DESCRIPTORS : 1;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = MIN(files.rlim_max, MIN(limits->clients, MIB) + SPARE_DESCRIPTORS);
+        files.rlim_cur =
+            MIN(files.rlim_max, each * (MIN(options->limits->clients, MIB) + SPARE_DESCRIPTORS));
         setrlimit(RLIMIT_NOFILE, &files);
     }
 }
@@ -167,10 +184,11 @@ static bool watch_descriptors(Net *net, Listener *listener) {
 }
 
 Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error) {
-    fit_descriptor_limit(options->limits);
+    fit_descriptor_limit(options);
     Net *net = g_new0(Net, 1);
     net->site.options = *options;
     net->site.loop = loop;
+    net->tunnels = tunnels_new();
     net->accept_retry = (Timer){resume_accepting, net};
     net->dismissal = (Timer){dismiss_clients, net};
     net->deadline = (Timer){lose_patience, net};
@@ -192,6 +210,7 @@ void net_free(Net *net) {
     loop_stop_timer(&net->goodbye);
     peers_close(&net->site);
     g_clear_pointer(&net->context, lws_context_destroy);
+    tunnels_free(net->tunnels);
     list_free(&net->listeners);
     g_free(net);
 }

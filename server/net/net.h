@@ -1,6 +1,8 @@
 // WebSocket and HTTP on one port. Main thread only.
 #pragma once
 
+#include <openssl/types.h>
+
 #include "base/limits.h"
 #include "base/loop.h"
 #include "net/access.h"
@@ -14,8 +16,9 @@ typedef struct {
     const Limits *limits;
     Access access;
     SessionHandlers sessions;
-    const struct Route *routes; // of net/peer.h; ends with a zeroed one
-    void *service;              // that those are given
+    const struct Route *routes;  // of net/peer.h; ends with a zeroed one
+    void *service;               // that those are given
+    SSL_CTX *const *certificate; // of each client as it comes; NULL there for no TLS
 } NetOptions;
 
 // Takes over the listener's sockets. NULL on failure.

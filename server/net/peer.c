@@ -16,6 +16,7 @@ struct Peer {
     Site *site;
     GList place; // in site->peers
     int fd;
+    char *address;
     uint32_t events; // that it is polled for
     Intake intake;
     GByteArray *unread; // what came after the request that is being served
@@ -109,6 +110,7 @@ void peer_abort(Peer *peer) {
 }
 
 void peer_upgrade(Peer *peer, GString *handshake) {
+    g_string_append_printf(handshake, "X-Forwarded-For: %s\r\n\r\n", peer->address);
     peer->handshake = handshake;
 }
 
@@ -241,6 +243,7 @@ static void peer_free(Peer *peer) {
     intake_clear(&peer->intake);
     g_byte_array_unref(peer->unread);
     g_clear_pointer(&peer->handshake, string_free);
+    g_free(peer->address);
     g_free(peer);
 }
 
@@ -290,12 +293,13 @@ static void expire(void *data) {
     }
 }
 
-void peers_add(Site *site, int fd) {
+void peers_add(Site *site, int fd, const char *address) {
     Peer *peer = g_new(Peer, 1);
     *peer = (Peer){
         .site = site,
         .place = {peer},
         .fd = fd,
+        .address = g_strdup(address),
         .unread = g_byte_array_new(),
         .step = {step, peer},
         .deadline = {expire, peer},

@@ -39,7 +39,7 @@ void peer_respond_text(Peer *peer, enum http_status status, const char *text);
 // Some of the response's `more`, which it retains.
 void peer_write(Peer *peer, GBytes *bytes);
 // In place of a response, makes a WebSocket of it. Takes over the head that libwebsockets is to
-// read.
+// read, which lacks its last, blank line.
 void peer_upgrade(Peer *peer, GString *handshake);
 // Hangs up, which is all that can be said once a response has begun.
 void peer_abort(Peer *peer);

@@ -30,7 +30,7 @@ static GString *restate_handshake(const Request *request) {
     if (request_token(request)) {
         g_string_append_printf(head, "Authorization: Bearer %s\r\n", request_token(request));
     }
-    return g_string_append(head, "\r\n");
+    return head;
 }
 
 static void serve_socket(void *site, Peer *peer, const Request *request) {

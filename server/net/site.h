@@ -29,8 +29,8 @@ typedef struct {
     unsigned char fragment[FRAME_HEAD_BYTES + FRAGMENT_BYTES]; // holds nothing between turns
 } Site;
 
-// Every socket starts as a peer. It takes over `fd`.
-void peers_add(Site *site, int fd);
+// Every socket starts as a peer. It takes over `fd`. `address` is the client's, for the log.
+void peers_add(Site *site, int fd, const char *address);
 // A WatchFunction, for the site's poller.
 bool peers_poll(int poller, void *unused);
 void peers_close(Site *site);

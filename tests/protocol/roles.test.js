@@ -34,7 +34,7 @@ const ALWAYS = ["id", "ratio", "width", "height"];
 // For each route, the role that it needs. WebSocket handshakes are open, as the token may follow in session.hello.
 const ROUTES = {
   ...{ "GET /": "none", "GET /ws": "none", "GET /healthz": "none", "POST /rpc": "viewer", "POST /assets": "editor" },
-  ...{ "GET /assets/ID": "viewer", "GET /scenes/NAME/render.png": "viewer" },
+  ...{ "GET /assets/ID": "viewer", "GET /scenes/NAME/render.png": "viewer", "GET /metrics": "viewer" },
 };
 
 const rolesBelow = (role) => ROLES.slice(0, ROLES.indexOf(role));

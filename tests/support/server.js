@@ -125,9 +125,9 @@ export class Server {
   }
 
   async #listening() {
-    const [, host, port] = await new Promise((resolve, reject) => {
+    const [, secure, host, port] = await new Promise((resolve, reject) => {
       this.process.stdout.on("data", () => {
-        const address = /^listening on http:\/\/(.+):(\d+)\n/m.exec(this.stdout);
+        const address = /^listening on http(s?):\/\/(.+):(\d+)\n/m.exec(this.stdout);
         if (address) resolve(address);
       });
       const ended = (status) => reject(new Error(`the server ended with ${status}:\n${this.stderr}`));
@@ -135,8 +135,8 @@ export class Server {
     });
     const loopback = { "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host] ?? host;
     this.port = Number(port);
-    this.url = `http://${loopback}:${port}`;
-    this.socketUrl = `ws://${loopback}:${port}/ws`;
+    this.url = `http${secure}://${loopback}:${port}`;
+    this.socketUrl = `ws${secure}://${loopback}:${port}/ws`;
   }
 
   async #discover() {

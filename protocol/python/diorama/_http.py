@@ -24,7 +24,8 @@ def post_asset(options: Options, path: Path, most_bytes: int) -> str:
         )
     url = f"{options.address.page}/assets"
     opener = urllib.request.build_opener(
-        urllib.request.ProxyHandler({} if options.address.is_loopback else None)
+        urllib.request.ProxyHandler({} if options.address.is_loopback else None),
+        urllib.request.HTTPSHandler(context=options.address.tls),
     )
     with path.open("rb") as file:
         headers = {"Content-Type": "application/octet-stream", "Content-Length": str(size)}

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import ipaddress
 import json
+import os
 import socket
+import ssl
 import struct
 import threading
 from dataclasses import dataclass
@@ -37,9 +39,11 @@ class Address:
     page: str
     socket: str
     host: str
+    tls: ssl.SSLContext | None = None
 
     @staticmethod
-    def parse(url: str) -> Address:
+    def parse(url: str, ca: str | os.PathLike[str] | None = None) -> Address:
+        """`ca` holds the certificates to trust, in place of the system's."""
         url = url.strip()
         try:
             parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -50,7 +54,8 @@ class Address:
             raise invalid("url", "must look like http://HOST:PORT")
         folder = parts.path.rstrip("/").removesuffix("/ws").removesuffix("/index.html")
         place = f"://{parts.netloc}{folder}"
-        return Address(scheme.replace("ws", "http") + place, f"{scheme}{place}/ws", host)
+        tls = _trusting(ca) if ca and scheme == "wss" else None
+        return Address(scheme.replace("ws", "http") + place, f"{scheme}{place}/ws", host, tls)
 
     @property
     def is_loopback(self) -> bool:
@@ -83,7 +88,11 @@ class Link:
         direct = [address.host] if address.is_loopback else None
         try:
             opened: Any = websocket.create_connection(
-                address.socket, timeout=CONNECT_SECONDS, suppress_origin=True, http_no_proxy=direct
+                address.socket,
+                timeout=CONNECT_SECONDS,
+                suppress_origin=True,
+                http_no_proxy=direct,
+                sslopt={"context": address.tls} if address.tls else None,
             )
         except (OSError, websocket.WebSocketException) as error:
             cause = str(error).partition(" -+-+- ")[0]
@@ -165,6 +174,13 @@ class Link:
         if data is None or len(data) < size:
             raise DisconnectedError("the connection was lost")
         return data
+
+
+def _trusting(ca: str | os.PathLike[str]) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=os.path.expanduser(ca))
+    except OSError as error:
+        raise invalid("ca", f"must be a PEM file of certificates; {ca}: {error}") from None
 
 
 def _decode(data: bytearray, binary: bool) -> tuple[Json, memoryview]:

@@ -50,19 +50,22 @@ def connect(
     name: str | None = None,
     resume: str | None = None,
     patience: float = 60,
+    ca: FilePath | None = None,
 ) -> Client:
     """Connects to a running server: by default $DIORAMA_URL, else one on this machine.
 
     The token may also be in the link that the server printed, or in $DIORAMA_TOKEN. `name` shows
     in history and presence, and `resume` is an earlier client's, to be the same actor. Once
     connected, a call waits up to `patience` seconds for a server that has gone out of reach.
+    `ca`, or $DIORAMA_CA, is a PEM file of the certificates to trust, in place of the system's.
     """
     url = url or os.environ.get("DIORAMA_URL") or DEFAULT_URL
     in_link = parse_qs(url.strip().replace("#", "&").replace("?", "&")).get("token", [""])[0]
     token = (token or in_link or os.environ.get("DIORAMA_TOKEN", "")).strip() or None
     if not patience >= 0:
         raise invalid("patience", "must be 0 or more")
-    return Client(Options(Address.parse(url), token, plain(name, "name"), resume, patience))
+    address = Address.parse(url, ca or os.environ.get("DIORAMA_CA", "").strip())
+    return Client(Options(address, token, plain(name, "name"), resume, patience))
 
 
 def launch(
