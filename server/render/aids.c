@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     float tile_origin[2], crease_scale[2];
     float crease_strength;
-    int32_t search_taps, filter_taps, padding;
+    int32_t search_taps, filter_taps, further_taps;
+    float turn, padding[3];
     ShadowBlock shadows[MOST_SHADOW_MAPS];
 } AidsBlock;
 
@@ -61,7 +62,10 @@ void aids_bind(const Aids *aids, const Camera *camera, Region tile, GLuint buffe
     AidsBlock block = {{(float)tile.x, (float)tile.y},
                        .crease_strength = (float)aids->crease_strength,
                        .search_taps = aids->hasty ? 5 : 20,
-                       .filter_taps = aids->hasty ? 6 : 32};
+                       .filter_taps = aids->hasty ? 6 : 24,
+                       .further_taps = aids->hasty ? 0 : 104,
+                       // The rounds of a render lie evenly across half a pixel.
+                       .turn = (float)remainder(camera->cx, 0.5)};
     if (aids->creases) {
         block.crease_scale[0] = (float)aids->creases->form.width / (float)camera->width;
         block.crease_scale[1] = (float)aids->creases->form.height / (float)camera->height;

@@ -11,6 +11,10 @@ import { Client, DEADLINE_MS, withDeadline } from "./client.js";
 export const BINARY =
   process.env.DIORAMA_BINARY ?? fileURLToPath(new URL("../../build/diorama", import.meta.url));
 
+// Whoever runs the tests may have set these for a real server, whose data must be left alone.
+const SETTINGS = /^DIORAMA_(DATA|HOST|URL|TOKEN|TOKEN_FILE|NO_AUTH|ANONYMOUS|CERT|KEY|CA|ALLOW_ORIGIN|LIMIT|LOG_FORMAT)$/;
+for (const name of Object.keys(process.env)) if (SETTINGS.test(name)) delete process.env[name];
+
 const running = new Set();
 const folders = [];
 process.on("exit", () => {

@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { test } from "node:test";
+
+import { databaseIn, fillDisk, freeDisk } from "../support/disk.js";
+import { add, assertClose, connect, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
+import { Machine } from "../support/machine.js";
+import { http } from "../support/raw.js";
+
+const TOKEN = "admin-token";
+const theServer = () => sharedServer(["--token", TOKEN, "--no-example"]);
+const ask = (server, token) => http(server, "/metrics", { headers: { Authorization: `Bearer ${token}` } });
+
+async function health(server) {
+  const { status, text } = await http(server, "/healthz");
+  return `${status} ${text}`;
+}
+
+const LABEL = String.raw`[a-z_]+="(?:[^"\\\n]|\\["\\n])*"`;
+const SAMPLE = new RegExp(String.raw`^diorama_([a-z_]+)(\{${LABEL}(?:,${LABEL})*\})? (\d[\d.e+-]*)$`);
+const SUFFIXES = { counter: [""], gauge: [""], histogram: ["_bucket", "_sum", "_count"] };
+
+/** Reads Prometheus' text format strictly. Gives the samples by name and labels, and the `families`. */
+function parse(text) {
+  const [samples, families] = [{}, []];
+  assert.ok(text.startsWith("# HELP ") && text.endsWith("\n"));
+  for (const block of text.split(/^(?=# HELP )/m)) {
+    const [head, family, type] = /^# HELP diorama_(\w+) .+\n# TYPE diorama_\1 (\w+)\n/.exec(block);
+    assert.ok(!families.includes(family), family);
+    assert.equal(family.endsWith("_total"), type === "counter", family);
+    families.push(family);
+    let below = [];
+    for (const line of block.slice(head.length).split("\n").slice(0, -1)) {
+      const [, name, labels = "", value] = SAMPLE.exec(line) ?? assert.fail(line);
+      assert.ok(SUFFIXES[type].some((suffix) => name === family + suffix) && !(name + labels in samples), line);
+      samples[name + labels] = Number(value);
+      if (name.endsWith("_bucket")) {
+        const bound = Number(/le="(.*?)"/.exec(labels)[1].replace("Inf", "Infinity"));
+        assert.ok(!(bound <= below[0] || Number(value) < below[1]), line);
+        below = [bound, Number(value)];
+      } else if (name.endsWith("_count")) {
+        assert.deepEqual(below.splice(0), [Infinity, Number(value)], line);
+      }
+    }
+  }
+  return { ...samples, families };
+}
+
+async function scrape(server) {
+  const { status, headers, text } = await ask(server, TOKEN);
+  assert.deepEqual([status, headers["content-type"]], [200, "text/plain; version=0.0.4; charset=utf-8"]);
+  return parse(text);
+}
+
+test("metrics count what clients did, and the manual lists them all", async (t) => {
+  const server = await theServer();
+  const before = await scrape(server);
+  const scene = await newScene(t, [add("ball", "sphere")], { server });
+  await scene.put(randomBytes(1e6));
+  for (const radius of [2, 3]) await scene.edit([set("ball", { radius })], { live: true });
+  await assert.rejects(scene.edit([set("absent", {})]));
+  await assert.rejects(scene.client.call('made"up\n'));
+  const view = await scene.openView({ width: 32, height: 32 });
+  const frames = [];
+  await view.frame((frame) => (frames.push(frame), frame.settled));
+  const now = await scrape(server);
+  const grown = (name) => now[name] - (before[name] ?? 0);
+
+  assert.deepEqual([grown('edit_seconds_count{kind="durable"}'), grown('edit_seconds_count{kind="live"}')], [1, 2]);
+  assert.equal(grown('call_seconds_count{method="scene.edit"}'), 4);
+  assert.equal(grown('call_errors_total{kind="not_found"}'), 2);
+  assert.ok(!Object.keys(now).some((name) => name.includes("made") || name.includes(scene.name)));
+  assert.deepEqual([now.clients, now.views, now.scenes, now.loaded_scenes, now.running_calls], [1, 1, 1, 1, 0]);
+
+  const drawn = frames.filter(({ parts }) => parts.length > 0);
+  const total = (measure) => drawn.reduce((sum, frame) => sum + measure(frame), 0);
+  assert.deepEqual([now['frames_total{kind="moving"}'], now['frames_total{kind="settled"}']], [frames.length - 1, 1]);
+  assert.equal(now.frame_bytes_total, total((frame) => frame.attachment.length));
+  for (const stage of ["cull", "draw", "encode"]) {
+    assertClose(now[`frame_stage_seconds_sum{stage="${stage}"}`], total(({ timing }) => timing[`${stage}_ms`] / 1000), 1e-9);
+  }
+  assertClose(grown("received_bytes_total"), 1e6, 1e4);
+  assert.ok(grown("sent_bytes_total") > now.frame_bytes_total && grown("storage_bytes") >= 1e6);
+  assert.ok(now.storage_bytes >= statSync(databaseIn(server.data)).size && now.resident_memory_bytes > 1e7);
+
+  const manual = readFileSync(new URL("../../docs/monitoring.md", import.meta.url), "utf8");
+  assert.deepEqual(now.families.filter((family) => !manual.includes(`\`${family}\``)), []);
+});
+
+test("a token for some scenes does not read the metrics of all", async (t) => {
+  const server = await theServer();
+  const admin = await connect(t, server, { token: TOKEN });
+  const { token } = await admin.call("token.create", { role: "admin", scenes: ["mine"] });
+  assert.equal((await ask(server, token)).status, 403);
+});
+
+test("/healthz fails while the disk does, and recovers with no edit to show the way", async (t) => {
+  const server = await ownServer(t, ["--token", TOKEN]);
+  const scene = await newScene(t, [], { server });
+  assert.equal(await health(server), "200 ok\n");
+
+  fillDisk(server);
+  await assert.rejects(scene.edit([add("ball", "sphere")]), { kind: "storage" });
+  assert.match(await health(server), /^503 storage: /);
+  const failing = await scrape(server);
+  assert.deepEqual([failing['healthy{part="storage"}'], failing['healthy{part="rendering"}']], [0, 1]);
+  assert.ok(failing.storage_failures_total > 0);
+
+  freeDisk(server);
+  await until(async () => (await health(server)) === "200 ok\n", "it to recover");
+  await scene.edit([add("ball", "sphere")]);
+});
+
+test("/healthz fails while the device does, and recovers", async (t) => {
+  const machine = new Machine(["gpu"]);
+  const server = await ownServer(t, ["--token", TOKEN], { env: machine.env });
+  const scene = await newScene(t, [add("box", "box")], { server });
+
+  machine.write("down", 1).write("reset", 1);
+  await assert.rejects(scene.render({ width: 8, height: 8 }), { kind: "internal" });
+  assert.match(await health(server), /^503 rendering: /);
+  const failing = await scrape(server);
+  assert.deepEqual([failing['healthy{part="rendering"}'], failing.device_resets_total], [0, 1]);
+
+  machine.remove("down");
+  await until(async () => (await health(server)) === "200 ok\n", "it to recover");
+});
