@@ -51,6 +51,7 @@ enum {
     X(node_triangles, 100000000)                                                                   \
     X(view_side, 8192)                                                                             \
     X(render_side, LIMIT_IMAGE_SIDE)                                                               \
+    X(render_bytes, 2 * GIB)                                                                       \
     X(clients, 1024)                                                                               \
     X(client_views, 32)                                                                            \
     X(client_requests, 256)                                                                        \

@@ -48,6 +48,16 @@ test("a soft edge is as wide as the source's angle and the gap make it, and shad
   }
 });
 
+test("a thin rod's wide shadow is faint and even", async (t) => {
+  const [softness, gap, thickness] = [4, 100, 1];
+  const reach = gap * Math.SQRT2 * Math.tan(radians(softness / 2));
+  const scene = await newScene(t, [MATTE, wall({ size: [400, 400] }), tile({ size: [400, thickness], translation: [gap, 0, gap] }), sun({ softness })]);
+  const picture = await look(scene, { width: 300, height: 3, camera: { ...FLAT.camera, position: [0, 0, 50], height: 3 } });
+  const hidden = Array.from({ length: 300 }, (_, x) => 1 - toLinear(picture.rgb(x, 1)[0] / 255) / Math.SQRT1_2);
+  // The rod hides a band across the middle of the source's disc.
+  assertClose(hidden, Array(300).fill((2 * thickness) / (Math.PI * reach)), 0.03);
+});
+
 test("a lit surface does not shade itself, at any slant", async (t) => {
   const scene = await newScene(t, [MATTE, add("ball", "sphere", { radius: 30 }), sun({ softness: 4 })]);
   const shadowed = await look(scene);

@@ -12,7 +12,8 @@ struct Shadow {
 layout(std140, binding = 4) uniform Aids {
     vec2 tile_origin, crease_scale;
     float crease_strength;
-    int search_taps, filter_taps;
+    int search_taps, filter_taps, further_taps;
+    float turn; // of every pixel's pattern of taps
     Shadow shadows[8];
 } aids;
 
@@ -45,40 +46,74 @@ vec4 gaps_at(sampler2D map, Receiver receiver, vec2 offset) {
     return (textureGather(map, corner / receiver.side) - plane) * receiver.per_gap;
 }
 
-vec2 turned_by_golden_angle(vec2 direction) {
-    return mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * direction;
+const float GOLDEN_ANGLE = 2.3999632;
+
+vec2 turned(vec2 direction, float angle) {
+    return mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * direction;
 }
 
-// First finds how wide the soft edge is here, from the casters whose edges reach this far; then
-// averages over that width. A CPU rasteriser skips no branch, but does skip a loop of no turns.
-float lit_share(sampler2D map, Shadow shadow, Receiver receiver, bool serves) {
-    vec2 pixel = gl_FragCoord.xy + aids.tile_origin;
-    float angle = 6.2831853 * fract(52.982919 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
-    vec2 direction = vec2(cos(angle), sin(angle));
-    float widest = min(shadow.spread * (1.0 - receiver.at.z), shadow.side / 32.0) + 1.0;
+// From 0 to 3, among the 2 x 2 pixels that are shaded together.
+int place_in_quad() {
+    return (int(gl_FragCoord.x) & 1) + 2 * (int(gl_FragCoord.y) & 1);
+}
 
-    float casters = 0.0, width_sum = 0.0;
-    int taps = serves ? aids.search_taps : 0;
+// All four must call it.
+vec2 quad_mean(vec2 value) {
+    vec2 to_middle = 0.5 - vec2(ivec2(gl_FragCoord.xy) & 1);
+    value += to_middle.x * dFdxFine(value);
+    return value + to_middle.y * dFdyFine(value);
+}
+
+// The texels of casters whose soft edges reach the receiver: their number, and the sum of those
+// edges' widths. A thin caster would slip between one pixel's taps, so a quad shares one spiral.
+vec2 find_casters(sampler2D map, Shadow shadow, Receiver receiver, float widest, vec2 direction,
+                  int taps) {
+    vec2 found = vec2(0.0);
     for (int i = 0; i < taps; i++) {
-        float out_share = float(i) / float(taps - 1), reach = widest * out_share * sqrt(out_share);
+        float out_share = i > 0 ? float(4 * i + place_in_quad()) / float(4 * taps - 1) : 0.0;
+        float reach = widest * out_share * sqrt(out_share);
         vec4 gaps = gaps_at(map, receiver, direction * reach);
         vec4 widths = shadow.spread * gaps / (1.0 + shadow.perspective * max(gaps, 0.0));
         vec4 counts = step(shadow.texel_depth * (1.0 + reach), gaps) * step(reach, widths + 1.5);
-        casters += dot(counts, vec4(1.0));
-        width_sum += dot(counts, widths);
-        direction = turned_by_golden_angle(direction);
+        found += vec2(dot(counts, vec4(1.0)), dot(counts, widths));
+        direction = turned(direction, 4.0 * GOLDEN_ANGLE);
     }
+    return quad_mean(found);
+}
 
-    float width = clamp(width_sum / max(casters, 1.0), 1.0, widest), dark = 0.0;
-    taps = casters > 0.0 ? aids.filter_taps : 0;
+// How many of these taps, spread evenly over a disc, lie behind a caster.
+float dark_taps(sampler2D map, Receiver receiver, float width, vec2 direction, int taps) {
+    float dark = 0.0;
     for (int i = 0; i < taps; i++) {
         float reach = width * sqrt((float(i) + 0.5) / float(taps));
         vec2 offset = direction * reach;
-        dark += dot(step(shadow.texel_depth * (1.0 + reach), gaps_at(map, receiver, offset)),
+        dark += dot(step(receiver.texel_depth * (1.0 + reach), gaps_at(map, receiver, offset)),
                     gather_weights(receiver.at.xy + offset));
-        direction = turned_by_golden_angle(direction);
+        direction = turned(direction, GOLDEN_ANGLE);
     }
-    return 1.0 - dark / float(aids.filter_taps);
+    return dark;
+}
+
+// First finds how wide the soft edge is here; then averages over that width. A CPU rasteriser skips
+// no branch, but does skip a loop of no turns.
+float lit_share(sampler2D map, Shadow shadow, Receiver receiver, bool serves) {
+    const float WIDE_TEXELS = 4.0;
+    vec2 quad = floor(gl_FragCoord.xy / 2.0) + floor(aids.tile_origin / 2.0);
+    float noise = fract(52.982919 * fract(dot(quad, vec2(0.06711056, 0.00583715))));
+    float angle = 6.2831853 * (noise + aids.turn) + GOLDEN_ANGLE * float(place_in_quad());
+    vec2 direction = vec2(cos(angle), sin(angle));
+    float widest = min(shadow.spread * (1.0 - receiver.at.z), shadow.side / 32.0) + 1.0;
+
+    int search_taps = serves ? aids.search_taps : 0;
+    vec2 casters = find_casters(map, shadow, receiver, widest, direction, search_taps);
+    float width = clamp(casters.y / max(casters.x, 0.25), 1.0, widest);
+    int taps = serves && casters.x > 0.0 ? aids.filter_taps : 0;
+    float dark = dark_taps(map, receiver, width, direction, taps);
+
+    bool in_wide_edge = width > WIDE_TEXELS && dark < float(taps) - 0.01;
+    int further_taps = in_wide_edge ? aids.further_taps : 0;
+    dark += dark_taps(map, receiver, width, -direction, further_taps);
+    return 1.0 - dark / float(aids.filter_taps + further_taps);
 }
 
 Receiver receiver_in(Shadow shadow, vec3 position, vec3 normal) {
