@@ -172,6 +172,12 @@ Asset *server_hold_asset(Server *server, GBytes *bytes, Error *error) {
     return asset_add(server->resources, &content, error);
 }
 
+Volume *server_hold_drawn(Server *server, const char *scene, double time) {
+    Flat *flat = shelf_find(server->shelf, scene)->document->flat;
+    flat_advance(flat, time < 0 ? moment_now() : (Moment){time, true});
+    return volume_retain(flat_snapshot(flat)->root);
+}
+
 static JsonText example_ops(const char *example) {
     g_autofree char *name = g_strconcat("examples/", example, ".json", NULL);
     const EmbeddedFile *file = embedded_find(name);

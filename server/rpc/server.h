@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/loop.h"
 #include "render/device_list.h"
+#include "flat/snapshot.h"
 #include "resource/asset.h"
 #include "rpc/grants.h"
 
@@ -42,6 +43,10 @@ Role server_role_of(const Server *server, const char *token);
 // stored unless an edit does. It retains the bytes, which must be aligned. It blocks. NULL on
 // failure.
 Asset *server_hold_asset(Server *server, GBytes *bytes, Error *error);
+
+// A new reference to all that a loaded scene draws, with its animations at `time` as for
+// scene.render, or with a negative one as they are. NULL if it draws nothing.
+Volume *server_hold_drawn(Server *server, const char *scene, double time);
 
 // The way back to one client. None of these may call into the session before it returns. Those that
 // a client has no use for may be NULL: `pause`, `trust`, and unless it subscribes, `backlog`.

@@ -185,6 +185,15 @@ static void draw_next(Still *still, bool is_sequel) {
     *still->order.current = picture_start(still->pipeline, &request);
 }
 
+size_t still_pixel_bytes(unsigned outputs, int samples) {
+    bool has_sums = outputs & 1U << OUTPUT_COLOR && samples > SAMPLES_A_DRAWING;
+    size_t bytes = has_sums ? 4 * sizeof(uint16_t) : 0;
+    for (Output output = 0; output < OUTPUT_COUNT; output++) {
+        bytes += outputs & 1U << output ? OUTPUTS[output].pixel_bytes : 0;
+    }
+    return bytes;
+}
+
 void still_start(Pipeline *pipeline, const StillOrder *order) {
     Still *still = g_new0(Still, 1);
     *still = (Still){*order, pipeline};

@@ -37,5 +37,8 @@ typedef struct {
     void *data;
 } StillOrder;
 
+// What it holds for each pixel until it is done. Its drawings take up to as much again.
+size_t still_pixel_bytes(unsigned outputs, int samples);
+
 // The snapshot must last until it is done.
 void still_start(Pipeline *pipeline, const StillOrder *order);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { add, assertClose, newScene, set } from "../support/harness.js";
+import { add, assertClose, limits, newScene, ownServer, set } from "../support/harness.js";
 import { FLAT, PERSPECTIVE, SIDE, aboutY, card, look, outputsOf, putImage, turned } from "./render-support.js";
 
 const ALL = ["color", "depth", "normal", "id", "label"];
@@ -128,4 +128,16 @@ test("more samples bring an edge's pixels nearer to the area that is covered", a
   };
   const [one, four, many] = [await errorWith(1), await errorWith(4), await errorWith(64)];
   assert.ok(one > 0.4 && four > 0.1 && four < 0.14 && many < 0.035, `${one}, ${four}, ${many}`);
+});
+
+test("a render that would take gigabytes is refused, by the size of its outputs", async (t) => {
+  const vast = { width: 16384, height: 16384 };
+  const scene = await newScene(t);
+  for (const settings of [{ outputs: ["normal"] }, { outputs: ["color", "depth", "id"] }, { samples: 8 }]) {
+    await assert.rejects(scene.call("scene.render", { ...vast, ...settings }), { kind: "limit", message: /render_bytes/ });
+  }
+  const bounded = await newScene(t, [], { server: await ownServer(t, limits({ render_bytes: 1600 })) });
+  const outputs = ["depth", "normal"];
+  assert.equal((await bounded.call("scene.render", { width: 10, height: 10, outputs })).attachment.length, 1600);
+  await assert.rejects(bounded.call("scene.render", { width: 11, height: 10, outputs }), { kind: "limit" });
 });

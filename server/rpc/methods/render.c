@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "rpc/paths.h"
 #include "rpc/settings.h"
 #include "stream/still.h"
@@ -85,12 +87,25 @@ static bool check_format(const Rendering *rendering, const ViewSettings *setting
                       "a JPEG cannot have a transparent background; ask for png or rgba8");
 }
 
+static bool check_size(const Rendering *rendering, const ViewSettings *settings, Error *error) {
+    const Call *call = rendering->call;
+    uint64_t most = call->server->options.limits->render_bytes;
+    uint64_t bytes =
+        (uint64_t)settings->width * (uint64_t)settings->height *
+        still_pixel_bytes(rendering->outputs, (int)call_get(call, SAMPLES.name)->number);
+    return bytes <= most || fail(error, ERROR_LIMIT,
+                                 "at %d x %d these outputs take %" PRIu64
+                                 " bytes, over the limit render_bytes of %" PRIu64
+                                 "; ask for a smaller picture, or for fewer outputs or samples",
+                                 settings->width, settings->height, bytes, most);
+}
+
 static bool render(Call *call, Error *error) {
     g_auto(ViewSettings) settings = settings_default(call->document);
     Rendering rendering = {call, .format = (ColorFormat)call_get(call, COLOR_FORMAT.name)->choice};
     if (!settings_read(call, false, &settings, error) ||
         !read_outputs(call, &rendering.outputs, error) ||
-        !check_format(&rendering, &settings, error)) {
+        !check_format(&rendering, &settings, error) || !check_size(&rendering, &settings, error)) {
         return false;
     }
     Moment moment = call_has(call, TIME.name) ? (Moment){call_get(call, TIME.name)->number, true}
