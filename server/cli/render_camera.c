@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "query/framing.h"
 #include "routes/render_words.h"
+#include "rpc/settings.h"
 
 // The visits of every page: with names, or those of one type with paths.
 static cJSON *list_nodes(Local *local, const char *type, Error *error) {
@@ -144,72 +146,60 @@ bool camera_complete(Local *local, GHashTable *settings, Error *error) {
            g_hash_table_contains(settings, "target") || aim_at_centre(local, settings, error);
 }
 
-// The camera goes towards its own right.
-static Viewpoint viewpoint_at(const Orbit *orbit, int frame) {
-    double quaternion[4];
-    quaternion_from_axis(orbit->axis, orbit->step * frame, quaternion);
-    Affine turn = affine_compose(VEC3(0, 0, 0), quaternion, VEC3(1, 1, 1));
-    Viewpoint viewpoint = orbit->start;
-    Vec3 arm = affine_direction(&turn, vec3_sub(viewpoint.position, viewpoint.target));
-    viewpoint.position = vec3_add(viewpoint.target, arm);
-    viewpoint.up = affine_direction(&turn, viewpoint.up);
-    return viewpoint;
-}
-
-static void stand_back(Orbit *orbit, const Box *bounds, double aspect) {
-    double distance = 0, height = 0;
-    Viewpoint fitted = orbit->start;
-    for (int frame = 0; frame < orbit->frames; frame++) {
-        fitted = viewpoint_at(orbit, frame);
-        viewpoint_fit(&fitted, bounds, aspect);
-        distance = greater(distance, vec3_length(vec3_sub(fitted.position, fitted.target)));
-        height = greater(height, fitted.height);
+// A render says what camera its settings come to. If it is `small`, the framing is of no use.
+static cJSON *probe(Local *local, JsonText settings, bool small, Error *error) {
+    GString *params = params_for(RENDER_SCENE);
+    for (JsonCursor setting = json_cursor(settings); json_next(&setting);) {
+        if (!small || !(json_string_is(setting.key, PARAM_WIDTH.name) ||
+                        json_string_is(setting.key, PARAM_HEIGHT.name))) {
+            json_put_member(params, &setting);
+        }
     }
-    Viewpoint *start = &orbit->start;
-    start->position =
-        vec3_along(fitted.target, vec3_unit(vec3_sub(start->position, start->target)), distance);
-    start->target = fitted.target;
-    start->height = height;
-}
-
-// A render says what camera its settings come to.
-static cJSON *probe(Local *local, GString *params, Error *error) {
+    g_string_append(params, small ? ",\"width\":1,\"height\":1" : "");
     json_put_strings(params, "outputs", (const char *const[]){"label", NULL});
     return local_call(local, "scene.render", params, error);
 }
 
-// `time` is negative for the model at rest.
-static bool find_centre(Local *local, double time, Vec3 *centre, Error *error) {
-    GString *params = params_for(RENDER_SCENE);
-    g_string_append(params, ",\"width\":1,\"height\":1,\"camera\":{\"fit\":[]}");
-    if (time >= 0) {
-        json_put_number(params, "time", time);
-    }
-    g_autoptr(cJSON) result = probe(local, params, error);
-    *centre = vector_of(cJSON_GetObjectItem(cJSON_GetObjectItem(result, "camera"), "target"));
-    return result != NULL;
+// A bad one is refused with the first frame.
+static double side_of(JsonText settings, const Field *side) {
+    g_autoptr(cJSON) given = json_parse(json_member(settings, side->name));
+    return cJSON_GetNumberValue(given) >= 1 ? given->valuedouble : side->initial.number;
 }
 
-// The model's bounds, moved to where its animations have taken it at some of the frames.
-static bool measure_travel(Local *local, const RenderFlags *flags, Box *bounds, Error *error) {
+// The model as its animations have it at some of the frames.
+static Drawn model_over_time(Local *local, const RenderFlags *flags) {
     enum { MOST_MOMENTS = 24 };
-    Box resting;
-    Vec3 home, centre;
-    if (!measure(local, &resting, error) || !find_centre(local, -1, &home, error)) {
-        return false;
-    }
+    Drawn drawn = {0};
     int moments = flags->fps > 0 ? MIN(flags->frames, MOST_MOMENTS) : 1;
     for (int i = 0; i < moments; i++) {
         int frame = i * (flags->frames - 1) / MAX(moments - 1, 1);
-        if (!find_centre(local, render_flags_time(flags, frame), &centre, error)) {
-            return false;
+        Volume *model =
+            server_hold_drawn(local->server, RENDER_SCENE, render_flags_time(flags, frame));
+        if (model && !(drawn.count > 0 && *list_last(&drawn) == model)) {
+            list_push(&drawn, model);
+        } else {
+            volume_release(model);
         }
-        Vec3 shift = vec3_sub(centre, home);
-        Box moved = {vec3_add(resting.min, shift), vec3_add(resting.max, shift)};
-        *bounds = i == 0 ? moved : *bounds;
-        box_add_box(bounds, &moved);
     }
-    return true;
+    return drawn;
+}
+
+static void frame_model(Orbit *orbit, Local *local, const RenderFlags *flags, JsonText settings) {
+    Drawn model = model_over_time(local, flags);
+    double aspect = side_of(settings, &PARAM_WIDTH) / side_of(settings, &PARAM_HEIGHT);
+    if (flags->turns) {
+        framing_circle(&orbit->start, &model, aspect, orbit->axis, flags->frames);
+    } else {
+        framing_fill(&orbit->start, &model, aspect);
+    }
+    drawn_free(&model);
+}
+
+// Then only the server knows what is shown, so for one picture its own framing stands.
+static bool alters_model(JsonText settings) {
+    return json_member(settings, PARAM_ROOT.name).start ||
+           json_member(settings, PARAM_ONLY.name).start ||
+           json_member(settings, PARAM_OVERRIDES.name).start || json_member(settings, "time").start;
 }
 
 static bool frames_whole_model(const cJSON *asked, JsonText root) {
@@ -233,32 +223,30 @@ static Viewpoint viewpoint_of(const cJSON *camera, const cJSON *asked) {
 bool orbit_plan(Orbit *orbit, Local *local, const RenderFlags *flags, JsonText settings,
                 JsonText root, Error *error) {
     g_autoptr(cJSON) asked = json_parse(json_member(settings, "camera"));
-    bool frames_model = frames_whole_model(asked, root);
-    if (!flags->turns && !(frames_model && flags->frames > 1)) {
+    bool frames_model =
+        frames_whole_model(asked, root) && (flags->frames > 1 || !alters_model(settings));
+    if (!flags->turns && !frames_model) {
         return true;
     }
     if (cJSON_HasObjectItem(asked, "intrinsics")) {
         return fail(error, ERROR_INVALID,
                     "a turntable takes no intrinsics; give --position and --fov");
     }
-    GString *params = params_for(RENDER_SCENE);
-    json_put_entries(params, settings);
-    g_autoptr(cJSON) result = probe(local, params, error);
-    Box bounds = {0};
-    if (!result || (frames_model && !measure_travel(local, flags, &bounds, error))) {
+    g_autoptr(cJSON) result = probe(local, settings, frames_model, error);
+    if (!result) {
         return false;
     }
     *orbit = (Orbit){true, viewpoint_of(cJSON_GetObjectItem(result, "camera"), asked),
                      render_words_z_is_up(root) ? VEC3(0, 0, 1) : VEC3(0, 1, 0),
-                     flags->turns ? 360.0 / flags->frames : 0, flags->frames};
+                     flags->turns ? 360.0 / flags->frames : 0};
     if (frames_model) {
-        stand_back(orbit, &bounds, number_in(result, "width") / number_in(result, "height"));
+        frame_model(orbit, local, flags, settings);
     }
     return true;
 }
 
 void orbit_put_camera(const Orbit *orbit, int frame, GString *params) {
-    Viewpoint viewpoint = viewpoint_at(orbit, frame);
+    Viewpoint viewpoint = viewpoint_turned(&orbit->start, orbit->axis, orbit->step * frame);
     json_open_object(params, "camera");
     json_put_numbers(params, "position", viewpoint.position.at, 3);
     json_put_numbers(params, "target", viewpoint.target.at, 3);

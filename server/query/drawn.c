@@ -172,3 +172,35 @@ Box drawn_tight_bounds(const Drawn *drawn) {
     volume_release(root);
     return search.found;
 }
+
+typedef struct {
+    Affine along; // takes a point to its dot product, as x
+    double found;
+} Reaching;
+
+static Verdict may_reach_further(void *data, const Box *box, const Item *item G_GNUC_UNUSED,
+                                 unsigned *notes G_GNUC_UNUSED) {
+    const Reaching *search = data;
+    return box_transform(box, &search->along).max.x > search->found ? VISIT_CONTINUE : VISIT_PRUNE;
+}
+
+static Verdict reach_further(void *data, const Placed *placed) {
+    Reaching *search = data;
+    Affine along = affine_multiply(&search->along, &placed->world);
+    const Geometry *geometry = placed->item->geometry;
+    search->found = greater(search->found, mesh_bounds(&geometry->mesh, &along, NULL).max.x);
+    return VISIT_CONTINUE;
+}
+
+double drawn_reach(const Drawn *drawn, Vec3 direction) {
+    Reaching search = {.found = -INFINITY};
+    for (int axis = 0; axis < 3; axis++) {
+        search.along.axes[axis].x = direction.at[axis];
+    }
+    LIST_EACH (volume, drawn) {
+        visit_drawn(*volume,
+                    &(Visitor){&search, .bounds = may_reach_further, .shape = reach_further,
+                               .along = vec3_scale(direction, -1)});
+    }
+    return search.found;
+}

@@ -19,3 +19,5 @@ Volume *drawn_tree(const Drawn *drawn);
 Box drawn_loose_bounds(const Drawn *drawn);
 // May read whole meshes, which is work for the pool.
 Box drawn_tight_bounds(const Drawn *drawn);
+// Likewise: the greatest dot product of one of its points with `direction`, or minus infinity.
+double drawn_reach(const Drawn *drawn, Vec3 direction);

@@ -136,6 +136,20 @@ test("the model's cameras go by name or by number", async () => {
   assert.match(absent.stderr, /no camera 'side'; it has 1 'Near', 2 'Fär'/);
 });
 
+test("a model fills the picture but for a margin, with equal room on opposite sides", async () => {
+  // Slanted and lopsided, so a box around it is far larger, and has another middle.
+  const points = [[0, 0, 0], [5, 4, -6], [4.5, 1, -3], [1, 3, -5], [3, 3.5, -3]].map(([x, y, z]) => [x + 100, y, z]);
+  const desk = new Desk({ "cloud.xyz": points.map((point) => point.join(" ")).join("\n") });
+  await Promise.all([["40x20"], ["10x40", "--fov", "100"], ["20x20", "--projection", "orthographic"]].map(async (options) => {
+    const camera = JSON.parse((await render(desk, "cloud.xyz", "--size", ...options, "--outputs", "camera", "-o", "-")).stdout);
+    const times = (matrix, vector) => vector.map((_, row) => vector.reduce((sum, c, column) => sum + c * matrix[column * 4 + row], 0));
+    const seen = points.map((point) => times(camera.projection_matrix, times(camera.view_matrix, [...point, 1])));
+    const [across, upward] = [0, 1].map((axis) => seen.map((point) => point[axis] / point[3]));
+    assertClose([across, upward].map((values) => Math.min(...values) + Math.max(...values)), [0, 0], 0.01, options.join(" "));
+    assertClose([Math.max(...across, ...upward)], [0.88], 0.02, options.join(" "));
+  }));
+});
+
 test("a turntable circles the up axis at one distance, with all of the model in every frame", async () => {
   const desk = new Desk({ "rod.xyz": "10 0 0\n14 0 0\n10 1 1\n14 1 1\n" });
   await render(desk, "rod.xyz", "--up", "Z", "--view", "front", "--turntable", "8", "--size", "8", "--outputs", "camera", "-o", "%02d.json");
@@ -160,10 +174,10 @@ test("frames follow an animation from --time at --fps", async () => {
   const depths = [0, 1, 2, 3, 4, 5].map((frame) => readNpy(desk.read(`z-000${frame}.npy`)).at(8, 8)[0]);
   assertClose(depths, [1.2, 1.25, 1.3, 1.35, 1.4, 1.45], 1e-4);
 
-  // A camera that frames the model stands still, and looks at the middle of its way.
-  const { stdout } = await render(desk, "model.glb", "--frames", "3", "--fps", "0.25", "--size", "4", "--outputs", "camera", "-o", "-");
+  // A camera that frames the model stands still, with its whole way in view.
+  const { stdout } = await render(desk, "model.glb", "--frames", "3", "--fps", "0.25", "--view", "right", "--size", "4", "--outputs", "camera", "-o", "-");
   const [first, ...others] = stdout.trim().split("\n").map((line) => JSON.parse(line));
-  assertClose(first.target, [0.5, 0.5, -0.4], 1e-4);
+  assertClose(first.target, [0.5, 0.5, -0.4], 1e-3);
   assert.deepEqual(others.map(({ pose }) => pose), [first.pose, first.pose]);
 });
 
