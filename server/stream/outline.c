@@ -3,6 +3,9 @@
 // sRGB.
 static const uint8_t COLORS[OUTLINE_COUNT][4] = {{140, 200, 255, 255}, {255, 160, 40, 255}};
 
+// Over a shape's outermost pixels, if antialiased. They would else leave gaps inside its outline.
+enum { RIM_INK = 160 };
+
 // Each pixel on the rim of the mask adds a cone of ink to what is around it. The sums are smooth
 // although the mask is not.
 typedef struct {
@@ -17,6 +20,15 @@ static bool is_inside(const Mask *mask, int x, int y) {
     y -= mask->y;
     return x >= 0 && y >= 0 && x < mask->ids.width && y < mask->ids.height &&
            ((const uint32_t *)mask->ids.rgba)[(size_t)y * mask->ids.width + x] != 0;
+}
+
+static bool is_outside(const Mask *mask, int x, int y) {
+    return !is_inside(mask, x, y) && region_contains(mask->picture, (Region){x, y, 1, 1});
+}
+
+static bool is_on_rim(const Mask *mask, int x, int y) {
+    return is_inside(mask, x, y) && (is_outside(mask, x - 1, y) || is_outside(mask, x + 1, y) ||
+                                     is_outside(mask, x, y - 1) || is_outside(mask, x, y + 1));
 }
 
 static uint8_t *cone_new(int reach) {
@@ -49,9 +61,7 @@ static void blot_rim(Blotter *blotter, const Mask *mask) {
                                    (Region){mask->x, mask->y, mask->ids.width, mask->ids.height});
     for (int y = near.y; y < near.y + near.height; y++) {
         for (int x = near.x; x < near.x + near.width; x++) {
-            if (is_inside(mask, x, y) &&
-                !(is_inside(mask, x - 1, y) && is_inside(mask, x + 1, y) &&
-                  is_inside(mask, x, y - 1) && is_inside(mask, x, y + 1))) {
+            if (is_on_rim(mask, x, y)) {
                 blot(blotter, x, y);
             }
         }
@@ -78,6 +88,8 @@ void outline_paint(const Mask *mask, Outline outline, int reach, const Inset *co
         for (int x = area.x; x < area.x + area.width; x++, ink++) {
             if (*ink && !is_inside(mask, x, y)) {
                 cover(row + (size_t)(x - drawn.x) * 4, COLORS[outline], *ink);
+            } else if (*ink && mask->antialiased && is_on_rim(mask, x, y)) {
+                cover(row + (size_t)(x - drawn.x) * 4, COLORS[outline], RIM_INK);
             }
         }
     }

@@ -9,6 +9,8 @@
 typedef struct {
     Pixels ids;
     int x, y;
+    Region picture;   // its edges cut shapes off, and are not outlined
+    bool antialiased; // the colours are, so a shape's outermost pixels show some of what is behind
 } Mask;
 
 // `colors` is the picture's `region`. The mask has all that lies within `reach` of that.

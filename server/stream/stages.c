@@ -146,11 +146,13 @@ static bool set_up_outline(Stages *stages) {
 
 static void take_outline(Stages *stages) {
     const Inset *ids = stages->other.mosaics[LAYER_ID].parts;
+    const Camera *camera = &stages->request->camera;
+    const Mask mask = {ids->part, ids->x, ids->y, camera_region(camera),
+                       stages->request->antialiased};
     const Mosaic *colors = &stages->picture.mosaics[LAYER_COLOR];
     for (size_t i = 0; i < colors->regions.count; i++) {
-        outline_paint(&(Mask){ids->part, ids->x, ids->y}, stages->stage - STAGE_FIRST_OUTLINE,
-                      outline_reach(&stages->request->camera), &colors->parts[i],
-                      colors->regions.items[i]);
+        outline_paint(&mask, stages->stage - STAGE_FIRST_OUTLINE, outline_reach(camera),
+                      &colors->parts[i], colors->regions.items[i]);
     }
     g_clear_pointer(&stages->outlined, snapshot_release);
 }

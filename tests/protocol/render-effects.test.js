@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene, remove, set } from "../support/harness.js";
 import { Random } from "../support/random.js";
-import { BLACK, BLUE, FLAT, RED, SIDE, aboutY, assertColors, card, look, outputsOf, toLinear, wall } from "./render-support.js";
+import { BLACK, BLUE, FLAT, RED, SIDE, aboutY, assertColors, card, look, outputsOf, radians, toLinear, wall } from "./render-support.js";
 
 const [SELECTED, HOVERED] = [[255, 160, 40], [140, 200, 255]];
 const CLAY = [set("root", { shading: "phong", color: "white", ambient_occlusion: 1 }), add("sky", "light", { kind: "ambient" })];
@@ -55,6 +55,15 @@ test("outlines lie just outside their shapes, show through others, and are in no
   const overrides = [{ id: "left", fields: { translation: [-15, 20, 0] } }, { id: "right", fields: { visible: false } }];
   assertColors(await look(scene, { selection: ["pair"], overrides }), [[-21, 20, SELECTED], [-21, 0, BLACK], [21, 0, BLUE]]);
   await assert.rejects(look(scene, { selection: "pair" }), { kind: "invalid", field: "selection" });
+});
+
+test("no background shows between an antialiased shape and its outline, which the picture's edge does not get", async (t) => {
+  // It runs out of the picture to the left and right.
+  const scene = await newScene(t, [card("band", { size: [200, 20], color: "red", rotation: { euler: [0, 0, 10] } })]);
+  const picture = await look(scene, { selection: ["band"], samples: 4 });
+  const fromMiddle = (x, y) => Math.abs((32 - y) * Math.cos(radians(10)) - (x - 32) * Math.sin(radians(10)));
+  assert.equal(picture.count(([red], x, y) => fromMiddle(x, y) < 10 && red < 200), 0);
+  assertColors(picture, [[-32, -6, RED], [32, 6, RED]]);
 });
 
 test("the grid has lines at multiples of its spacing, on a floor, under solids and behind glass", async (t) => {
