@@ -3,9 +3,12 @@
 # make test       unit, protocol, Python and browser tests
 # make lint       formatting, static analysis, types and the direction of includes
 # make bench      the benchmark beside OpenSceneGraph; ARGS passes flags, VTK=PREFIX adds that VTK
+# make install    into PREFIX (/usr/local) under DESTDIR; make uninstall takes it away
+# make deb        a Debian package, in build/deb
 # make format     reformat the C and Python sources
 # make generate   rewrite the files that come from the server's tables
 # make pictures   render the pictures of docs/one-rule.md
+# make test-fresh, test-image and test-deb are long checks in bare Debian roots; see docs/deploying.md
 #
 # Each target installs the Debian and npm packages that it lacks.
 
@@ -253,3 +256,5 @@ build/video-encoder: $(call objects,tests/bench/video_encoder.c) $(OUT)/libdiora
 bench: all build/osg-peer build/video-encoder $(if $(VTK),build/vtk-peer)
 	node tests/bench/run.js --python $(PYTHON) \
 		$(if $(VTK),--vtk build/vtk-peer --vtk-python $(VTK)/bin/python) $(ARGS)
+
+include tools/packaging/packaging.mk
