@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What the checks in bare Debian roots share. Sourced by bash, from the top of the checkout.
 #
 # SUITE is the Debian release. ROOTS names a folder in which the roots stay, for the next run or for
