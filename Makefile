@@ -132,7 +132,9 @@ $(OUT)/diorama: $(call objects,$(wildcard server/cli/*.c) $(SERVER_SHARES)) $(OU
 
 READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number.c \
 	base/json_text.c base/json_writer.c base/message.c formats/exchange.c formats/format.c \
-	geometry/math3d.c image/color.c image/image.c) $(wildcard server/image/decode_*.c)
+	base/sort.c geometry/distance.c geometry/math3d.c geometry/mesh.c geometry/mesh_tree.c \
+	geometry/morton.c geometry/polygon.c geometry/ray.c image/color.c image/image.c) \
+	$(wildcard server/image/decode_*.c)
 $(OUT)/diorama-import: \
 	$(call objects,$(filter-out $(LEFT_OUT),$(READER_SOURCES) $(BRIDGE_SOURCES)) $(READER_SHARES))
 	@echo "link $@"

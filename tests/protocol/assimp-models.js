@@ -112,3 +112,14 @@ export const FAULTS = {
   "invalid/empty.ply": /empty/,
   "invalid/malformed.obj": /line 28: '0' is not the index/,
 };
+
+// How the package differs from version 5.4 on, as in Debian 13. Counts are from the files' own text.
+export const LATER = {
+  figures: {
+    "OBJ/only_a_part_of_vertexcolors.obj": [3, 0, 0, 0, 1, 1, 1],
+    "PLY/cube_binary_header_with_RN_newline.ply": [12],
+    "PLY/pond.0.ply": [0], // it is whole again
+    "invalid/box_nested_animation_4286.dae": [12], // only an array's count is wrong
+  },
+  faults: { "invalid/crash-30d6d0f7c529b3b66b4131700b7a4580cd7082df.ply": /'end_header' is missing/ },
+};

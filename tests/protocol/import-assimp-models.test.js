@@ -5,11 +5,15 @@ import { basename, join } from "node:path";
 import { test } from "node:test";
 
 import { add, assertClose, set } from "../support/harness.js";
-import { FAULTS, FIGURES } from "./assimp-models.js";
+import { FAULTS, FIGURES, LATER } from "./assimp-models.js";
 import { assertRefused, importModel } from "./import-support.js";
 
 const FOLDER = "/usr/share/assimp/models";
 const skip = !existsSync(FOLDER) && "assimp-testmodels is not installed";
+
+const isLater = existsSync(join(FOLDER, "OBJ/only_a_part_of_vertexcolors.obj"));
+// Figures are a list, and a fault is a pattern.
+const EXPECTED = { ...FIGURES, ...FAULTS, ...(isLater && { ...LATER.figures, ...LATER.faults }) };
 
 const fileOf = (path) => ({ [basename(path)]: readFileSync(join(FOLDER, path)) });
 
@@ -19,8 +23,8 @@ function listFiles(folder = "") {
 }
 
 async function check(t, path) {
-  if (FAULTS[path]) return assertRefused(t, fileOf(path), "invalid", FAULTS[path]);
-  const [triangles, ...corners] = FIGURES[path];
+  if (EXPECTED[path] instanceof RegExp) return assertRefused(t, fileOf(path), "invalid", EXPECTED[path]);
+  const [triangles, ...corners] = EXPECTED[path];
   const { stats } = await importModel(t, fileOf(path), { listNodes: false });
   assert.equal(stats.triangles, triangles);
   if (corners.length > 0) {
@@ -30,7 +34,7 @@ async function check(t, path) {
 
 test("assimp's test models", { skip, concurrency: 2 }, async (t) => {
   const paths = listFiles().filter((path) => /\.(fbx|dae|3mf|3ds|obj|stl|ply)$/i.test(path));
-  assert.deepEqual(paths.sort(), Object.keys({ ...FIGURES, ...FAULTS }).sort());
+  assert.deepEqual(paths.sort(), Object.keys(EXPECTED).sort());
   await Promise.all(paths.map((path) => t.test(path, (t) => check(t, path))));
 });
 

@@ -30,6 +30,12 @@ isolate_network() {
     unshare --net="$NETWORK" ip link set lo up
 }
 
+# buildah would hide our volume under one of its own.
+new_container() {
+    CONTAINER=$(buildah from --pull-never "$IMAGE")
+    buildah config --volume /data- "$CONTAINER"
+}
+
 in_container() {
     nsenter --net="$NETWORK" buildah "${STORE[@]}" run \
         --network host --cap-drop all --volume "$VOLUME:/data" "${OPTIONS[@]}" "$CONTAINER" -- "$@"
@@ -55,19 +61,21 @@ buildah images "$IMAGE"
 mapfile -t ENTRYPOINT < <(configured Entrypoint | grep .)
 mapfile -t CMD < <(configured Cmd | grep .)
 mapfile -t HEALTHCHECK < <(configured Healthcheck.Test | grep .)
-CONTAINER=$(buildah from --pull-never "$IMAGE")
+new_container
 OPTIONS=()
 isolate_network
 # Docker fills a new volume from the image.
 rm -rf "$VOLUME"
 cp -a "$(buildah mount "$CONTAINER")/data" "$VOLUME"
 
-step "An ordinary user, and no compiler"
+step "An ordinary user, a volume, and no compiler"
+[[ $(buildah inspect --type image --format '{{.Docker.Config.Volumes}}' "$IMAGE") = *'[/data:'* ]] ||
+    fail "/data is no volume"
 [ "$(in_container id -u)" = 10001 ] || fail "the image does not run as its own user"
-! in_container sh -c 'command -v cc || command -v node' || fail "the image holds build tools"
+! in_container sh -c 'command -v cc || command -v node' 2>/dev/null || fail "the image holds build tools"
 
 step "Serving, with no arguments"
-! is_healthy || fail "the health check passes with no server"
+! is_healthy 2>/dev/null || fail "the health check passes with no server"
 serve run_image
 [ -n "$TOKEN" ] || fail "the server asks for no token"
 is_healthy
@@ -77,7 +85,7 @@ stop_server
 
 step "A new container on the same volume, with a flag and a variable"
 buildah rm "$CONTAINER" >/dev/null
-CONTAINER=$(buildah from --pull-never "$IMAGE")
+new_container
 OPTIONS=(--env DIORAMA_PORT=8000)
 serve run_image --token a-token-of-our-own
 TOKEN=a-token-of-our-own

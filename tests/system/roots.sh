@@ -70,12 +70,12 @@ serve() {
     : >"$LOG"
     "$@" > >(tee -a "$LOG") 2>&1 &
     SERVER=$!
-    until URL=$(grep -m1 -oP '^listening on \Khttp.*' "$LOG"); do
+    until URL=$(grep -m1 -oP 'listening on \Khttp\S*' "$LOG"); do
         kill -0 "$SERVER" 2>/dev/null || fail "the server ended before it listened"
         sleep 1
     done
     URL=${URL/0.0.0.0/127.0.0.1}
-    TOKEN=$(grep -m1 -oP '#token=\K.*' "$LOG" || true)
+    TOKEN=$(grep -m1 -oP '#token=\K\S*' "$LOG" || true)
 }
 
 # The server itself, below whatever started it. /proc shows only this script's processes.

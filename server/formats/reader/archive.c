@@ -16,8 +16,14 @@ static bool fail_as_zip(zip_error_t *problem, Error *error) {
     switch (zip_error_code_zip(problem)) {
     case ZIP_ER_MEMORY:
         sandbox_exit_for_memory();
+#ifdef ZIP_ER_TRUNCATED_ZIP // since libzip 1.11
+    case ZIP_ER_TRUNCATED_ZIP:
+#endif
     case ZIP_ER_NOZIP:
         return fail(error, ERROR_INVALID, "it is not a zip archive, or it is cut short");
+    case ZIP_ER_INCONS:
+        return fail(error, ERROR_INVALID, "the zip is damaged or cut short (%s)",
+                    zip_error_strerror(problem));
     case ZIP_ER_NOPASSWD:
     case ZIP_ER_ENCRNOTSUPP:
         return fail(error, ERROR_UNSUPPORTED, "the zip is encrypted; save it with no password");

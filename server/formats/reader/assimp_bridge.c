@@ -2,7 +2,6 @@
 
 #include <assimp/cfileio.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <float.h>
 #include <string.h>
 
@@ -10,6 +9,7 @@
 #include "formats/reader/scanned.h"
 #include "formats/reader/text.h"
 #include "geometry/math3d.h"
+#include "geometry/polygon.h"
 
 typedef struct {
     struct aiFileIO base;
@@ -82,8 +82,7 @@ AssimpScene *assimp_read(const char *data, size_t size, const char *extension, E
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_WEIGHTS, false);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
-    AssimpScene *scene =
-        aiImportFileExWithProperties(name, aiProcess_Triangulate, &system.base, settings);
+    AssimpScene *scene = aiImportFileExWithProperties(name, 0, &system.base, settings);
     aiReleasePropertyStore(settings);
     if (!scene && strstr(aiGetErrorString(), "bad_alloc")) {
         sandbox_exit_for_memory();
@@ -97,8 +96,8 @@ AssimpScene *assimp_read(const char *data, size_t size, const char *extension, E
 // assimp goes on past what it cannot read, and says so only in its log.
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is assimp's
 static void on_log(const char *line, char *model) {
-    static const char *const HARMLESS[] = {"setting default material", "tangent", "binormal",
-                                           "FOV"};
+    static const char *const HARMLESS[] = {"setting default material", "tangent", "binormal", "FOV",
+                                           "effect input mapping"};
     bool is_loss = g_str_has_prefix(line, "Error") ||
                    (g_str_has_prefix(line, "Warn") && strstr(line, "Unable to find"));
     for (size_t i = 0; i < G_N_ELEMENTS(HARMLESS); i++) {
@@ -120,16 +119,36 @@ AssimpScene *assimp_read_and_warn(GBytes *file, const char *extension, Model *mo
     return scene;
 }
 
+static bool is_of_kind(const struct aiMesh *mesh, const struct aiFace *face, ShapeKind kind) {
+    bool usable = MIN(face->mNumIndices, SHAPE_MESH) == kind;
+    for (size_t corner = 0; usable && corner < face->mNumIndices; corner++) {
+        usable = face->mIndices[corner] < mesh->mNumVertices;
+    }
+    return usable;
+}
+
+// Polygons are cut here, as assimp 5.4 leaves gaps in concave ones.
 static void get_indices(const struct aiMesh *mesh, Shape *shape) {
-    shape->indices = g_new0(uint32_t, (size_t)mesh->mNumFaces * shape->kind);
+    size_t pieces = 0;
+    for (size_t i = 0; i < mesh->mNumFaces; i++) {
+        pieces += MAX(mesh->mFaces[i].mNumIndices, SHAPE_MESH) - 2;
+    }
+    shape->indices = g_new0(uint32_t, pieces * shape->kind);
+    g_autofree uint8_t *edges = g_new(uint8_t, pieces);
+    g_autoptr(PolygonCutter) cutter = polygon_cutter_new((const float *)mesh->mVertices);
     for (size_t i = 0; i < mesh->mNumFaces; i++) {
         const struct aiFace *face = &mesh->mFaces[i];
-        bool usable = face->mNumIndices == shape->kind;
-        for (size_t corner = 0; usable && corner < shape->kind; corner++) {
-            shape->indices[shape->index_count + corner] = face->mIndices[corner];
-            usable = face->mIndices[corner] < mesh->mNumVertices;
+        uint32_t *next = shape->indices + shape->index_count;
+        if (!is_of_kind(mesh, face, shape->kind)) {
+            continue;
         }
-        shape->index_count += usable ? shape->kind : 0;
+        if (face->mNumIndices > SHAPE_MESH) {
+            shape->index_count += 3 * polygon_cut(cutter, face->mIndices, face->mNumIndices,
+                                                  (CutTriangles){next, edges});
+        } else {
+            memcpy(next, face->mIndices, shape->kind * sizeof *next);
+            shape->index_count += shape->kind;
+        }
     }
 }
 

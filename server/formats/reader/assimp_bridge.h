@@ -14,13 +14,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssimpScene, aiReleaseImport)
 // reports no progress.
 #define ASSIMP_TIDY_SHARE 0.4
 
-// Reads `data` as the format with this extension, and triangulates it. assimp sees no other file.
+// Reads `data` as the format with this extension. assimp sees no other file.
 AssimpScene *assimp_read(const char *data, size_t size, const char *extension, Error *error);
 // The same, with a warning for whatever assimp says that it skipped.
 AssimpScene *assimp_read_and_warn(GBytes *file, const char *extension, Model *model, Error *error);
 
-// The mesh's faces of one kind, with their attributes. A mesh with no faces gives all its vertices
-// as points. False if there is nothing of that kind.
+// The mesh's faces of one kind, polygons as triangles, with their attributes. A mesh with no faces
+// gives all its vertices as points. False if there is nothing of that kind.
 bool assimp_get_shape(const struct aiMesh *mesh, ShapeKind kind, Shape *shape);
 
 // Warns if the model lies so far from the origin that assimp's floats have blurred it.

@@ -135,15 +135,20 @@ static void resolve_parameters(const xmlNode *effect, const xmlNode *shader) {
     }
 }
 
-// A binding names a set of UVs by its number, and assimp takes that for its place among them.
-static void renumber_uv_sets(const Collada *collada, const xmlNode *instance) {
+static bool is_uv_input(const xmlNode *input) {
+    return g_strcmp0(xml_attribute(input, "semantic"), "TEXCOORD") == 0;
+}
+
+// Sets of UVs may have any numbers, and versions of assimp differ over what to do with a gap. So
+// each is numbered by its place, first in the bindings that name it and then in its mesh.
+static void renumber_uv_bindings(const Collada *collada, const xmlNode *instance) {
     const xmlNode *mesh = xml_child(collada_follow(collada, instance, "url"), "mesh");
     const xmlNode *primitives = xml_next(xml_child(mesh, "vertices"), NULL);
     XML_EACH_BELOW (binding, instance, "bind_vertex_input") {
         const char *set = xml_attribute(binding, "input_set");
         char place[] = "0";
         XML_EACH_CHILD (input, primitives, "input") {
-            if (g_strcmp0(xml_attribute(input, "semantic"), "TEXCOORD") != 0) {
+            if (!is_uv_input(input)) {
                 continue;
             }
             if (g_strcmp0(xml_attribute(input, "set"), set) == 0) {
@@ -151,6 +156,24 @@ static void renumber_uv_sets(const Collada *collada, const xmlNode *instance) {
                 break;
             }
             place[0] += place[0] < '9';
+        }
+    }
+}
+
+static void renumber_uv_inputs(const xmlNode *mesh) {
+    const xmlNode *vertices = xml_child(mesh, "vertices");
+    XML_EACH_CHILD (input, vertices, "input") {
+        if (is_uv_input(input)) {
+            return; // the vertices have a set too, whose number no other may take
+        }
+    }
+    XML_EACH_CHILD (primitives, mesh, NULL) {
+        char place[] = "0";
+        XML_EACH_CHILD (input, primitives, "input") {
+            if (is_uv_input(input)) {
+                xml_set_attribute(input, "set", place);
+                place[0] += place[0] < '9';
+            }
         }
     }
 }
@@ -174,8 +197,11 @@ void collada_tidy_materials(Collada *collada) {
             resolve_parameters(element, shader_of(element));
             tidy_shader(shader_of(element), inverts);
         } else if (xml_is(element, "instance_geometry")) {
-            renumber_uv_sets(collada, element);
+            renumber_uv_bindings(collada, element);
         }
+    }
+    XML_EACH_BELOW (mesh, collada->root, "mesh") {
+        renumber_uv_inputs(mesh);
     }
     add_blank_material(collada);
 }

@@ -81,17 +81,21 @@ static bool check_hierarchy(const FbxObject *parent, GHashTable *seen, int depth
     return true;
 }
 
-// assimp takes FieldOfView to be horizontal, whatever the aperture's mode says.
+// assimp takes FieldOfView to be horizontal, whatever the aperture's mode says. Its later versions
+// also halve it.
 static void mend_camera(const Fbx *fbx, const FbxRecord *lens, struct aiCamera *camera) {
     enum { BOTH, HORIZONTAL, VERTICAL, FOCAL_LENGTH };
     const double millimeters_per_inch = 25.4;
     double mode = fbx_property(lens, "ApertureMode", 0, VERTICAL);
     double film = fbx_property(lens, "FilmWidth", 0, 0.816) * millimeters_per_inch;
     double focal_length = fbx_property(lens, "FocalLength", 0, 0);
+    double fov = fbx_property(lens, "FieldOfView", 0, 0);
     if (mode == BOTH) {
         camera->mHorizontalFOV = (float)radians(fbx_property(lens, "FieldOfViewY", 0, 40));
     } else if (mode == FOCAL_LENGTH && focal_length > 0) {
         camera->mHorizontalFOV = (float)(2 * atan(film / 2 / focal_length));
+    } else if (fov > 0) {
+        camera->mHorizontalFOV = (float)radians(fov);
     }
     camera->mAspect = mode == BOTH || mode == VERTICAL ? 1 : camera->mAspect;
     if (fbx_property(lens, "CameraProjectionType", 0, 0) != 0) {

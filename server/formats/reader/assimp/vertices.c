@@ -65,37 +65,39 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
-// The same from whichever corner the triangle starts, and another if it is `reversed`.
-static void *triangle_key(const struct aiMesh *mesh, const struct aiFace *face, bool reversed) {
-    uint64_t corners[3] = {0}, key = 0;
-    for (size_t i = 0; i < 3 && face->mNumIndices == 3 && face->mIndices[i] < mesh->mNumVertices;
-         i++) {
-        struct aiVector3D point = mesh->mVertices[face->mIndices[i]];
-        uint32_t bits[3];
-        memcpy(bits, &point, sizeof bits);
-        corners[reversed ? 2 - i : i] = mix(mix(mix(1, bits[0]), bits[1]), bits[2]);
+static uint64_t corner_key(const struct aiMesh *mesh, unsigned vertex) {
+    uint32_t bits[3] = {0};
+    if (vertex < mesh->mNumVertices) {
+        memcpy(bits, &mesh->mVertices[vertex], sizeof bits);
     }
-    for (size_t i = 0; i < 3; i++) {
-        key += mix(mix(1, corners[i]), corners[(i + 1) % 3]);
+    return mix(mix(mix(1, bits[0]), bits[1]), bits[2]);
+}
+
+// The same from whichever corner the face starts, and another if it is `reversed`.
+static void *face_key(const struct aiMesh *mesh, const struct aiFace *face, bool reversed) {
+    uint64_t key = 0;
+    for (size_t i = 0; face->mNumIndices >= 3 && i < face->mNumIndices; i++) {
+        uint64_t from = corner_key(mesh, face->mIndices[i]);
+        uint64_t to = corner_key(mesh, face->mIndices[(i + 1) % face->mNumIndices]);
+        key += reversed ? mix(mix(1, to), from) : mix(mix(1, from), to);
     }
     return GSIZE_TO_POINTER(key);
 }
 
 // SketchUp gives each side of a face its own triangles and material, which flicker unless culled.
 void conversion_find_backed(AssimpScene *scene, const struct aiNode *node, bool *is_backed) {
-    g_autoptr(GHashTable) triangles = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) faces = g_hash_table_new(NULL, NULL);
     for (size_t m = 0; m < node->mNumMeshes; m++) {
         const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[m]];
         for (size_t i = 0; i < mesh->mNumFaces; i++) {
-            g_hash_table_add(triangles, triangle_key(mesh, &mesh->mFaces[i], false));
+            g_hash_table_add(faces, face_key(mesh, &mesh->mFaces[i], false));
         }
     }
     for (size_t m = 0; m < node->mNumMeshes; m++) {
         const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[m]];
         is_backed[m] = true;
         for (size_t i = 0; is_backed[m] && i < mesh->mNumFaces; i++) {
-            is_backed[m] =
-                g_hash_table_contains(triangles, triangle_key(mesh, &mesh->mFaces[i], true));
+            is_backed[m] = g_hash_table_contains(faces, face_key(mesh, &mesh->mFaces[i], true));
         }
     }
 }

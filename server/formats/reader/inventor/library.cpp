@@ -227,8 +227,9 @@ void ignore_error(const SoError * /*error*/, void * /*data*/) {
 } // namespace
 
 void library_start() {
-    // Coin would load NAME.so for a node of unknown type. The sandbox forbids that too.
-    setenv("COIN_NO_SOTYPE_DYNLOAD", "1", 1);
+    // Coin tries to load NAME.so for a node of unknown type, which the sandbox forbids. Told not to
+    // try, with COIN_NO_SOTYPE_DYNLOAD, version 4.0.3 aborts at such a node and at any PROTO's.
+
     // In Inventor, USE sees the names of a file that a File node has read.
     setenv("COIN_SOINPUT_SEARCH_GLOBAL_DICT", "1", 1);
     SoDB::init();
