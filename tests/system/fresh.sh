@@ -38,7 +38,7 @@ step_run() {
     step "make run"
     serve follow "make run"
     [ "$URL" = http://127.0.0.1:7480 ] || fail "the README names another address than $URL"
-    follow "node protocol/examples/script.js"
+    in_root newcomer "cd diorama && node protocol/examples/script.js"
     check_main_job
     stop_server
 }
