@@ -13,7 +13,15 @@ if (!folder) {
 
 const source = (name) => fileURLToPath(new URL(name, import.meta.url));
 
+const forBrowsers = {
+  bundle: true,
+  minify: true,
+  target: ["es2022", "chrome111", "firefox113", "safari16.4"],
+  logLevel: "warning",
+};
+
 await build({
+  ...forBrowsers,
   entryPoints: [
     { in: source("editor/main.ts"), out: "editor" },
     { in: source("editor/styles/index.css"), out: "editor" },
@@ -22,11 +30,16 @@ await build({
     { in: source("view/index.ts"), out: "diorama-view" },
   ],
   outdir: folder,
-  bundle: true,
-  minify: true,
   format: "esm",
-  target: ["es2022", "chrome111", "firefox113", "safari16.4"],
-  logLevel: "warning",
+});
+// Unlike a module, a classic script loads on a page whose origin the server refuses, and can say so.
+await build({
+  ...forBrowsers,
+  entryPoints: [source("view/index.ts")],
+  outfile: join(folder, "embed.js"),
+  format: "iife",
+  globalName: "Diorama",
+  define: { "import.meta.url": "document.currentScript.src" },
 });
 for (const name of ["editor/index.html", "editor/icon.svg", "examples/robot.html"]) {
   await copyFile(source(name), join(folder, basename(name)));

@@ -1,17 +1,16 @@
 // The examples of docs/web-client.md, run as written but for the server's address.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { it } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-import { connect, defer, ownServer, Picture, sharedServer } from "../support/harness.js";
+import { connect, Picture, sharedServer } from "../support/harness.js";
 import { Scene } from "../support/scene.js";
 import { edited, onDisk } from "./fixtures.js";
+import { ownHostedServer, site } from "./host-page.js";
 import { describeInBrowser, openWindow } from "./window.js";
 
 const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -37,19 +36,10 @@ describeInBrowser("the manual's example", () => {
   });
 
   it("of the element paints what is clicked, from another origin", async (t) => {
-    const site = createServer(({ url }, response) => {
-      const [type, body] =
-        url === "/diorama-view.js"
-          ? ["text/javascript", readFileSync(inProject("build/web/diorama-view.js"))]
-          : ["text/html", example("html", server)];
-      response.writeHead(200, { "Content-Type": type }).end(body);
-    });
-    await once(site.listen(0, "127.0.0.1"), "listening");
-    defer(t, () => site.close());
-    const origin = `http://127.0.0.1:${site.address().port}`;
-    const server = await ownServer(t, ["--allow-origin", origin]);
+    const server = await ownHostedServer(t);
     const scene = new Scene(await connect(t, server), "example");
-    const window = await openWindow(t, origin);
+    site.pages.set("/manual", { body: example("html", server) });
+    const window = await openWindow(t, `${site.origin}/manual`);
 
     await window.click(0, 20);
 

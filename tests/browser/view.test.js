@@ -1,166 +1,184 @@
+// The element as a host's script sees it: its pictures, settings, camera, picks and events.
 import assert from "node:assert/strict";
-import { it } from "node:test";
+import { after, before, it } from "node:test";
 
-import { add, assertClose, assertSamePicture, newScene, ownServer, Picture, set } from "../support/harness.js";
+import { add, assertClose, assertSamePicture, newScene, Picture, set } from "../support/harness.js";
 import { BLACK, BLUE, clickOn, colorAt, countOf, DISTANCE, flatScene, GREEN, RED, tile } from "./fixtures.js";
-import { describeInBrowser, openWindow } from "./window.js";
+import { hostedServer, listen, openHost, ownHostedServer, showIn, SIZE, suiteScope } from "./host-page.js";
+import { describeInBrowser } from "./window.js";
+
+/* global view */
 
 const TILES = [tile("left", "red", -6), tile("middle", "lime", 0), tile("right", "blue", 6)];
+/** CSS pixels to a unit, in the plane of the tiles. */
+const UNIT = SIZE.height / (2 * DISTANCE);
 
-async function tilesWindow(t, options) {
-  const scene = await flatScene(t, TILES);
-  const window = await openWindow(t, scene, options);
-  const { height } = await window.settled();
-  return { scene, window, height };
-}
+describeInBrowser("the view, on a dense screen", () => {
+  const scope = suiteScope();
+  let window, page;
+  before(async () => {
+    window = await openHost(scope, await hostedServer(), "", { deviceScaleFactor: 2 });
+    page = window.page;
+  });
+  after(scope.end);
 
-/** Each step lists where the fingers are, from the middle of the view. */
-async function touch(window, steps) {
-  const session = await window.page.context().newCDPSession(window.page);
-  const [x, y] = await window.at(0, 0);
-  for (const [index, fingers] of [...steps, []].entries()) {
-    await session.send("Input.dispatchTouchEvent", {
-      type: index === 0 ? "touchStart" : fingers.length > 0 ? "touchMove" : "touchEnd",
-      touchPoints: fingers.map(([dx, dy], id) => ({ x: x + dx, y: y + dy, id })),
-    });
+  async function showTiles(t, more = []) {
+    const scene = await flatScene(t, [...TILES, ...more]);
+    await showIn(t, window, scene);
+    return scene;
   }
-}
 
-/** Input reaches the page a little after the browser is told of it. */
-async function movedCamera(window, from) {
-  await window.page.waitForFunction(
-    (from) => String(document.querySelector("diorama-view").frame.camera.position) !== from,
-    String(from.position),
-  );
-  return (await window.settled()).camera;
-}
+  const sent = (name) => window.sent.filter(({ method }) => method === name).map(({ params }) => params);
+  const tileColors = async () => {
+    const picture = await window.picture();
+    return [-6, 0, 6].map((x) => colorAt(picture, [x, 0, 0]));
+  };
 
-describeInBrowser("the view", () => {
-  it("orbits by half a turn for its height, and stops short of the pole", async (t) => {
-    const { window, height } = await tilesWindow(t);
-
-    await window.drag(-height / 4, 0);
-    const turned = await window.picture();
-    assertClose(turned.camera.position, [DISTANCE * Math.SQRT1_2, 0, DISTANCE * Math.SQRT1_2]);
-    assert.deepEqual(colorAt(turned, [6, 0, 0]), BLUE);
-
-    await window.drag(0, height / 2 + 20);
-    const [x, y, z] = (await window.settled()).camera.position;
-    assertClose(y, DISTANCE, 1e-3);
-    assert.ok(x > 0 && z > 0, "it has not gone over the top");
-    assert.equal(window.sent.filter(({ method }) => method === "view.pick").length, 0);
+  it("shows a render's pixels on screen, also once resized", async (t) => {
+    const scene = await newScene(t, [add("ball", "sphere", { color: "#c8283c" })]);
+    await showIn(t, window, scene, { controls: "" });
+    for (const width of [400, 271]) {
+      await page.evaluate((width) => (view.style.width = `${width}px`), width);
+      await page.waitForFunction((width) => view.frame.width === 2 * width, width);
+      const render = await scene.render({ width: 2 * width, height: 2 * SIZE.height });
+      assertSamePicture(await window.picture(), render);
+      assertSamePicture(Picture.decode("png", await window.canvas.screenshot()), render);
+    }
   });
 
-  it("orbits about Z where that is up", async (t) => {
-    const scene = await newScene(t, [set("root", { up: "z" }), add("box", "box")]);
-    const window = await openWindow(t, scene);
-    const { height, camera } = await window.settled();
-    const [x, y, z] = camera.position;
-
-    await window.drag(-height / 2, 0);
-
-    assertClose((await window.settled()).camera.position, [-y, x, z]);
-  });
-
-  it("pans with the pointer, and zooms about it", async (t) => {
-    const { window, height } = await tilesWindow(t);
-    const unitsPerPixel = (2 * DISTANCE) / height;
-
-    await window.drag(60, -30, { button: "right" });
-    const panned = (await window.settled()).camera;
-    assertClose(panned.position, [-60 * unitsPerPixel, -30 * unitsPerPixel, DISTANCE]);
-
-    // The origin is now under the pointer, and must stay there.
-    await window.page.mouse.wheel(0, -200);
-    const [x, y, z] = (await movedCamera(window, panned)).position;
-    assert.ok(z < 0.9 * DISTANCE);
-    assertClose([x, y], panned.position.slice(0, 2).map((part) => (part * z) / DISTANCE));
-  });
-
-  it("orbits with one finger, zooms with two, and picks with a tap", async (t) => {
-    const { window, height } = await tilesWindow(t, { hasTouch: true });
-
-    await touch(window, [[[-40, 0], [40, 0]], [[-60, 0], [60, 0]], [[-80, 0], [80, 0]]]);
-    assertClose((await window.settled()).camera.position, [0, 0, DISTANCE / 2], 1e-3);
-
-    await touch(window, [[[0, 0]], [[0, height / 8]], [[0, height / 4]]]);
-    const side = (DISTANCE / 2) * Math.SQRT1_2;
-    assertClose((await window.settled()).camera.position, [0, side, side], 0.05);
-
-    await touch(window, [[[0, 0]]]);
-    await window.showsSelected("middle");
-  });
-
-  it("is steered from the keyboard, and goes back to the scene's camera", async (t) => {
-    const { window } = await tilesWindow(t);
-
-    await window.canvas.focus();
-    for (let i = 0; i < 6; i++) await window.page.keyboard.press("ArrowRight");
-    await window.page.keyboard.press("+");
-    const side = (DISTANCE / 1.25) * Math.SQRT1_2;
-    assertClose((await window.settled()).camera.position, [-side, 0, side]);
-    await window.page.keyboard.press("Enter");
-    await window.showsSelected("middle");
-
-    await window.page.keyboard.press("Home");
-    assertClose((await window.settled()).camera.position, [0, 0, DISTANCE]);
-  });
-
-  it("picks what is under the pointer on a dense screen, through the frame shown", async (t) => {
-    const { scene, window } = await tilesWindow(t, { deviceScaleFactor: 2 });
+  it("picks what is under the pointer, through the frame shown, and says which keys were held", async (t) => {
+    await showTiles(t);
+    const pick = await listen(window, "pick");
 
     await clickOn(window, [-4.1, 1.9, 0]);
-    await window.showsSelected("left");
-    // A quarter of a unit is 6 CSS pixels, and a click may miss by 4.
-    await clickOn(window, [-3.75, 1.9, 0]);
-    await window.showsSelected(scene.name);
-    await clickOn(window, [7.9, -1.9, 0]);
-    await window.showsSelected("right");
-
-    const shown = await window.page.evaluate(() => document.querySelector("diorama-view").frame.frame);
-    assert.equal(window.sent.findLast(({ method }) => method === "view.pick").params.frame, shown);
+    assert.equal((await pick()).detail.node, "left");
+    // A click may miss by 4 CSS pixels, and this is 8 off.
+    await clickOn(window, [-3.5, 1.9, 0]);
+    assert.equal((await pick()).detail, null);
+    await page.keyboard.down("Shift");
+    await window.click(6 * UNIT, 0);
+    await page.keyboard.up("Shift");
+    const { detail, ...pointer } = await pick();
+    assert.deepEqual([detail.node, pointer], ["right", { x: 200 + 6 * UNIT, y: 160, shiftKey: true }]);
+    assert.equal(sent("view.pick").at(-1).frame, await page.evaluate(() => view.frame.frame));
   });
 
-  for (const deviceScaleFactor of [1, 2]) {
-    it(`shows a render's pixels on screen at density ${deviceScaleFactor}, also once resized`, async (t) => {
-      const scene = await newScene(t, [add("ball", "sphere", { color: "#c8283c" })]);
-      const window = await openWindow(t, scene, { deviceScaleFactor });
-      for (const width of [940, 821]) {
-        await window.page.setViewportSize({ width, height: 501 });
-        const box = await window.canvas.boundingBox();
-        const size = { width: box.width * deviceScaleFactor, height: box.height * deviceScaleFactor };
-        await window.page.waitForFunction(({ width, height }) => {
-          const { frame } = document.querySelector("diorama-view");
-          return frame?.width === width && frame.height === height;
-        }, size);
-        const render = await scene.render(size);
-        assertSamePicture(await window.picture(), render);
+  it("hovers only for a listener, snaps if asked, and looks again when the scene changes", async (t) => {
+    const scene = await showTiles(t);
+    await page.mouse.move(...(await window.at(0, 0)));
+    await window.settled();
+    assert.deepEqual(sent("view.pick"), []);
 
-        await window.page.locator(".tools").evaluateAll((tools) => {
-          for (const { style } of tools) style.display = "none";
-        });
-        assertSamePicture(Picture.decode("png", await window.canvas.screenshot()), render);
-      }
+    const hover = await listen(window, "hover");
+    await page.evaluate(() => (view.pickOptions = { snap: "vertex", radius: 12 }));
+    await page.mouse.move(...(await window.at(7.7 * UNIT, -1.7 * UNIT)));
+    assertClose((await hover()).detail.position, [8, 2, 0]);
+
+    await scene.edit([set("middle", { translation: [6, 0, 0.1] })]);
+    assert.equal((await hover()).detail.node, "middle");
+    await page.mouse.move(600, 100);
+    assert.equal((await hover()).detail, null);
+  });
+
+  it("projects and unprojects through the frame's camera, in perspective and without", async (t) => {
+    await showTiles(t);
+    const measure = () =>
+      page.evaluate(() => {
+        const camera = view.frameCamera;
+        const { x, y, depth } = camera.project([2, 1, 5]);
+        const { origin, direction } = camera.ray(360, 160);
+        const behind = camera.project([0, 0, 1000]) === undefined;
+        return { place: [x, y], back: camera.unproject(x, y, depth), origin, direction, behind, pixel: camera.pixelSize([2, 1, 5]) };
+      });
+
+    const near = await measure();
+    assertClose(near.place, [200 + 4 * UNIT, 160 - 2 * UNIT]);
+    assertClose([near.back, near.origin, near.direction], [[2, 1, 5], [0, 0, 10], [Math.SQRT1_2, 0, -Math.SQRT1_2]]);
+    assertClose(near.pixel, 0.5 / UNIT);
+    assert.ok(near.behind);
+
+    await page.evaluate(() => (view.projection = "orthographic"));
+    await window.settled();
+    const flat = await measure();
+    assertClose(flat.place, [200 + 2 * UNIT, 160 - UNIT]);
+    assertClose([flat.back, flat.origin.slice(0, 2), flat.direction, flat.pixel], [[2, 1, 5], [10, 0], [0, 0, -1], 1 / UNIT]);
+
+    await page.evaluate(() => (view.projection = "perspective"));
+    const { position, fov } = (await window.settled()).camera;
+    assertClose([position, fov], [[0, 0, DISTANCE], 90]);
+  });
+
+  it("lets the host claim a drag, which Escape cancels and a click is not", async (t) => {
+    await showTiles(t);
+    const pick = await listen(window, "pick");
+    const log = await page.evaluateHandle(() => {
+      const log = [];
+      view.on("press", (from) => {
+        const end = async ({ x, y }) => log.push(await view.pickRect({ ...from, width: x - from.x, height: y - from.y }));
+        from.claim({ end, cancel: () => log.push("cancel") });
+        log.push(from.claim({}));
+      });
+      return log;
     });
-  }
+    const logged = async (count) => (await page.waitForFunction(([log, count]) => log.length >= count && log.splice(0), [log, count])).jsonValue();
 
-  it("keeps within the server's longest side, and still picks truly", async (t) => {
-    const server = await ownServer(t, ["--limit", "view_side=300"]);
-    const scene = await flatScene(t, TILES, { server });
-    const window = await openWindow(t, `${server.url}/?scene=${scene.name}`);
+    await window.drag(-5 * UNIT, -UNIT);
+    const [second, paths] = await logged(2);
+    assert.deepEqual([second, paths.sort()], [false, [["root", "left"], ["root", "middle"]]]);
 
-    const picture = await window.picture();
-    const box = await window.canvas.boundingBox();
-    assert.deepEqual([picture.width, picture.height], [300, Math.round((300 * box.height) / box.width)]);
-    await clickOn(window, [7.7, 1.7, 0]);
-    await window.showsSelected("right");
+    await page.mouse.down();
+    await page.mouse.move(...(await window.at(50, 50)));
+    await page.keyboard.press("Escape");
+    await page.mouse.move(...(await window.at(90, 50)));
+    await page.mouse.up();
+    assert.deepEqual(await logged(2), [false, "cancel"]);
+
+    await window.click(6 * UNIT, 0);
+    assert.equal((await pick()).detail.node, "right");
+    assert.deepEqual(await logged(2), [false, "cancel"]);
+    assert.deepEqual(sent("view.update"), []);
   });
 
-  it("fits the selection, and stays put when that moves", async (t) => {
-    const { scene, window } = await tilesWindow(t);
-    await clickOn(window, [-6, 0, 0]);
+  it("takes camera commands in order, even before it opens, and keeps the camera when it is moved in the page", async (t) => {
+    const scene = await flatScene(t, [set("root", { up: "z" }), add("box", "box", { translation: [3, 4, 5] })]);
+    await page.evaluate((name) => {
+      globalThis.view = document.createElement("diorama-view");
+      view.look("front");
+      view.projection = "orthographic";
+      view.fit(["box"]);
+      view.setAttribute("scene", name);
+      document.querySelector("main").append(view);
+    }, scene.name);
+    t.after(() => page.evaluate(() => view.remove()));
 
-    await window.button("Zoom to selection").click();
+    const { camera } = await window.settled();
+    assertClose([camera.target, camera.up, camera.position[0], camera.position[2]], [[3, 4, 5], [0, 0, 1], 3, 5]);
+    assert.ok(camera.projection === "orthographic" && camera.position[1] < 3.5 && camera.height < 2);
+
+    await page.evaluate(() => document.body.append(view));
+    assert.deepEqual((await window.settled()).camera, camera);
+  });
+
+  it("looks through a scene's camera, follows it, and tells of each new camera", async (t) => {
+    const scene = await showTiles(t, [add("side", "camera", { translation: [6, 0, 4] })]);
+    const [camera, problem] = [await listen(window, "camera"), await listen(window, "problem")];
+
+    await page.evaluate(() => (view.camera = { node: "side" }));
+    assertClose((await camera()).detail.position, [6, 0, 4]);
+    await scene.edit([set("left", { color: "pink" })]);
+    await scene.edit([set("side", { translation: [-6, 0, 4] })]);
+    assertClose((await camera()).detail.position, [-6, 0, 4]);
+    assert.equal(await page.evaluate(() => view.cameraNode), "side");
+
+    await page.evaluate(() => (view.camera = { node: "left" }));
+    assert.match((await problem()).detail, /not a camera/);
+    assertClose((await window.settled()).camera.position, [-6, 0, 4]);
+  });
+
+  it("fits nodes, and stays put when they move", async (t) => {
+    const scene = await showTiles(t);
+
+    await page.evaluate(() => view.fit(["left"]));
     const fitted = await window.picture();
     assertClose(fitted.camera.target, [-6, 0, 0]);
     assert.deepEqual([colorAt(fitted, [-7.9, 1.9, 0]), colorAt(fitted, [-4.1, -1.9, 0])], [RED, RED]);
@@ -170,47 +188,53 @@ describeInBrowser("the view", () => {
     assert.equal(countOf(await window.picture(rev), RED), 0);
   });
 
-  it("takes settings of its own, which picks obey, and keeps them if new ones are refused", async (t) => {
-    const { window, height } = await tilesWindow(t, { deviceScaleFactor: 2 });
-    const view = window.page.locator("diorama-view");
-    const assign = (settings) => view.evaluate((view, settings) => void (view.settings = settings), settings);
-    const colors = async () => {
-      const picture = await window.picture();
-      return [-6, 0, 6].map((x) => colorAt(picture, [x, 0, 0]));
-    };
-    const { width } = await window.canvas.boundingBox();
-    const fromMiddle = { x: width / 2 - 1, y: 0, width: width / 2, height: height / 2 };
+  it("takes settings of its own, sends only what changes, and keeps them if new ones are refused", async (t) => {
+    await showTiles(t);
+    const problem = await listen(window, "problem");
+    const assign = (settings) => page.evaluate((settings) => void (view.settings = settings), settings);
 
     await assign({ only: ["left", "right"], overrides: [{ id: "left", fields: { color: "lime" } }] });
-    assert.deepEqual(await colors(), [GREEN, BLACK, BLUE]);
-    assert.deepEqual(await view.evaluate((view, area) => view.pickRect(area), fromMiddle), [["root", "right"]]);
+    assert.deepEqual(await tileColors(), [GREEN, BLACK, BLUE]);
+    assert.deepEqual(await page.evaluate(() => view.pickRect({ x: 199, y: 0, width: 200, height: 160 })), [["root", "right"]]);
 
-    await assign({ background: "blue", only: ["middle"] });
-    assert.deepEqual(await colors(), [BLUE, GREEN, BLUE]);
+    await page.evaluate(() => view.update({ background: "red" }));
+    assert.deepEqual(await tileColors(), [GREEN, RED, BLUE]);
+    assert.deepEqual(Object.keys(sent("view.update").at(-1)), ["background", "view", "tag"]);
 
+    await assign({ background: "blue", only: ["middle"], adaptive: false });
     await assign({ root: "nowhere" });
-    await window.page.getByRole("alert").getByText("nowhere").waitFor();
-    assert.deepEqual(await view.evaluate(({ settings }) => settings), { background: "blue", only: ["middle"] });
+    assert.match((await problem()).detail, /nowhere/);
+    assert.deepEqual(await tileColors(), [BLUE, GREEN, BLUE]);
+    assert.deepEqual(await page.evaluate(() => view.settings), { background: "blue", only: ["middle"], adaptive: false });
     await assign({});
-    assert.deepEqual(await colors(), [RED, GREEN, BLUE]);
+    assert.deepEqual(await tileColors(), [RED, GREEN, BLUE]);
   });
 
-  it("merges a burst of input into one update, and acknowledges frames in order", async (t) => {
-    const { window } = await tilesWindow(t);
+  it("merges a burst of input into one update, acknowledges frames in order, and measures them", async (t) => {
+    await showTiles(t);
+    await page.waitForFunction(() => view.stats.framesPerSecond === 0);
 
-    await window.canvas.evaluate((canvas) => {
-      const { x, y, width, height } = canvas.getBoundingClientRect();
-      const step = { deltaY: 1, clientX: x + width / 2, clientY: y + height / 2 };
-      for (let i = 0; i < 200; i++) canvas.dispatchEvent(new WheelEvent("wheel", step));
+    const { stats, bytes } = await page.evaluate(() => {
+      for (let i = 0; i < 200; i++) view.canvas.dispatchEvent(new WheelEvent("wheel", { deltaY: 1, clientX: 200, clientY: 160 }));
+      return new Promise((resolve) => view.on("frame", ({ parts }) => resolve({ stats: view.stats, bytes: parts[0].bytes.length })));
     });
 
-    const picture = await window.picture();
-    assert.ok(picture.camera.position[2] > 1.2 * DISTANCE);
-    assert.deepEqual([colorAt(picture, [0, 0, 0]), colorAt(picture, [3, 0, 0])], [GREEN, BLACK]);
-    const sent = (name) => window.sent.filter(({ method }) => method === name);
+    assert.deepEqual([stats.framesPerSecond, stats.bytesPerSecond, stats.latencyMs > 0], [1, bytes, true]);
+    assert.ok((await window.settled()).camera.position[2] > 1.2 * DISTANCE);
     assert.equal(sent("view.update").length, 1);
-    const acknowledged = sent("view.ack").map(({ params }) => params.frame);
-    assert.ok(acknowledged.length > 0);
-    assert.deepEqual(acknowledged, acknowledged.map((_, index) => index + 1));
+    const acknowledged = sent("view.ack").map(({ frame }) => frame);
+    assert.deepEqual(acknowledged.slice(-2), [acknowledged.at(-1) - 1, acknowledged.at(-1)]);
+  });
+
+  it("keeps within the server's longest side, and still picks truly", async (t) => {
+    const server = await ownHostedServer(t, ["--limit", "view_side=300"]);
+    const scene = await flatScene(t, TILES, { server });
+    const window = await openHost(t, server, `<diorama-view scene="${scene.name}"></diorama-view>`);
+    const pick = await listen(window, "pick");
+
+    const picture = await window.picture();
+    assert.deepEqual([picture.width, picture.height], [300, 240]);
+    await clickOn(window, [7.7, 1.7, 0]);
+    assert.equal((await pick()).detail.node, "right");
   });
 });

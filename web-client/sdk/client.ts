@@ -1,4 +1,5 @@
 // A session with one server, which outlives the sockets that carry it.
+import { serverFolder } from "./address.js";
 import { Connection, type Reply, type Socket } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { DioramaError, isError } from "./error.js";
@@ -28,7 +29,7 @@ export interface ClientOptions {
   resume?: string;
   /** In the state `forbidden`, edits wait for `authenticate` rather than fail. */
   awaitToken?: boolean;
-  /** By default the global one. Before Node 22, pass the `ws` package's. */
+  /** By default the global one, or in the npm package under Node, that of `ws`. */
   WebSocket?: new (url: string) => Socket;
 }
 
@@ -37,12 +38,6 @@ const LONGEST_RETRY_MS = 3000;
 
 const closedError = () => new DioramaError("the client was closed", { kind: "disconnected" });
 
-function socketUrl(pageUrl: string): string {
-  const url = new URL(pageUrl);
-  const folder = url.pathname.replace(/\/(ws|index\.html)?$/, "");
-  return `${url.protocol.replace("http", "ws")}//${url.host}${folder}/ws`;
-}
-
 export class Client extends Emitter<{ state: ConnectionState; unsaved: number }> {
   /** What the server sends unasked. Views and subscriptions pick out their own. */
   readonly notifications = new Emitter<{
@@ -50,6 +45,9 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
   }>();
 
   readonly tokens = new Tokens(this);
+
+  /** The server's address, ending in a slash. */
+  readonly url: string;
 
   readonly #options: ClientOptions;
   readonly #scenes = new Map<string, Scene>();
@@ -68,6 +66,7 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
   /** Starts to connect, and keeps trying. `connect` gives up if the first attempt fails. */
   constructor(options: ClientOptions) {
     super();
+    this.url = serverFolder(options.url);
     this.#options = { ...options };
     this.notifications.on("scene.changed", ({ params }) => {
       if (params.kind !== "live") this.#outbox.landmarks.set(params.scene, params);
@@ -218,8 +217,8 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
   }
 
   #dial(): void {
-    const { url, WebSocket = globalThis.WebSocket } = this.#options;
-    const connection = new Connection(new WebSocket(socketUrl(url)), this.#watchdog);
+    const { WebSocket = globalThis.WebSocket } = this.#options;
+    const connection = new Connection(new WebSocket(`${this.url.replace("http", "ws")}ws`), this.#watchdog);
     this.#connection = connection;
     connection.on("open", () => void this.#greet(connection));
     connection.on("close", (error) => {

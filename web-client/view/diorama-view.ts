@@ -1,82 +1,72 @@
 // The <diorama-view> element: a live picture of a scene, with a camera of its own.
-import type { Frame, Hit, NodeRef, Path, PickOptions, PickRectOptions, Rectangle, Scene, View, ViewSettings } from "../sdk/index.js";
+import { type CameraChoice, type Frame, type Hit, type NodeRef, type Path, type PickRectOptions, type Rectangle, type Scene, type Vector3, type Viewpoint, viewpointOf } from "../sdk/index.js";
 import { limitSize, type Size, watchDeviceSize } from "./device-size.js";
+import { cameraIn, Embedding } from "./embedding.js";
+import type { Pointer, Tell, ViewEvent, ViewEvents } from "./events.js";
+import { FrameCamera } from "./frame-camera.js";
+import { Gamepads } from "./gamepads.js";
 import { Gestures } from "./gestures.js";
-import { Painter } from "./painter.js";
-import { Steering } from "./steering.js";
+import { Keys } from "./keys.js";
+import { LiveView, type ShowSettings } from "./live-view.js";
+import { Meter, type ViewStats } from "./meter.js";
+import { Controls } from "./parts/controls.js";
+import { html } from "./parts/dom.js";
+import { LinkOffer } from "./parts/link-offer.js";
+import { styleSheet } from "./parts/style.js";
+import { Picker, type Reach } from "./picker.js";
+import { type Navigation, NAVIGATIONS, type Pilot } from "./pilot.js";
+import { enlist, lastUsed, markUsed } from "./recency.js";
+import { type Projection, type Side, Steering } from "./steering.js";
 import { canDecodeVideo } from "./video-stream.js";
-
-/** Each is a CustomEvent with this `detail`. */
-export interface ViewEvents {
-  /** The user clicked: on a part, or on nothing. */
-  pick: Hit | null;
-  /** This frame is now on the canvas. */
-  frame: Frame;
-  /** A change of camera or settings, a pick or a frame failed, and the view goes on. */
-  problem: Error;
-  /** The view could not open, or the server ended it. */
-  close: Error;
-}
-
-/** The view's settings, less the size and the camera, which the element keeps. */
-export type ShowSettings = Pick<ViewSettings, "root" | "only" | "overrides" | "background">;
-
-interface Live {
-  view: View;
-  steering: Steering;
-  painter: Painter;
-  accepted: ShowSettings;
-}
-
-const NO_SETTINGS: Required<ShowSettings> = { root: null, only: null, overrides: null, background: null };
-/** The most that `view.pick` takes. */
-const WIDEST_RADIUS = 256;
-
-const STYLE = `
-  :host { display: block; height: 360px; overflow: hidden; contain: size; }
-  :host([hidden]) { display: none; }
-  canvas { display: block; width: 100%; height: 100%; touch-action: none; user-select: none; }
-  canvas.dragging { cursor: grabbing; }
-  canvas:focus-visible { outline: 2px solid var(--accent, Highlight); outline-offset: -2px; }
-`;
 
 const DESCRIPTION =
   "3D view. Arrow keys orbit, and pan with Shift. Plus and minus zoom. " +
-  "Enter picks what is in the middle.";
+  "Enter picks what is in the middle. Home resets the camera.";
+
+const PROPERTIES = ["source", "settings", "camera", "projection", "following", "navigation", "pickOptions"] as const;
 
 export class DioramaView extends HTMLElement {
-  readonly canvas = document.createElement("canvas");
+  static readonly observedAttributes = ["server", "scene", "token", "camera", "background", "controls", "navigation"];
+
+  readonly canvas = html("canvas", { part: "canvas", tabindex: 0, role: "application", "aria-label": DESCRIPTION });
+
+  readonly #tell: Tell = (name, detail, pointer) =>
+    this.dispatchEvent(Object.assign(new CustomEvent(name, { detail, cancelable: true }), pointer));
+  readonly #problem = (error: Error) => void this.#tell("problem", error);
+
+  readonly #steering = new Steering(this.#problem);
+  readonly #picker = new Picker(this.canvas, () => this.#live, this.#tell);
+  readonly #pilot = this.#makePilot();
+  readonly #gestures = new Gestures(this.#pilot);
+  readonly #keys = new Keys(this.#pilot, this.#gestures);
+  readonly #controls = new Controls(this.#pilot);
+  readonly #offer = new LinkOffer(this.canvas);
+  readonly #embedding = new Embedding(this, this.#problem);
+
   #withVideo: boolean | undefined;
   #source: Scene | undefined;
   #settings: ShowSettings = {};
   #size: Size | undefined;
   #attached: AbortController | undefined;
-  #live: Live | undefined;
-  #clicks = 0;
+  #live: LiveView | undefined;
+  /** The camera of the last `camera` event, as JSON. */
+  #toldCamera = "";
 
   constructor() {
     super();
-    // Unlike a <style>, this is allowed by a strict Content-Security-Policy.
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
     const root = this.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [sheet];
-    root.append(this.canvas);
-    this.canvas.tabIndex = 0;
-    this.canvas.setAttribute("role", "application");
-    this.canvas.setAttribute("aria-label", DESCRIPTION);
-    new Gestures(this.canvas, {
-      move: (move) => {
-        this.#live?.painter.retryVideo();
-        this.#live?.steering.move(move);
-      },
-      click: (x, y, radius) => void this.#click(x, y, radius),
-    });
+    root.adoptedStyleSheets = [styleSheet()];
+    root.append(this.canvas, html("slot"), this.#offer.element, this.#controls.hint, this.#controls.toolbar, this.#embedding.message);
+    for (const type of ["focusin", "pointerdown", "wheel"]) {
+      root.addEventListener(type, markUsed.bind(null, this), { passive: true });
+    }
     void canDecodeVideo().then((withVideo) => {
       this.#withVideo = withVideo;
       this.#openOrResize();
     });
   }
+
+  // What it shows
 
   /** The scene to show, from the SDK. */
   get source(): Scene | undefined {
@@ -85,8 +75,10 @@ export class DioramaView extends HTMLElement {
 
   set source(scene: Scene | undefined) {
     if (scene === this.#source) return;
-    this.#source = scene;
     this.#stop();
+    // A camera that was given before the first scene is meant for it.
+    if (this.#source) this.resetCamera();
+    this.#source = scene;
     this.#openOrResize();
   }
 
@@ -96,18 +88,31 @@ export class DioramaView extends HTMLElement {
   }
 
   set settings(settings: ShowSettings) {
-    this.#settings = { ...settings };
-    void this.#sendSettings();
+    const [live, wanted] = [this.#live, (this.#settings = { ...settings })];
+    live?.replaceSettings(wanted).catch((error: unknown) => {
+      if (live !== this.#live) return;
+      if (wanted === this.#settings) this.#settings = live.accepted;
+      this.#problem(error as Error);
+    });
+  }
+
+  /** Changes the settings that it names, and keeps the others. */
+  update(changes: ShowSettings): void {
+    this.settings = { ...this.#settings, ...changes };
   }
 
   /** The frame on the canvas. */
   get frame(): Frame | undefined {
-    return this.#live?.steering.shown;
+    return this.#live?.frame;
   }
 
-  /** Whether the canvas holds the exact picture for the latest camera and size. */
+  /** Whether the canvas holds the exact picture for the latest camera, size and settings. */
   get settled(): boolean {
-    return (this.frame?.settled && this.#live?.steering.caughtUp) ?? false;
+    return (this.frame?.settled && this.#live?.caughtUp && this.#steering.idle) ?? false;
+  }
+
+  get stats(): ViewStats {
+    return (this.#live?.meter ?? new Meter()).stats;
   }
 
   /** The frame on the canvas, once there is one. */
@@ -123,61 +128,111 @@ export class DioramaView extends HTMLElement {
     );
   }
 
+  // The camera. These take effect in the order given, also before the view has opened.
+
+  /** The camera of the frame on the canvas, to place things over the picture. */
+  get frameCamera(): FrameCamera | undefined {
+    return this.frame && new FrameCamera(this.frame.camera, this.canvas.getBoundingClientRect());
+  }
+
+  /** The latest camera, which may be ahead of the frame. It takes any `camera` setting, such as `{node}`. */
+  get camera(): Viewpoint | undefined {
+    return this.#steering.viewpoint;
+  }
+
+  set camera(camera: CameraChoice | null | undefined) {
+    this.#steering.choose(camera ?? null);
+  }
+
+  /** The camera node that it looks through because it was told to, until the camera is moved. */
+  get cameraNode(): NodeRef | undefined {
+    const { camera } = this.#steering.aim;
+    return camera && "node" in camera ? camera.node : undefined;
+  }
+
+  get projection(): Projection {
+    return this.camera?.projection ?? "perspective";
+  }
+
+  set projection(projection: Projection) {
+    this.#steering.project(projection);
+  }
+
   /** The actor whose camera the view takes. Moving the camera, or assigning `undefined`, ends that. */
   get following(): string | undefined {
-    return this.#live?.steering.leader;
+    return this.#steering.aim.follow ?? undefined;
   }
 
   set following(actor: string | undefined) {
-    this.#live?.steering.follow(actor);
+    this.#steering.follow(actor);
+  }
+
+  /** How the user moves the camera. It reflects the attribute. */
+  get navigation(): Navigation {
+    const given = this.getAttribute("navigation")?.trim().toLowerCase();
+    return NAVIGATIONS.find((name) => name === given) ?? "orbit";
+  }
+
+  set navigation(navigation: Navigation) {
+    this.setAttribute("navigation", navigation);
   }
 
   /** Frames these nodes, from the present direction. */
   fit(nodes: NodeRef[] = ["root"]): void {
-    this.#live?.steering.fit(nodes);
+    this.#steering.fit(nodes);
   }
 
-  /** Goes back to the scene's own camera, or to one that keeps the whole scene in view. */
+  /** Looks at the present target from a side, which follows the scene's up axis, or from a direction. */
+  look(side: Side | Vector3, { smoothly = false } = {}): void {
+    this.#steering.look(side, smoothly);
+  }
+
+  /** Goes back to the `camera` attribute's, else the scene's own, else one that keeps the whole scene in view. */
   resetCamera(): void {
-    this.#live?.steering.reset();
+    this.camera = cameraIn(this.getAttribute("camera"));
   }
 
   /** Keeps the camera where it is, as moving it would, whatever becomes of the scene. */
-  async holdCamera(): Promise<void> {
-    await this.#live?.steering.hold();
+  holdCamera(): Promise<void> {
+    return this.#steering.hold();
   }
 
-  /** What the user sees at a place, in CSS pixels from the top left. So is `radius`. */
-  async pick(x: number, y: number, { radius = 0, snap }: Omit<PickOptions, "frame"> = {}): Promise<Hit | null> {
-    const { frame } = this;
-    if (!this.#live || !frame) return null;
-    const box = this.canvas.getBoundingClientRect();
-    const pixel = (share: number, count: number) =>
-      Math.min(Math.max(Math.floor(share * count), 0), count - 1);
-    const { view } = this.#live;
-    const options = { frame, snap, radius: Math.min((radius * frame.width) / box.width, WIDEST_RADIUS) };
-    return view.pick(pixel(x / box.width, frame.width), pixel(y / box.height, frame.height), options);
+  // Picking. Places and sizes are in CSS pixels from the top left.
+
+  /** The `radius` and `snap` of the picks behind `pick` and `hover` events. */
+  get pickOptions(): Reach {
+    return this.#picker.reach;
   }
 
-  /** The instances that the user sees in a rectangle of CSS pixels. */
-  async pickRect(area: Rectangle, { through }: Omit<PickRectOptions, "frame"> = {}): Promise<Path[]> {
-    const { frame } = this;
-    if (!this.#live || !frame) return [];
-    const box = this.canvas.getBoundingClientRect();
-    const [across, down] = [frame.width / box.width, frame.height / box.height];
-    const [x, y] = [Math.floor(area.x * across), Math.floor(area.y * down)];
-    const width = Math.ceil((area.x + area.width) * across) - x;
-    const height = Math.ceil((area.y + area.height) * down) - y;
-    return this.#live.view.pickRect({ x, y, width, height }, { frame, through });
+  set pickOptions(options: Reach) {
+    this.#picker.reach = { ...options };
   }
+
+  /** What the user sees at a place. */
+  pick(x: number, y: number, options?: Reach): Promise<Hit | null> {
+    return this.#picker.at(x, y, options);
+  }
+
+  /** The instances that the user sees in a rectangle. */
+  pickRect(area: Rectangle, options?: Omit<PickRectOptions, "frame">): Promise<Path[]> {
+    return this.#picker.within(area, options);
+  }
+
+  // Events
+
+  /** Notes that somebody wants `hover`. A listener from before this script had loaded goes unnoticed. */
+  override addEventListener: HTMLElement["addEventListener"] = (...given: Parameters<EventTarget["addEventListener"]>) => {
+    this.#picker.hoverWanted ||= given[0] === "hover";
+    EventTarget.prototype.addEventListener.apply(this, given);
+  };
 
   /** `addEventListener` with types. Returns a function that stops the listening. */
   on<Name extends keyof ViewEvents>(
     name: Name,
-    listener: (detail: ViewEvents[Name]) => void,
+    listener: (detail: ViewEvents[Name], event: ViewEvent<Name>) => void,
   ): () => void {
     const unwrap = (event: Event) => {
-      listener((event as CustomEvent<ViewEvents[Name]>).detail);
+      listener((event as ViewEvent<Name>).detail, event as ViewEvent<Name>);
     };
     this.addEventListener(name, unwrap);
     return () => {
@@ -185,9 +240,15 @@ export class DioramaView extends HTMLElement {
     };
   }
 
+  // The element's life
+
   connectedCallback(): void {
-    this.#attached = new AbortController();
-    watchDeviceSize(this.canvas, this.#attached.signal, (size) => {
+    const { signal } = (this.#attached = new AbortController());
+    this.#adoptEarlyProperties();
+    this.#embedding.refresh();
+    enlist(this, signal);
+    new Gamepads(this.#pilot, () => lastUsed() === this, signal);
+    watchDeviceSize(this.canvas, signal, (size) => {
       const same = size.width === this.#size?.width && size.height === this.#size.height;
       if (same || size.width === 0 || size.height === 0) return;
       this.#size = size;
@@ -198,7 +259,59 @@ export class DioramaView extends HTMLElement {
   disconnectedCallback(): void {
     this.#attached?.abort();
     this.#size = undefined;
+    this.#keys.releaseAll();
     this.#stop();
+    this.#embedding.refresh();
+  }
+
+  attributeChangedCallback(name: string, before: string | null, value: string | null): void {
+    if (value === before) return;
+    if (name === "controls" || name === "navigation") {
+      this.#controls.configure(this.getAttribute("controls"));
+      this.#controls.show(this.frameCamera);
+    } else if (name === "background") {
+      this.update({ background: value?.trim() });
+    } else if (name === "camera") {
+      this.camera = cameraIn(value);
+    } else {
+      this.#embedding.refresh();
+    }
+  }
+
+  /** What a page assigned before this script had loaded would else hide the accessors for good. */
+  #adoptEarlyProperties(): void {
+    for (const name of PROPERTIES.filter((name) => Object.hasOwn(this, name))) {
+      const value = this[name];
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
+  }
+
+  #makePilot(): Pilot {
+    return {
+      canvas: this.canvas,
+      steering: this.#steering,
+      picker: this.#picker,
+      tell: this.#tell,
+      navigation: () => this.navigation,
+      setNavigation: (navigation) => (this.navigation = navigation),
+      move: (move) => {
+        if (this.navigation === "none" || !this.#live) return;
+        this.#offer.hide();
+        this.#live.painter.retryVideo();
+        this.#steering.move(move);
+      },
+      goHome: () => {
+        this.resetCamera();
+      },
+      click: (pointer) => void this.#click(pointer),
+    };
+  }
+
+  async #click(pointer: Pointer): Promise<void> {
+    this.#offer.hide();
+    const hit = await this.#picker.click(pointer);
+    if (hit?.anchor) this.#offer.show(hit.anchor, pointer);
   }
 
   #openOrResize(): void {
@@ -212,73 +325,57 @@ export class DioramaView extends HTMLElement {
       return;
     }
     const size = limitSize(this.#size, client.info.limits.view_side ?? Infinity);
-    if (this.#live) {
-      this.#live.steering.change(size);
-      return;
-    }
-    const problem = (error: Error) => {
-      this.#tell("problem", error);
-    };
-    const painter = new Painter(this.canvas, this.#withVideo, {
-      offer: (codecs) => {
-        if (!view.closed) steering.changeApart({ codecs }).catch(problem);
+    if (this.#live) this.#live.change("size", size);
+    else this.#open(this.#source, size, this.#withVideo);
+  }
+
+  #open(scene: Scene, size: Size, withVideo: boolean): void {
+    const start = { settings: this.#settings, size, aim: this.#steering.aim, withVideo };
+    this.#live = new LiveView(scene, this.canvas, start, {
+      painted: (frame) => {
+        this.#painted(frame);
       },
-      problem,
+      answered: () => {
+        this.#steering.proceed();
+      },
+      problem: this.#problem,
     });
-    const view: View = this.#source.view({ ...this.#settings, ...size, camera: null, codecs: painter.codecs });
-    const steering = new Steering(view, problem);
-    const live = (this.#live = { view, steering, painter, accepted: this.#settings });
-    view.on("frame", (frame) => void this.#show(live, frame));
-    view.on("close", (reason) => {
-      if (reason) this.#tell("close", reason);
+    this.#steering.attach(this.#live);
+    this.#live.view.on("close", (reason) => {
+      if (!reason) return;
+      this.#embedding.closed(reason);
+      this.#tell("close", reason);
     });
   }
 
-  async #sendSettings(): Promise<void> {
-    const [live, settings] = [this.#live, this.#settings];
-    if (!live || live.view.closed) return;
-    const given = Object.entries<unknown>(settings).filter(([, value]) => value !== undefined);
-    try {
-      await live.steering.changeApart({ ...NO_SETTINGS, ...Object.fromEntries(given) });
-      live.accepted = settings;
-    } catch (error) {
-      if (live !== this.#live) return;
-      if (settings === this.#settings) this.#settings = live.accepted;
-      this.#tell("problem", error as Error);
-    }
+  #painted(frame: Frame): void {
+    this.#steering.proceed();
+    this.#picker.painted(frame);
+    this.#embedding.painted();
+    const viewpoint = viewpointOf(frame.camera);
+    const [before, after] = [this.#toldCamera, (this.#toldCamera = JSON.stringify(viewpoint))];
+    if (before !== after) this.#controls.show(this.frameCamera);
+    this.#tell("frame", frame);
+    if (before !== after) this.#tell("camera", viewpoint);
   }
 
   #stop(): void {
-    this.#live?.view.close();
-    this.#live?.painter.close();
+    this.#gestures.abandon();
+    this.#picker.endHover();
+    this.#offer.hide();
+    this.#controls.show(undefined);
+    this.#steering.attach(undefined);
+    this.#live?.close();
     this.#live = undefined;
-  }
-
-  async #show({ view, steering, painter }: Live, frame: Frame): Promise<void> {
-    if ((await painter.paint(frame)) && !view.closed) {
-      steering.show(frame);
-      this.#tell("frame", frame);
-    }
-    // A hidden tab gets no animation frames, so the server soon stops rendering for it.
-    requestAnimationFrame(() => {
-      view.ack(frame);
-    });
-  }
-
-  async #click(x: number, y: number, radius: number): Promise<void> {
-    const [click, live] = [++this.#clicks, this.#live];
-    if (!this.frame) return;
-    try {
-      const hit = await this.pick(x, y, { radius });
-      if (click === this.#clicks && live === this.#live) this.#tell("pick", hit);
-    } catch (error) {
-      this.#tell("problem", error as Error);
-    }
-  }
-
-  #tell<Name extends keyof ViewEvents>(name: Name, detail: ViewEvents[Name]): void {
-    this.dispatchEvent(new CustomEvent(name, { detail }));
+    this.#toldCamera = "";
   }
 }
 
-customElements.define("diorama-view", DioramaView);
+declare global {
+  interface HTMLElementTagNameMap {
+    "diorama-view": DioramaView;
+  }
+}
+
+// A page may well have the script twice, once with each view that was pasted into it.
+if (!customElements.get("diorama-view")) customElements.define("diorama-view", DioramaView);
