@@ -22,7 +22,7 @@ describeInBrowser("the page's connection", () => {
 
     proxy.cut();
     await window.showsState("Reconnecting…");
-    assert.ok(await window.button("Add box").isDisabled());
+    assert.ok(await window.button("Add").isDisabled());
     const { rev } = await scene.edit([set("part", { color: "blue" })]);
     proxy.mend();
 
@@ -88,7 +88,7 @@ describeInBrowser("the page's connection", () => {
     proxy.server = await ownServer(t);
 
     await window.page.getByText("This scene has started afresh").waitFor();
-    await window.button("Add sphere").click();
+    await window.menu("Add", "Sphere");
     await window.showsSelected("Sphere");
   });
 

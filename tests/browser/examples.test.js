@@ -10,7 +10,7 @@ describeInBrowser("the examples", () => {
   it("are a choice in the dialog that makes a scene", async (t) => {
     const window = await openWindow(t, { name: "none-yet" });
 
-    await window.button("New scene").click();
+    await window.menu("Scene", "New scene");
     await window.page.getByLabel("Start with").selectOption("robot");
     await window.page.getByLabel("Start with").selectOption("motorcycle");
     await window.button("Create").click();

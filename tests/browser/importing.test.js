@@ -36,7 +36,7 @@ describeInBrowser("importing", () => {
     const chooseFolder = async () => {
       const [chooser] = await Promise.all([
         window.page.waitForEvent("filechooser"),
-        window.button("Import a folder").click(),
+        window.menu("Scene", "Import a folder"),
       ]);
       await chooser.setFiles(onDisk(t, KIT).folder);
       await window.input("spare/base.stl").waitFor();

@@ -180,7 +180,7 @@ describeInBrowser("the inspector", () => {
     await window.showsSelected(scene.name);
   });
 
-  it("deletes one place of a shared part, and a group only once sure", async (t) => {
+  it("deletes one place of a shared part, and a group with its parts", async (t) => {
     const ops = [
       ...[-6, 6].map((x, i) => add(`place${i}`, "group", { name: `place ${i}`, translation: [x, 0, 0] })),
       tile("wheel", "red", 0, { parent: "place0" }),
@@ -195,10 +195,6 @@ describeInBrowser("the inspector", () => {
 
     await window.button("place 1").click();
     await window.button("Delete selection").click();
-    await window.button("Cancel").click();
-    assert.equal((await scene.stats()).rev, rev);
-    await window.button("Delete selection").click();
-    await window.button("Delete").click();
     await window.showsSelected(scene.name);
     await assert.rejects(scene.get("wheel"), { kind: "not_found" });
   });

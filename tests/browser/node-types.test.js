@@ -93,7 +93,7 @@ describeInBrowser("with every type of node, the page", () => {
     await window.button("red").click();
     await window.showsSelected("red");
 
-    await choose(window, "Lod");
+    await choose(window, "LOD");
     await window.enter("Ranges", "2.5, 40");
     assert.deepEqual((await edited(scene, "lod", ({ ranges }) => ranges)).fields.ranges, [2.5, 40]);
   });
@@ -159,7 +159,7 @@ describeInBrowser("with every type of node, the page", () => {
     const window = await openWindow(t, scene);
     await window.settled();
 
-    await window.button("Add text").click();
+    await window.menu("Add", "Text");
     await window.showsSelected("Text");
     const [id] = (await scene.get("root")).children;
     const { directions } = await scene.call("node.convert", { from: id, directions: [[0, 1, 0], [0, 0, 1]] });

@@ -27,7 +27,7 @@ describeInBrowser("the page", () => {
     await window.button("Create it").click();
     await page.getByText("This scene is empty").waitFor();
 
-    await window.button("New scene").click();
+    await window.menu("Scene", "New scene");
     await page.getByRole("dialog").getByLabel("Name").fill("fresh");
     await window.button("Create").click();
     await page.getByRole("dialog").getByRole("alert").getByText("fresh").waitFor();
@@ -41,7 +41,7 @@ describeInBrowser("the page", () => {
     await page.goBack();
     await window.showsSelected("second");
 
-    await window.button("Delete scene").click();
+    await window.menu("Scene", "Delete scene");
     await window.button("Delete").click();
     await window.showsSelected("example");
     assert.equal(sceneInAddress(window), "example");
@@ -75,7 +75,7 @@ describeInBrowser("the page", () => {
     await window.settled();
 
     for (const name of ["Box", "Sphere", "Cylinder", "Cone", "Plane", "Disk"]) {
-      await window.button(`Add ${name.toLowerCase()}`).click();
+      await window.menu("Add", name);
       await window.showsSelected(name);
       const { node } = await scene.raycast([0, 0, 9.9], [0, 0, -1]);
       const { rev, type, bounds: [min, max] } = await scene.get(node);
@@ -92,7 +92,7 @@ describeInBrowser("the page", () => {
     const window = await openWindow(t, scene);
 
     for (const name of ["Box", "Sphere", "Cylinder"]) {
-      await window.button(`Add ${name.toLowerCase()}`).click();
+      await window.menu("Add", name);
       await window.showsSelected(name);
     }
 
@@ -213,13 +213,9 @@ describeInBrowser("the page", () => {
 
     const [view, panel] = [await window.canvas.boundingBox(), await window.inspector.boundingBox()];
     assert.deepEqual([view.width, panel.width, panel.y], [360, 360, view.y + view.height]);
-    for (const name of ["Import files", "Add plane", "Reset the camera", "Delete selection"]) {
+    for (const name of ["Import files", "Add", "Reset the camera", "Delete selection"]) {
       const { x, width } = await window.button(name).boundingBox();
       assert.ok(x >= 0 && x + width <= 360, `${name} is on screen`);
     }
-    const [shapes, cameras] = await Promise.all(
-      [".tools.shapes", ".tools.cameras"].map((tools) => window.page.locator(tools).boundingBox()),
-    );
-    assert.ok(shapes.x + shapes.width <= cameras.x, "the tools do not overlap");
   });
 });

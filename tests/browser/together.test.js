@@ -90,7 +90,7 @@ describeInBrowser("working together", () => {
     const window = await selectPart(t, scene);
     const { folder } = onDisk(t, {});
     const save = async (button, format = "diorama") => {
-      await window.button(button).click();
+      await window.menu("Scene", button);
       await window.page.getByLabel("Format").selectOption(format);
       const [download] = await Promise.all([window.page.waitForEvent("download"), window.button("Export").click()]);
       await download.saveAs(join(folder, download.suggestedFilename()));
@@ -145,7 +145,7 @@ describeInBrowser("working together", () => {
     });
     await window.page.reload();
 
-    await window.button("Add box").click();
+    await window.menu("Add", "Box");
 
     await window.page.getByRole("alert").getByText(/Not saved.*the disk is full/).waitFor();
   });

@@ -36,6 +36,12 @@ export class Window {
     return this.page.getByRole("button", { name, exact: true });
   }
 
+  /** Chooses an item of one of the top bar's menus. */
+  async menu(title, item) {
+    await this.page.getByRole("menubar").getByRole("menuitem", { name: title, exact: true }).click();
+    await this.page.getByRole("menu").getByText(item, { exact: true }).click();
+  }
+
   input(label) {
     return this.page.getByLabel(label, { exact: true });
   }
@@ -118,7 +124,7 @@ export class Window {
  * Content-Security-Policy.
  */
 export async function openWindow(t, where, { scripts = [], ...options } = {}) {
-  const context = await (await browser()).newContext({ viewport: { width: 940, height: 560 }, ...options });
+  const context = await (await browser()).newContext({ viewport: { width: 1200, height: 597 }, ...options });
   context.setDefaultTimeout(DEADLINE_MS);
   for (const script of scripts) await context.addInitScript(script);
   const page = await context.newPage();

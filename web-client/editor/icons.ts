@@ -4,6 +4,40 @@ const circle = (r: number) => `M${12 - r} 12a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r
 
 /** Strokes on a grid of 24. Node types go by their own names. */
 const PATHS = {
+  blank: "",
+  check: "M5 12.5l4.5 4.5L19 7",
+  menu: "M4 7h16M4 12h16M4 17h16",
+  more: "M5 12h.1M12 12h.1M19 12h.1",
+  search: "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0M15.5 15.5 20 20",
+  help: `${circle(9)}M9.5 9.5a2.5 2.5 0 1 1 3.6 2.3c-.7.4-1.1.9-1.1 1.7M12 16.5v.1`,
+  keyboard: "M3 6h18v12H3zM7 10h.1M11 10h.1M15 10h2M8 14h8",
+  moon: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5",
+  left: "M3 5h18v14H3zM9 5v14",
+  right: "M3 5h18v14H3zM15 5v14",
+  console: "M5 7l5 5-5 5M12 17h7",
+  history: `${circle(8.5)}M12 7v5l3 2`,
+  rename: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  paste: "M9 3h6v4H9zM9 5H5v16h14V5h-4",
+  cut: "M4 18a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0M15 18a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0M8 16l9-12M16 16 7 4",
+  ungroup: "M3 3h8v8H3zM13 13h8v8h-8z",
+  shared: "M3 12a6 6 0 1 0 12 0a6 6 0 1 0-12 0M9 12a6 6 0 1 0 12 0a6 6 0 1 0-12 0",
+  collapse: "M7 4l5 5 5-5M7 20l5-5 5 5",
+  visible: `M2.5 12C7 4.5 17 4.5 21.5 12 17 19.5 7 19.5 2.5 12${circle(2.5)}`,
+  pointer: "M6 3v16l4.5-4 3 6 2.5-1.2-3-5.8h6z",
+  move: "M12 3v18M3 12h18M9.5 5.5 12 3l2.5 2.5M9.5 18.5 12 21l2.5-2.5M5.5 9.5 3 12l2.5 2.5M18.5 9.5 21 12l-2.5 2.5",
+  rotate: "M19.5 4v5h-5M19 9a7.5 7.5 0 1 0 .2 5.5",
+  scale: "M4 12h8v8H4zM4 8V4h4M20 16v4h-4M14 4h6v6M20 4l-6 6",
+  magnet: "M5 4v9a7 7 0 0 0 14 0V4h-4.5v9a2.5 2.5 0 0 1-5 0V4zM5 8h4.5M14.5 8H19",
+  globe: `${circle(9)}M3 12h18M12 3c-5 5-5 13 0 18c5-5 5-13 0-18`,
+  grid: "M4 9h16M4 15h16M9 4v16M15 4v16",
+  views: "M3 5h18v14H3zM12 5v14M3 12h18",
+  ruler: "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l2 2M13 6l2 2",
+  section: "M6 9V4h12v5M6 15v5h12v-5M2 12h3M8 12h3M14 12h2M19 12h3",
+  note: "M4 5h16v11h-9l-4 4v-4H4z",
+  share: "M12 14V3M8 7l4-4 4 4M8 11H5v10h14V11h-3",
+  image: "M3 5h18v14H3zM3 17l6-6 5 5 2.5-2.5L21 18M16 9v.1",
+  pause: "M8 5v14M16 5v14",
   plus: "M12 5v14M5 12h14",
   close: "M6 6l12 12M18 6 6 18",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
@@ -25,6 +59,8 @@ const PATHS = {
   node: "M12 4l8 8-8 8-8-8z",
   root: "M12 4 2 9l10 5 10-5zM2 14l10 5 10-5",
   group: "M4 4h10v10H4zM18 10h2v10H10v-2",
+  transform: "M6 4v14h14M6 18l8-8M4 6l2-2 2 2M18 16l2 2-2 2",
+  material: "M12 3c4 4.5 6.5 8 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 11 8 7.5 12 3",
   camera: "M3 7h12v10H3zM15 11l6-3v8l-6-3",
   light: `${circle(4)}M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M17.5 17.5 19 19M5 19l1.5-1.5M17.5 6.5 19 5`,
   box: "M12 3 4 7.5v9l8 4.5 8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
@@ -56,9 +92,9 @@ export function icon(name: IconName): TemplateResult {
   </svg>`;
 }
 
-export function typeIcon(type: string): TemplateResult {
-  return icon(Object.hasOwn(PATHS, type) ? (type as IconName) : "node");
-}
+export const iconOfType = (type: string) => (Object.hasOwn(PATHS, type) ? (type as IconName) : "node");
+
+export const typeIcon = (type: string) => icon(iconOfType(type));
 
 /** A button that shows only an icon. With nothing to run, it is disabled. */
 export function iconButton(name: IconName, label: string, run?: () => unknown): TemplateResult {

@@ -19,3 +19,15 @@ export function latestOnly<Args extends unknown[]>(
     return waiting;
   };
 }
+
+/** Well under the server's limit on a client's pending requests. */
+const READS_AT_ONCE = 32;
+
+/** Like `Promise.all` over `items.map(read)`, but a few at a time. */
+export async function inBatches<Item, Value>(items: readonly Item[], read: (item: Item) => Promise<Value>): Promise<Value[]> {
+  const values: Value[] = [];
+  for (let start = 0; start < items.length; start += READS_AT_ONCE) {
+    values.push(...(await Promise.all(items.slice(start, start + READS_AT_ONCE).map(read))));
+  }
+  return values;
+}

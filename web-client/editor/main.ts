@@ -1,9 +1,9 @@
 import { render } from "lit";
 import { Client } from "../sdk/index.js";
+import { FEATURES } from "./features.js";
+import { page } from "./frame/page.js";
+import { listenForShortcuts } from "./frame/shortcuts.js";
 import { latestOnly } from "./latest.js";
-import { acceptDrops } from "./panels/drop.js";
-import { page } from "./panels/page.js";
-import { listenForShortcuts } from "./panels/shortcuts.js";
 import { savedToken, takeTokenFromAddress } from "./state/address.js";
 import { Editor } from "./state/editor.js";
 import { keepActorOverReloads, savedName, savedResume } from "./state/identity.js";
@@ -17,7 +17,7 @@ const client = new Client({
   awaitToken: true,
 });
 keepActorOverReloads(client);
-const editor = new Editor(client);
+const editor = new Editor(client, FEATURES);
 
 // Opening a link that differs from the address only in its token does not load the page again.
 addEventListener("hashchange", () => {
@@ -35,5 +35,5 @@ const draw = latestOnly(() => {
 });
 editor.on("change", () => void draw());
 void draw();
-acceptDrops(editor);
+for (const feature of FEATURES) feature.start?.(editor);
 listenForShortcuts(editor);

@@ -8,8 +8,9 @@ export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text
 /** The server's messages start in lower case. One that starts with a file's name keeps it. */
 export const sentence = (text: string) => text.replace(/^[a-z]+ /, capitalized);
 
-/** `line_width` becomes "Line width". */
-export const labelOf = (name: string) => capitalized(name.replaceAll("_", " "));
+/** `line_width` becomes "Line width", and `uvs` "UVs". */
+export const labelOf = (name: string) =>
+  capitalized(name.replaceAll("_", " ").replace(/\b(lod|pbr|url|uv)(?=s?\d?\b)/, (word) => word.toUpperCase()));
 
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -2,7 +2,7 @@
 import { type NodeDetails, type Op, parseStep } from "../../sdk/index.js";
 import type { NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { nameOf, type Selected } from "../state/selection.js";
+import type { Selected } from "../state/selection.js";
 import { hasPlainImage, isPaintedOver, opsToPaintOver, opsToShowImage } from "./paint-over.js";
 
 export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>> {
@@ -66,7 +66,7 @@ export async function stopOverriding(open: OpenScene, { id }: NodeDetails): Prom
 }
 
 /** Whether the node itself stands in several places, rather than some ancestor of it. */
-function isShared(node: NodeDetails, parent: NodeDetails | undefined): boolean {
+export function isShared(node: NodeDetails, parent: NodeDetails | undefined): boolean {
   const places = parent?.children.filter((step) => parseStep(step).id === node.id) ?? [];
   return node.parents.length > 1 || places.length > 1;
 }
@@ -75,16 +75,4 @@ export function isDrawnInSeveralPlaces({ node, ancestors }: Selected): boolean {
   const line = [...ancestors.map((place) => place.node), node];
   const isCopied = ancestors.some((place) => place.node.type === "instances");
   return isCopied || line.some((member, depth) => isShared(member, line[depth - 1]));
-}
-
-/** A shared node loses only the place that is selected. */
-export async function deleteSelected(open: OpenScene, selected: Selected): Promise<void> {
-  const { node, path } = selected;
-  const parent = selected.ancestors.at(-1)?.node;
-  if (!parent) return;
-  const { place } = parseStep(path.at(-1) ?? node.id);
-  const op: Op = isShared(node, parent)
-    ? { op: "unlink", id: node.id, parent: parent.id, place }
-    : { op: "remove", id: node.id, missing_ok: true };
-  await open.edit([op], { label: `Delete ${nameOf(node)}` });
 }

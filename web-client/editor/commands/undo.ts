@@ -29,16 +29,12 @@ async function explainConflict(open: OpenScene, direction: Direction, ids: strin
   );
 }
 
-async function step(open: OpenScene, direction: Direction): Promise<void> {
+/** Stops early if there is no step left, or another's work is in the way. */
+export async function takeSteps(open: OpenScene, direction: Direction, count = 1): Promise<void> {
   try {
-    await open.scene[direction]();
+    for (let taken = 0; taken < count; taken++) await open.scene[direction]();
   } catch (error) {
     if (isError(error, "conflict") && error.nodes) await explainConflict(open, direction, error.nodes);
-    // With no step left the button is disabled, and the key does nothing.
     else if (!isError(error, "not_found")) throw error;
   }
-}
-
-export function takeStep(open: OpenScene, direction: Direction): void {
-  open.notices.attempt(`Could not ${direction}`, step(open, direction));
 }

@@ -183,7 +183,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
       ${(schema.default === undefined ? ["", ...choices] : choices).map(
         (choice) =>
           html`<option value=${choice} .selected=${live(choice === text)}>
-            ${choice === "pbr" ? "PBR" : labelOf(choice || "automatic")}
+            ${labelOf(choice || "automatic")}
           </option>`,
       )}
     </select>`;

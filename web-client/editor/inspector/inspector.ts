@@ -2,32 +2,16 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { parseStep, type Path } from "../../sdk/index.js";
-import { deleteSelected, isDrawnInSeveralPlaces } from "../commands/change-node.js";
-import { icon, iconButton, typeIcon } from "../icons.js";
-import { ask } from "../panels/dialog.js";
-import { askToExport } from "../panels/export.js";
+import { isDrawnInSeveralPlaces } from "../commands/change-node.js";
+import { actionButton } from "../frame/actions.js";
+import type { Feature } from "../frame/feature.js";
+import { openContextMenu } from "../frame/menu.js";
+import { icon, typeIcon } from "../icons.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { nameOf, type Selected } from "../state/selection.js";
+import { nameOf, pathKey, type Selected } from "../state/selection.js";
 import { counted } from "../words.js";
 import { fieldSections, section } from "./sections.js";
-
-/** It asks before taking a whole subtree. */
-export function confirmDelete(open: OpenScene, selected: Selected): void {
-  const remove = () => deleteSelected(open, selected);
-  if (selected.node.children.length === 0) {
-    open.notices.attempt("Could not delete it", remove());
-    return;
-  }
-  const parts = selected.node.type === "instances" ? "All its entries and parts" : "Its parts";
-  ask({
-    title: `Delete “${nameOf(selected.node)}”?`,
-    body: html`<p>${parts} go with it, for everyone in this scene.</p>`,
-    verb: "Delete",
-    dangerous: true,
-    run: remove,
-  });
-}
 
 /** The button that was pressed goes with the old selection, so the keyboard starts from the title. */
 async function stepTo(open: OpenScene, path: Path): Promise<void> {
@@ -60,18 +44,19 @@ function scopeNote(editor: Editor, open: OpenScene, { node, path }: Selected) {
   </p>`;
 }
 
+function tools(editor: Editor): TemplateResult {
+  const more = ({ currentTarget }: Event) => {
+    openContextMenu(editor, currentTarget as HTMLElement);
+  };
+  return html`${["select-parent", "fit-selection", "delete"].map((id) => actionButton(editor, id))}
+    <button type="button" class="quiet square" title="More" aria-label="More actions" aria-haspopup="menu" @click=${more}>
+      ${icon("more")}
+    </button>`;
+}
+
 function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateResult {
   const { node, path, ancestors } = selected;
   const isRoot = path.length === 1;
-  const zoom = () => {
-    open.view.fit([path]);
-  };
-  const remove = () => {
-    confirmDelete(open, selected);
-  };
-  const save = () => {
-    askToExport(open, selected);
-  };
   const crumbs = ancestors.map(
     (place) =>
       html`<button type="button" class="link" @click=${() => stepTo(open, place.path)}>
@@ -83,14 +68,7 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
     <div class="title">
       ${typeIcon(node.type)}
       <h2 id="selected-name" tabindex="-1">${isRoot ? open.scene.name : nameOf(node)}</h2>
-      ${isRoot
-        ? nothing
-        : [
-            iconButton("up", "Select parent", () => stepTo(open, path.slice(0, -1))),
-            iconButton("fit", "Zoom to selection", node.bounds ? zoom : undefined),
-            iconButton("download", "Export selection", save),
-            open.readOnly ? nothing : iconButton("trash", "Delete selection", remove),
-          ]}
+      ${isRoot ? nothing : tools(editor)}
     </div>
     ${isRoot
       ? html`<p class="note">Click a part in the view to ${open.readOnly ? "inspect" : "change"} it.</p>`
@@ -135,13 +113,10 @@ function body(editor: Editor, open: OpenScene, selected: Selected): TemplateResu
   ${isRoot ? [parts, fields?.main] : [fields?.main, parts]} ${fields?.more}`;
 }
 
-export function inspector(editor: Editor) {
-  const { open } = editor;
-  if (!open) return nothing;
+function panel(open: OpenScene, editor: Editor) {
   const selected = open.selection.current;
   // Keyed, so that half-typed text and errors do not pass to the next node.
-  const key = JSON.stringify([open.scene.name, selected?.path]);
-  return html`<aside class="inspector" aria-label="Inspector">
-    ${selected ? keyed(key, body(editor, open, selected)) : nothing}
-  </aside>`;
+  return selected && keyed(pathKey(selected.path), body(editor, open, selected));
 }
+
+export const inspector: Feature = { sceneSlots: { inspector: panel } };

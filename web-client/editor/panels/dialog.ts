@@ -13,8 +13,25 @@ interface Question {
   closed?(): void;
 }
 
-export function ask(question: Question): void {
-  const dialog = document.createElement("dialog");
+/** Shows a modal dialog, which leaves the page when it closes. `fill` gives it its contents. */
+export function showDialog(label: string, className: string, fill: (dialog: HTMLDialogElement) => void): void {
+  const dialog = Object.assign(document.createElement("dialog"), { className, ariaLabel: label });
+  dialog.addEventListener("close", () => {
+    dialog.remove();
+  });
+  fill(dialog);
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** For a dialog that loses nothing by closing. */
+export function closeOnBackdrop(dialog: HTMLDialogElement): void {
+  dialog.addEventListener("click", ({ target }) => {
+    if (target === dialog) dialog.close();
+  });
+}
+
+function pose(question: Question, dialog: HTMLDialogElement): void {
   const cancel = () => {
     dialog.close();
   };
@@ -45,11 +62,11 @@ export function ask(question: Question): void {
     );
 
   draw({});
-  dialog.ariaLabel = question.title;
-  dialog.addEventListener("close", () => {
-    dialog.remove();
-    question.closed?.();
+  dialog.addEventListener("close", () => question.closed?.());
+}
+
+export function ask(question: Question): void {
+  showDialog(question.title, "question", (dialog) => {
+    pose(question, dialog);
   });
-  document.body.append(dialog);
-  dialog.showModal();
 }

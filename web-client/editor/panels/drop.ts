@@ -36,11 +36,17 @@ async function droppedFiles({ items }: DataTransfer): Promise<ModelFile[]> {
   return (await Promise.all(found)).flat();
 }
 
-export function importChosenFiles(editor: Editor, input: HTMLInputElement): void {
+function importChosenFiles(editor: Editor, input: HTMLInputElement): void {
   const files = [...(input.files ?? [])].map(modelFile);
-  // Or choosing the same file again would not count as a change.
-  input.value = "";
   if (editor.editable && files.length > 0) void importModels(editor.editable, Promise.resolve(files), chooseModels);
+}
+
+export function chooseFilesToImport(editor: Editor, { folder = false } = {}): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, webkitdirectory: folder });
+  input.addEventListener("change", () => {
+    importChosenFiles(editor, input);
+  });
+  input.click();
 }
 
 export function acceptDrops(editor: Editor): void {

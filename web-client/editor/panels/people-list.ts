@@ -1,6 +1,7 @@
 // Who is in the scene. A click on another follows their camera, and one on oneself sets the name.
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import type { Feature } from "../frame/feature.js";
 import { icon } from "../icons.js";
 import { savedName } from "../state/identity.js";
 import type { OpenScene } from "../state/open-scene.js";
@@ -50,13 +51,15 @@ function other(open: OpenScene, person: Person): TemplateResult {
   </li>`;
 }
 
-export function peopleList(open: OpenScene): TemplateResult {
+function peopleList(open: OpenScene): TemplateResult {
   const { me, others } = open.people;
   const rename = () => {
     askForName(open);
   };
-  return html`<ul class="tools people" aria-label="People here">
+  return html`<ul class="people" aria-label="People here">
     <li><button type="button" class="quiet" title="Set your name" @click=${rename}>${face(me, "you")}</button></li>
     ${repeat(others, ({ actor }) => actor, (person) => other(open, person))}
   </ul>`;
 }
+
+export const people: Feature = { slots: { top: ({ open }) => open && peopleList(open) } };

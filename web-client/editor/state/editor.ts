@@ -1,6 +1,8 @@
 // The page's state: the server, its scenes, and the one that is open.
 import { type Client, Emitter, isError, type Options } from "../../sdk/index.js";
+import type { Feature } from "../frame/feature.js";
 import { putSceneInAddress, sceneInAddress } from "./address.js";
+import { Layout } from "./layout.js";
 import { type NodeType, readNodeTypes } from "./node-types.js";
 import { Notices } from "./notices.js";
 import { OpenScene } from "./open-scene.js";
@@ -10,23 +12,28 @@ const DEFAULT_SCENE = "example";
 const LIST_SCENES_EVERY_MS = 2000;
 
 export class Editor extends Emitter<{ change: undefined }> {
-  readonly #changed = () => {
+  /** Has the page drawn again. */
+  readonly changed = () => {
     this.emit("change", undefined);
   };
 
-  readonly notices = new Notices(this.#changed);
+  readonly notices = new Notices(this.changed);
+  readonly layout = new Layout(this.changed);
   nodeTypes = new Map<string, NodeType>();
   sceneNames: string[] = [];
   /** The chosen scene, which may not exist. There is none until the server first answers. */
   chosen: OpenScene | undefined;
 
-  constructor(readonly client: Client) {
+  constructor(
+    readonly client: Client,
+    readonly features: Feature[],
+  ) {
     super();
     client.on("state", (state) => {
       if (state === "connected") void this.#catchUp();
-      this.#changed();
+      this.changed();
     });
-    client.on("unsaved", this.#changed);
+    client.on("unsaved", this.changed);
     addEventListener("popstate", () => {
       this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
     });
@@ -98,7 +105,7 @@ export class Editor extends Emitter<{ change: undefined }> {
     if (missing && missing === this.chosen && this.sceneNames.includes(missing.scene.name)) {
       this.#choose(missing.scene.name, "replaceState");
     }
-    this.#changed();
+    this.changed();
   }
 
   #choose(name: string, how: "pushState" | "replaceState"): void {
@@ -106,9 +113,10 @@ export class Editor extends Emitter<{ change: undefined }> {
     if (name === this.open?.scene.name) return;
     this.chosen?.close();
     this.notices.dismissFinished();
-    this.chosen = new OpenScene(this.client.scene(name), this.notices, this.#changed);
+    this.chosen = new OpenScene(this.client.scene(name), this.notices, this.changed);
+    for (const feature of this.features) feature.opened?.(this.chosen, this);
     document.title = `${name} · Diorama`;
-    this.#changed();
+    this.changed();
   }
 
   async #catchUp(): Promise<void> {
@@ -122,6 +130,6 @@ export class Editor extends Emitter<{ change: undefined }> {
     } catch (error) {
       if (!isError(error, "disconnected")) this.notices.fail("Could not read the node types", error);
     }
-    this.#changed();
+    this.changed();
   }
 }

@@ -1,6 +1,6 @@
 // Everything the page holds about the scene that it shows. Changing scene makes a new one.
-import { type EditOptions, type Frame, type Op, ownPath, type Result, type Scene, type Subscription } from "../../sdk/index.js";
-import { DioramaView } from "../../view/diorama-view.js";
+import { type EditOptions, type Frame, type Op, type Result, type Scene, type Subscription } from "../../sdk/index.js";
+import { DioramaView, type ShowSettings } from "../../view/diorama-view.js";
 import { latestOnly } from "../latest.js";
 import type { Notices } from "./notices.js";
 import { People } from "./people.js";
@@ -8,13 +8,20 @@ import { Selection } from "./selection.js";
 
 /** However fast edits come, the panels reread the scene no more often than this. */
 const REREAD_PAUSE_MS = 100;
+export const MOST_STEPS = 100;
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, REREAD_PAUSE_MS));
 
 const LOST = "It was made again, or the server lost the last seconds of a live stream.";
 
+/** A feature's own state for one scene; see `OpenScene.part`. */
+type PartClass<Part> = new (open: OpenScene) => Part;
+
 export class OpenScene {
-  readonly view = new DioramaView();
+  readonly views = new Set<DioramaView>();
+  /** The one of `views` that commands act on. */
+  view: DioramaView;
+  readonly subscription: Subscription;
   readonly selection: Selection;
   readonly people: People;
   /** The ids of the nodes whose image this user wants tinted by a colour, rather than covered. */
@@ -29,9 +36,11 @@ export class OpenScene {
   /** Why it cannot be shown any more, if so. */
   ending: Error | undefined;
 
-  readonly #subscription: Subscription;
-  readonly #stopListening: () => void;
-  #stepsAreStale = true;
+  readonly #closing = new AbortController();
+  readonly #parts = new Map<PartClass<unknown>, unknown>();
+  #shown: ShowSettings = {};
+  /** How often the steps have changed, and as of which time they were read. */
+  readonly #stepChanges = { made: 0, read: -1 };
   #followed: string | undefined;
   #lastFrame: Frame | undefined;
   /** Whether the scene has moved by itself since the last settled frame. */
@@ -41,14 +50,20 @@ export class OpenScene {
   constructor(
     readonly scene: Scene,
     readonly notices: Notices,
-    private readonly changed: () => void,
+    /** Has the page drawn again. */
+    readonly changed: () => void,
   ) {
-    this.#subscription = scene.subscribe();
-    this.people = new People(scene, this.#subscription);
-    this.selection = new Selection(scene, this.#showSelection, (error) => {
+    this.subscription = scene.subscribe();
+    this.people = new People(scene, this.subscription);
+    this.selection = new Selection(scene, (error) => {
       notices.fail("Could not read the selection", error);
     });
-    this.#subscription.on("reset", ({ reason }) => {
+    this.selection.on("choose", changed);
+    this.selection.on("read", () => {
+      this.people.show(this.selection.paths);
+      changed();
+    });
+    this.subscription.on("reset", ({ reason }) => {
       if (reason === "epoch") {
         notices.show({ tone: "warning", title: "This scene has started afresh", details: [LOST] });
       }
@@ -56,48 +71,81 @@ export class OpenScene {
       this.selection.forget();
       void this.#reread();
     });
-    this.#subscription.on("change", ({ ops, actor }) => {
+    this.subscription.on("change", ({ ops, actor }) => {
       if (actor === scene.client.session?.actor) this.#stepsHaveChanged();
       this.selection.forget(ops);
       void this.#reread();
     });
-    this.#subscription.on("presence", ({ actor, state }) => {
+    this.subscription.on("presence", ({ actor, state }) => {
       // Without a connection everyone seems to have left.
       if (!state && actor === this.view.following && scene.client.state === "connected") this.follow(undefined);
       void this.#rereadPeople();
       changed();
     });
     // What could not be read while the server was away.
-    this.#stopListening = scene.client.on("state", (state) => {
+    const stopListening = scene.client.on("state", (state) => {
       if (state === "connected") void this.#reread();
     });
-    this.#subscription.on("close", this.#end);
+    this.signal.addEventListener("abort", stopListening);
+    this.subscription.on("close", this.#end);
+    this.view = this.addView();
+  }
 
-    this.view.source = scene;
-    this.view.on("close", this.#end);
-    this.view.on("pick", (hit) => {
-      notices.dismissFinished();
-      void this.selection.select(hit ? ownPath(hit) : undefined);
-    });
-    this.view.on("frame", this.#followMotion);
-    this.view.on("frame", () => {
-      // Moving the camera ends the following.
-      if (this.#followed !== this.view.following) changed();
-      this.#followed = this.view.following;
-    });
-    this.view.on("problem", (error) => {
-      notices.fail("The view has a problem", error);
-    });
+  /** It aborts when the scene is closed. */
+  get signal(): AbortSignal {
+    return this.#closing.signal;
   }
 
   get readOnly(): boolean {
     return this.scene.client.session?.role === "viewer";
   }
 
+  /** Whether `steps` has yet to catch up with what this user has done. */
+  get stepsAreStale(): boolean {
+    return this.#stepChanges.made !== this.#stepChanges.read;
+  }
+
+  /** The one instance of a class for this scene, made when it is first asked for. */
+  part<Part>(Class: PartClass<Part>): Part {
+    if (!this.#parts.has(Class)) this.#parts.set(Class, new Class(this));
+    return this.#parts.get(Class) as Part;
+  }
+
+  /** Another view of the scene, for the caller to put in the page. */
+  addView(): DioramaView {
+    const view = new DioramaView();
+    view.settings = this.#shown;
+    view.source = this.scene;
+    view.on("close", this.#end);
+    view.on("frame", (frame) => {
+      if (view !== this.view) return;
+      this.#followMotion(frame);
+      // Moving the camera ends the following.
+      if (this.#followed !== view.following) this.changed();
+      this.#followed = view.following;
+    });
+    view.on("problem", (error) => {
+      this.notices.fail("The view has a problem", error);
+    });
+    this.views.add(view);
+    return view;
+  }
+
+  removeView(view: DioramaView): void {
+    view.source = undefined;
+    this.views.delete(view);
+  }
+
+  /** Changes these settings in every view, and leaves the others, which other features may have set. */
+  show(changes: ShowSettings): void {
+    this.#shown = { ...this.#shown, ...changes };
+    for (const view of this.views) view.settings = { ...view.settings, ...changes };
+  }
+
   /** Every change that the page makes. It ends once the selection shows the result. */
   async edit(ops: Op[], options?: EditOptions): Promise<Result<"scene.edit">> {
     // A camera that frames the scene by itself would otherwise shift with each edit.
-    void this.view.holdCamera();
+    for (const view of this.views) void view.holdCamera();
     this.#stepsHaveChanged();
     const result = await this.scene.edit(ops, options);
     await this.selection.refresh();
@@ -122,32 +170,24 @@ export class OpenScene {
   }
 
   close(): void {
-    this.#stopListening();
-    this.#subscription.close();
-    this.view.source = undefined;
+    this.#closing.abort();
+    this.subscription.close();
+    for (const view of this.views) view.source = undefined;
   }
 
   #stepsHaveChanged(): void {
-    this.#stepsAreStale = true;
+    this.#stepChanges.made++;
     // It would now skip another step than the one that it names.
     if (this.conflictNotice !== undefined) this.notices.dismiss(this.conflictNotice);
     this.conflictNotice = undefined;
   }
 
   async #readSteps(): Promise<void> {
-    if (!this.#stepsAreStale) return;
-    this.#stepsAreStale = false;
-    try {
-      this.steps = await this.scene.history({ limit: 1 });
-    } catch {
-      this.#stepsAreStale = true;
-    }
+    const { made, read } = this.#stepChanges;
+    if (made === read) return;
+    const steps = await this.scene.history({ limit: MOST_STEPS }).catch(() => undefined);
+    if (steps) [this.steps, this.#stepChanges.read] = [steps, made];
   }
-
-  readonly #showSelection = () => {
-    if (this.selection.current) this.people.show(this.selection.current.path);
-    this.changed();
-  };
 
   readonly #end = (reason: Error | undefined) => {
     if (!reason || this.ending) return;
@@ -175,7 +215,7 @@ export class OpenScene {
   };
 
   readonly #reread = latestOnly(async () => {
-    if (this.#subscription.closed) return;
+    if (this.subscription.closed) return;
     // What makes this fail is reported by the subscription or the connection.
     const stats = this.scene.stats().catch(() => this.stats);
     await Promise.all([this.selection.refresh(), this.people.refresh(), this.#readSteps()]);

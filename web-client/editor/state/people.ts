@@ -17,6 +17,8 @@ export interface Person {
 const COLORS = ["#c2410c", "#15803d", "#1d4ed8", "#a21caf", "#0f766e", "#be123c", "#6d28d9", "#a16207"];
 /** Each costs a query at every reread. */
 const MOST_SELECTIONS_READ = 16;
+/** A presence has to be small. */
+const MOST_PATHS_SHOWN = 8;
 
 function personOf(actor: string, { name, color }: Presence): Person {
   const given = color === undefined ? "" : formatColor(color);
@@ -25,7 +27,7 @@ function personOf(actor: string, { name, color }: Presence): Person {
 
 export class People {
   #selected = new Map<string, NodeDetails | undefined>();
-  #shownPath: Path | undefined;
+  #shownPaths: readonly Path[] | undefined;
   #color: string | undefined;
 
   constructor(
@@ -50,11 +52,11 @@ export class People {
   }
 
   /** Tells the others that this user is here, with this selected. */
-  show(path: Path): void {
-    if (path === this.#shownPath || this.subscription.closed) return;
-    this.#shownPath = path;
+  show(paths: readonly Path[]): void {
+    if (paths === this.#shownPaths || this.subscription.closed) return;
+    this.#shownPaths = paths;
     this.#color ??= this.#freeColor();
-    const changes = { color: this.#color, selection: path.length > 1 ? [path] : [] };
+    const changes = { color: this.#color, selection: paths.slice(-MOST_PATHS_SHOWN).reverse() };
     // It fails if the scene or the node has just gone, which is reported elsewhere.
     this.scene.setPresence(changes).catch(() => undefined);
   }

@@ -1,16 +1,16 @@
-// The selected instance of a node, and what the inspector shows around it, kept up to date.
-import { isError, type NodeDetails, type Notifications, type Path, type Scene } from "../../sdk/index.js";
-import { latestOnly } from "../latest.js";
+// The selected instances of nodes, and what the panels show of them, kept up to date.
+import { Emitter, isError, type NodeDetails, type Op, parseStep, type Path, type Scene } from "../../sdk/index.js";
+import { inBatches, latestOnly } from "../latest.js";
 import { labelOf } from "../words.js";
 
-/** A node at one of its places. `node.fields` is kept fresh; what depends on the place may not be. */
+/** A node at one of its places. */
 export interface Place {
   path: Path;
   node: NodeDetails;
 }
 
 export interface Selected extends Place {
-  /** From the root down to the parent. */
+  /** From the root down to the parent. Their `fields` are kept fresh; what depends on the place may not be. */
   ancestors: Place[];
   /** The first of them; see `showMoreChildren`. */
   children: Place[];
@@ -18,36 +18,81 @@ export interface Selected extends Place {
 
 const ROOT_PATH = ["root"];
 const CHILDREN_A_PAGE = 20;
-/** Well under the server's limit on a client's pending requests. */
-const READS_AT_ONCE = 32;
+/** Each costs a query at every edit. */
+const MOST_PLACES = 100;
 
-export function nameOf(node: NodeDetails): string {
-  const { name } = node.fields;
+/** No step holds a space. */
+export const pathKey = (path: Path) => path.join(" ");
+
+export const idAt = (path: Path, index = -1) => parseStep(path.at(index) ?? "root").id;
+
+export function nameOf({ type, fields: { name } }: { type: string; fields: { name?: unknown } }): string {
   if (typeof name === "string" && name.trim()) return name;
-  return node.type === "root" ? "Scene" : labelOf(node.type);
+  return type === "root" ? "Scene" : labelOf(type);
 }
 
-/** With nothing else selected, the root is. */
-export class Selection {
-  /** What was last read. It lags behind `select` by a round trip. */
-  current: Selected | undefined;
+export const changesStructure = ({ op }: Op) => op !== "set" && op !== "splice";
 
-  #path = ROOT_PATH;
+export class Selection extends Emitter<{
+  /** `paths` has changed. */
+  choose: undefined;
+  /** `current` and `places` have caught up. */
+  read: undefined;
+}> {
+  /** The last of `paths`, or with none the root. It lags behind them by a round trip. */
+  current: Selected | undefined;
+  /** Each of `paths`, or the last hundred, as fresh as `current`. `readAll` has no such bound. */
+  places: Place[] = [];
+
+  #paths: readonly Path[] = [];
+  #keys = new Set<string>();
   #childCount = CHILDREN_A_PAGE;
-  /** The selection's neighbours by step, so that an edit rereads only those that it names. */
+  /** The neighbours of `current` by step, so that an edit rereads only those that it names. */
   #known = new Map<string, NodeDetails>();
+  /** The ids that edits have given a new place since the last read. */
+  #moved = new Set<string>();
+  #mayHaveGone = false;
   #edits = 0;
 
   constructor(
     private readonly scene: Scene,
-    private readonly changed: () => void,
     private readonly failed: (error: unknown) => void,
-  ) {}
+  ) {
+    super();
+  }
 
-  select(path: Path = ROOT_PATH): Promise<void> {
-    this.#path = path;
+  /** In the order chosen, and never the root. Each change makes a new list. */
+  get paths(): readonly Path[] {
+    return this.#paths;
+  }
+
+  /** Those that are not below another of them, which is what a move or a deletion acts on. */
+  get outermost(): Path[] {
+    return this.#paths.filter((path) => !path.some((_, depth) => this.has(path.slice(0, depth))));
+  }
+
+  has(path: Path): boolean {
+    return this.#keys.has(pathKey(path));
+  }
+
+  /** This and the next three end once `current` shows the result. */
+  set(paths: readonly Path[]): Promise<void> {
     this.#childCount = CHILDREN_A_PAGE;
+    this.#take(paths);
     return this.refresh();
+  }
+
+  /** That alone, or nothing. */
+  select(path?: Path): Promise<void> {
+    return this.set(path ? [path] : []);
+  }
+
+  add(paths: readonly Path[]): Promise<void> {
+    return this.set([...this.#paths, ...paths]);
+  }
+
+  toggle(path: Path): Promise<void> {
+    return this.has(path) ? this.set(this.#paths.filter((other) => pathKey(other) !== pathKey(path))) : this.add([path]);
   }
 
   showMoreChildren(): Promise<void> {
@@ -55,11 +100,18 @@ export class Selection {
     return this.refresh();
   }
 
+  /** Reads places afresh, by default all that are selected. Leaves out any that have gone. */
+  async readAll(paths = this.#paths): Promise<Place[]> {
+    return (await inBatches(paths, (path) => this.#readPlace(path))).filter((place) => place !== undefined);
+  }
+
   /** Without ops, anything may have changed. */
-  forget(ops?: Notifications["scene.changed"]["ops"]): void {
+  forget(ops?: Op[]): void {
     this.#edits++;
-    if (!ops?.every(({ op }) => op === "set" || op === "splice")) {
+    if (!ops || ops.some(changesStructure)) {
       this.#known.clear();
+      this.#mayHaveGone = true;
+      for (const op of ops ?? []) if (op.op === "move" || op.op === "link") this.#moved.add(op.id);
       return;
     }
     const ids = new Set(ops.map((op) => ("id" in op ? op.id : undefined)));
@@ -70,45 +122,71 @@ export class Selection {
 
   /** Ends once `current` is at least as new as the scene was at the call. */
   readonly refresh = latestOnly(async () => {
-    const path = this.#path;
     try {
-      const selected = await this.#read(path);
-      if (path === this.#path) this.current = selected;
+      await this.#read();
     } catch (error) {
       if (!isError(error, "not_found") && !isError(error, "disconnected")) this.failed(error);
-      if (isError(error, "not_found") && path === this.#path && path.length > 1) void this.select();
     }
-    this.changed();
+    this.emit("read", undefined);
   });
 
-  async #read(path: Path): Promise<Selected> {
-    const edits = this.#edits;
-    const node = await this.scene.node(path);
-    const above = path.slice(1).map((_, depth) => path.slice(0, depth + 1));
-    const below = node.children.slice(0, this.#childCount).map((step) => [...path, step]);
-    const places = await this.#readPlaces([...above, ...below]);
-    if (edits === this.#edits) {
-      this.#known = new Map(places.map((place) => [place.path.at(-1) ?? "", place.node]));
-    }
-    const ancestors = places.filter((place) => place.path.length < path.length);
-    return { path, node, ancestors, children: places.slice(ancestors.length) };
+  #take(paths: readonly Path[]): void {
+    const unique = new Map(paths.filter(({ length }) => length > 1).map((path) => [pathKey(path), path]));
+    this.#paths = [...unique.values()];
+    this.#keys = new Set(unique.keys());
+    this.emit("choose", undefined);
   }
 
-  /** Leaves out any that someone removes meanwhile; that edit brings another refresh. */
-  async #readPlaces(paths: Path[]): Promise<Place[]> {
-    const read = async (path: Path) => {
-      try {
-        return [{ path, node: this.#known.get(path.at(-1) ?? "") ?? (await this.scene.node(path)) }];
-      } catch (error) {
-        if (isError(error, "not_found")) return [];
-        throw error;
-      }
-    };
-    const places: Place[] = [];
-    for (let start = 0; start < paths.length; start += READS_AT_ONCE) {
-      const batch = await Promise.all(paths.slice(start, start + READS_AT_ONCE).map(read));
-      places.push(...batch.flat());
+  async #read(): Promise<void> {
+    const [paths, edits] = [this.#paths, this.#edits];
+    const checked = this.#mayHaveGone ? paths : paths.slice(-MOST_PLACES);
+    const read = await inBatches(checked, async (path) => (await this.#readPlace(path)) ?? this.#trace(path));
+    const places = read.filter((place) => place !== undefined);
+    const current = await this.#surround(places.at(-1) ?? { path: ROOT_PATH, node: await this.#readRoot() });
+    if (paths !== this.#paths) return;
+    [this.current, this.places] = [current, places.slice(-MOST_PLACES)];
+    if (checked.some((path, index) => path !== read[index]?.path)) {
+      this.#take([...paths.slice(0, -checked.length), ...places.map(({ path }) => path)]);
     }
-    return places;
+    if (edits !== this.#edits) return;
+    const neighbours = [...current.ancestors, current, ...current.children];
+    this.#known = new Map(neighbours.map(({ path, node }) => [path.at(-1) ?? "", node]));
+    this.#moved.clear();
+    this.#mayHaveGone = false;
+  }
+
+  /** It may list very many children, so it is read only after edits that concern it. */
+  async #readRoot(): Promise<NodeDetails> {
+    return this.#known.get("root") ?? this.scene.node(ROOT_PATH);
+  }
+
+  async #readPlace(path: Path): Promise<Place | undefined> {
+    try {
+      return { path, node: await this.scene.node(path) };
+    } catch (error) {
+      if (isError(error, "not_found")) return undefined;
+      throw error;
+    }
+  }
+
+  /** Finds a place again after it, or something above it, has been moved. */
+  async #trace(lost: Path): Promise<Place | undefined> {
+    const depth = lost.findLastIndex((step) => this.#moved.has(parseStep(step).id));
+    if (depth < 0) return undefined;
+    const moved = await this.scene.node(idAt(lost, depth)).catch(() => undefined);
+    return moved?.path && this.#readPlace([...moved.path, ...lost.slice(depth + 1)]);
+  }
+
+  /** Leaves out any neighbour that someone removes meanwhile; that edit brings another refresh. */
+  async #surround({ path, node }: Place): Promise<Selected> {
+    const above = path.slice(1).map((_, depth) => path.slice(0, depth + 1));
+    const below = node.children.slice(0, this.#childCount).map((step) => [...path, step]);
+    const read = await inBatches([...above, ...below], async (path) => {
+      const node = this.#known.get(path.at(-1) ?? "");
+      return node ? { path, node } : this.#readPlace(path);
+    });
+    const places = read.filter((place) => place !== undefined);
+    const ancestors = places.filter((place) => place.path.length < path.length);
+    return { path, node, ancestors, children: places.slice(ancestors.length) };
   }
 }

@@ -1,0 +1,42 @@
+// Importing and exporting.
+import { html } from "lit";
+import { actionButton } from "../frame/actions.js";
+import type { Feature } from "../frame/feature.js";
+import { icon } from "../icons.js";
+import { acceptDrops, chooseFilesToImport } from "../panels/drop.js";
+import { askToExport } from "../panels/export.js";
+
+const FILES = { menu: "Scene", section: "Files" } as const;
+
+export const files: Feature = {
+  start: acceptDrops,
+  slots: { top: (editor) => actionButton(editor, "import", "primary") },
+  sceneSlots: { viewport: () => html`<div class="drop-hint" aria-hidden="true">${icon("upload")} Drop to import</div>` },
+  sceneActions: [
+    {
+      id: "import", label: "Import files", short: "Import", icon: "upload", keys: ["Mod+I"], ...FILES, edits: true,
+      run: (_, editor) => {
+        chooseFilesToImport(editor);
+      },
+    },
+    {
+      id: "import-folder", label: "Import a folder", icon: "folder", ...FILES, edits: true,
+      run: (_, editor) => {
+        chooseFilesToImport(editor, { folder: true });
+      },
+    },
+    {
+      id: "export", label: "Export the scene", icon: "download", ...FILES,
+      run: (open) => {
+        askToExport(open);
+      },
+    },
+    {
+      id: "export-selection", label: "Export selection", icon: "download", ...FILES, contextual: true,
+      enabled: ({ selection }) => selection.paths.length === 1,
+      run: (open) => {
+        askToExport(open, open.selection.current);
+      },
+    },
+  ],
+};
