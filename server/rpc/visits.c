@@ -74,8 +74,9 @@ bool read_filter(const char *name, JsonText text, NodeFilter *filter, Error *err
 }
 
 static bool include_one(JsonText word, VisitWriter *writer, Error *error) {
-    const char *extras[] = {"path", "type", "child_count", "world"};
-    bool *flags[] = {&writer->path, &writer->type, &writer->child_count, &writer->world};
+    const char *extras[] = {"path", "type", "child_count", "place_count", "world"};
+    bool *flags[] = {&writer->path, &writer->type, &writer->child_count, &writer->place_count,
+                     &writer->world};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool known = false;
     for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
@@ -157,6 +158,9 @@ bool write_visit(void *data, const Record *record, size_t depth, bool post) {
     if (writer->child_count) {
         bool has_content = record->first_child && !record->first_child->link->parent;
         json_put_number(out, "child_count", (double)(node_child_count(node) + has_content));
+    }
+    if (writer->place_count) {
+        json_put_number(out, "place_count", (double)node->links.count);
     }
     if (writer->path || writer->world) {
         write_place(writer, record, depth);

@@ -76,6 +76,7 @@ test("include adds paths, matrices, counts and fields", async (t) => {
   assert.deepEqual(await only("C", ["type", "name", "child_count", "radius"]), [
     { id: "C", depth: 2, event: "pre", type: "group", name: "WHEEL right", child_count: 2 },
   ]);
+  assert.deepEqual((await only(["C", "S"], ["place_count"], "C")).map((visit) => visit.place_count), [1, 3, 3]);
   assert.deepEqual((await only(["X", "K"], ["color", "size"])).map(({ color, size }) => [color, size]), [[null, [1, 1, 1]], ["red", [1, 1, 1]]]);
   assert.deepEqual(await only("T", ["depth"]), [{ id: "T", depth: 1, event: "pre", text_depth: 3 }]);
   assert.deepEqual((await only("S", ["path"], ["root", "A", "C", "S#2"])).map(({ path, depth }) => [path.at(-1), depth]), [["S#2", 0]]);

@@ -427,6 +427,7 @@ export type Visit = {
   name?: string | Null;
   type?: NodeTypeName;
   child_count?: Count;
+  place_count?: Count;
   world?: Matrix | Null;
 };
 
@@ -1558,7 +1559,7 @@ export interface Methods {
       stop?: Filter;
       /** Go no deeper. By default there is no end. */
       max_depth?: number;
-      /** What to add to each visit: path, type, child_count, world, or any field. */
+      /** What to add to each visit: path, type, child_count, place_count, world, or any field. */
       include?: Include;
       /** The most visits in one reply. Large ones come fewer at a time. */
       limit?: number;

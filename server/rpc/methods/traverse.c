@@ -34,7 +34,7 @@ static const Field MAX_DEPTH = {"max_depth",
                                 .automatic = true};
 static const Field INCLUDE = {
     "include", FIELD_JSON,
-    "What to add to each visit: path, type, child_count, world, or any field.",
+    "What to add to each visit: path, type, child_count, place_count, world, or any field.",
     .schema = "Include"};
 static const Field LIMIT = {"limit", FIELD_INTEGER,
                             "The most visits in one reply. Large ones come fewer at a time.",
