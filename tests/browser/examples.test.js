@@ -16,7 +16,7 @@ describeInBrowser("the examples", () => {
     await window.button("Create").click();
 
     await window.showsSelected("motorcycle");
-    await window.button("C: motorcycle").waitFor();
+    await window.item("C: motorcycle").waitFor();
   });
 
   it("show the robot in two views on one page, which makes the scene and keeps its edits", async (t) => {

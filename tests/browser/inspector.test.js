@@ -46,7 +46,7 @@ describeInBrowser("the inspector", () => {
     const hidden = await edited(scene, "left", ({ visible }) => visible === false);
     assert.deepEqual(colorAt(await window.picture(hidden.rev), [-6, 7.5, 0]), BLACK);
     await window.button("Select parent").click();
-    await window.button("west hidden").click();
+    await window.item("west, hidden").click();
     await window.showsSelected("west");
   });
 
@@ -74,7 +74,7 @@ describeInBrowser("the inspector", () => {
     assert.deepEqual(reset.fields, { name: "pair" });
 
     await window.enter("Color", "blue");
-    await window.button("left").click();
+    await window.item("left").click();
     await window.row("color").getByText("pair sets this for all its parts").waitFor();
     assert.ok(await window.input("Color").isDisabled());
     await window.button("Let parts choose").click();
@@ -193,7 +193,7 @@ describeInBrowser("the inspector", () => {
     const { rev } = await edited(scene, "wheel", (_, { parents }) => parents.length === 1);
     assert.deepEqual(sides(await window.picture(rev)), [BLACK, RED]);
 
-    await window.button("place 1").click();
+    await window.choose("place 1");
     await window.button("Delete selection").click();
     await window.showsSelected(scene.name);
     await assert.rejects(scene.get("wheel"), { kind: "not_found" });
@@ -211,28 +211,12 @@ describeInBrowser("the inspector", () => {
     await scene.edit(types.map((type) => add(`my-${type}`, type, { name: `my ${type}` })));
     const window = await openWindow(t, scene);
 
-    for (const [index, type] of types.entries()) {
-      // The list's first page has the camera and 19 of them.
-      if (index >= 19) await window.inspector.getByRole("button", { name: "Show more" }).click();
-      await window.button(`my ${type}`).dispatchEvent("click");
-      await window.row("name").waitFor();
+    for (const type of types) {
+      await window.choose(`my ${type}`);
       const shown = await window.inspector
         .locator("[data-field]")
         .evaluateAll((rows) => rows.map((row) => row.dataset.field));
       assert.deepEqual(shown.sort(), Object.keys(schemas[`fields.${type}`].properties).sort());
-      await window.page.keyboard.press("Escape");
     }
-  });
-
-  it("lists many parts a page at a time, and their names as text", async (t) => {
-    const markup = '<img src="x" id="injected"><b>bold</b>';
-    const parts = Array.from({ length: 300 }, (_, i) => add(`n${i}`, "group", { name: `${markup} ${i}` }));
-    const window = await openWindow(t, await flatScene(t, parts));
-
-    await window.button("Show more: 281 others").click();
-    await window.button(`${markup} 100`).click();
-
-    await window.showsSelected(`${markup} 100`);
-    assert.equal(await window.page.locator("#injected, b").count(), 0);
   });
 });

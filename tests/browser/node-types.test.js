@@ -16,13 +16,6 @@ const slide = (node) =>
     tracks: [{ node, field: "translation", times: [0, 60], values: [[-6, 0, 0], [6, 0, 0]] }],
   });
 
-/** Selects a child of the root from the inspector's list. */
-async function choose(window, name) {
-  await window.canvas.press("Escape");
-  await window.button(name).click();
-  await window.showsSelected(name);
-}
-
 /** Waits for so many more frames, and gives their cameras' positions. */
 const nextCameras = (window, count) =>
   window.page.locator("diorama-view").evaluate(async (view, count) => {
@@ -58,7 +51,7 @@ describeInBrowser("with every type of node, the page", () => {
       ["Animation", "tracks", "translation of sail"],
       ["sail", "face_materials", "canvas"],
     ]) {
-      await choose(window, name);
+      await window.choose(name);
       await shows(field, text);
     }
     const warning = window.inspector.getByText("'canvas' does not exist");
@@ -82,7 +75,7 @@ describeInBrowser("with every type of node, the page", () => {
     ]);
     const window = await openWindow(t, scene);
 
-    await choose(window, "Switch");
+    await window.choose("Switch");
     await window.enter("Which", "1");
     await window.row("which").getByText("It shows blue").waitFor();
     assert.deepEqual(colorAt(await window.picture((await scene.stats()).rev), [0, 0, 0]), BLUE);
@@ -90,10 +83,8 @@ describeInBrowser("with every type of node, the page", () => {
     await edited(scene, "switch", ({ which }) => which === "none");
     await window.enter("Which", "some");
     await window.row("which").getByRole("alert").waitFor();
-    await window.button("red").click();
-    await window.showsSelected("red");
 
-    await choose(window, "LOD");
+    await window.choose("LOD");
     await window.enter("Ranges", "2.5, 40");
     assert.deepEqual((await edited(scene, "lod", ({ ranges }) => ranges)).fields.ranges, [2.5, 40]);
   });
@@ -174,7 +165,7 @@ describeInBrowser("with every type of node, the page", () => {
   it("plays an animation under a steady camera, outlines what moves, and is steered meanwhile", async (t) => {
     const scene = await newScene(t, [add("ball", "sphere", { name: "ball" }), slide("ball")]);
     const window = await openWindow(t, scene);
-    await choose(window, "ball");
+    await window.choose("ball");
     const outline = await window.page.locator("selection-outline").elementHandle();
     const left = await outline.evaluate(({ bounds }) => bounds[0][0]);
     await window.page.waitForFunction(([{ bounds }, left]) => bounds[0][0] !== left, [outline, left]);

@@ -46,6 +46,17 @@ export class Window {
     return this.page.getByLabel(label, { exact: true });
   }
 
+  /** A row of the tree. */
+  item(name) {
+    return this.page.getByRole("treeitem", { name, exact: true });
+  }
+
+  /** Selects a node by a click on its row. */
+  async choose(name) {
+    await this.item(name).click();
+    await this.showsSelected(name);
+  }
+
   row(field) {
     return this.inspector.locator(`[data-field=${field}]`);
   }

@@ -11,6 +11,7 @@ import type { Feature } from "./frame/feature.js";
 import { inspector } from "./inspector/inspector.js";
 import { people } from "./panels/people-list.js";
 import { viewport } from "./panels/viewport.js";
+import { treePanel } from "./tree/tree-panel.js";
 
 export const FEATURES: Feature[] = [
   scenes,
@@ -20,6 +21,7 @@ export const FEATURES: Feature[] = [
   viewport,
 
   editing,
+  treePanel,
   adding,
 
   people,

@@ -31,3 +31,8 @@ export async function inBatches<Item, Value>(items: readonly Item[], read: (item
   }
   return values;
 }
+
+/** However fast edits come, the panels reread the scene no more often than this. */
+const REREAD_PAUSE_MS = 100;
+
+export const pause = () => new Promise((resolve) => setTimeout(resolve, REREAD_PAUSE_MS));

@@ -31,6 +31,7 @@ addEventListener("beforeunload", (event) => {
 
 const draw = latestOnly(() => {
   render(page(editor), document.body);
+  editor.emit("drawn", undefined);
   return Promise.resolve();
 });
 editor.on("change", () => void draw());

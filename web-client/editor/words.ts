@@ -15,6 +15,11 @@ export const labelOf = (name: string) =>
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export function shortened(text: string, most: number): string {
+  // Not through the middle of a surrogate pair.
+  return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
 export function listed(names: string[]): string {
   const more = names.length - MOST_LISTED;
   return names.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${counted(more, "other")}` : "");

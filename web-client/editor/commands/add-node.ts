@@ -2,13 +2,13 @@
 import { type AddOp, type Fields, type NodeTypeName, viewpointOf } from "../../sdk/index.js";
 import { length, subtract } from "../../view/vector.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { idAt } from "../state/selection.js";
+import { idAt } from "../state/paths.js";
 import { labelOf } from "../words.js";
 
 export const LIGHTS = ["directional", "point", "spot", "ambient"] as const;
 
 /** These act on what follows them, so they go in front of the selection. */
-const STATE_TYPES = ["transform", "material", "fog", "light_off"];
+export const STATE_TYPES = ["transform", "material", "fog", "light_off"];
 
 /** Something to see and to start from, for the types that draw nothing without data. */
 const TETRAHEDRON = [1, 1, 1, 1, -1, -1, -1, 1, -1, -1, -1, 1].map((part) => part / 2);

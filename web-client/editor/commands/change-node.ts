@@ -1,8 +1,8 @@
 // Edits of the selected node.
-import { type NodeDetails, type Op, parseStep } from "../../sdk/index.js";
+import type { NodeDetails, Op } from "../../sdk/index.js";
 import type { NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
-import type { Selected } from "../state/selection.js";
+import { isShared, type Selected } from "../state/selection.js";
 import { hasPlainImage, isPaintedOver, opsToPaintOver, opsToShowImage } from "./paint-over.js";
 
 export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>> {
@@ -63,12 +63,6 @@ export async function tintImage(open: OpenScene, node: NodeDetails): Promise<voi
 
 export async function stopOverriding(open: OpenScene, { id }: NodeDetails): Promise<void> {
   await open.edit([{ op: "set", id, fields: { override: null } }], { label: "Stop overriding" });
-}
-
-/** Whether the node itself stands in several places, rather than some ancestor of it. */
-export function isShared(node: NodeDetails, parent: NodeDetails | undefined): boolean {
-  const places = parent?.children.filter((step) => parseStep(step).id === node.id) ?? [];
-  return node.parents.length > 1 || places.length > 1;
 }
 
 export function isDrawnInSeveralPlaces({ node, ancestors }: Selected): boolean {

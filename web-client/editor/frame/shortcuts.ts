@@ -3,7 +3,7 @@ import type { Editor } from "../state/editor.js";
 import { offers } from "./actions.js";
 import { isPressed } from "./keys.js";
 
-const TEXT_BOX_KEYS = ["Mod+A", "Mod+C", "Mod+V", "Mod+X"];
+const TEXT_BOX_KEYS = ["Mod+A", "Mod+C", "Mod+V", "Mod+Shift+V", "Mod+X"];
 
 const isWithin = ({ target }: Event, selector: string) => target instanceof Element && target.closest(selector) !== null;
 
@@ -16,8 +16,8 @@ function isTaken(event: KeyboardEvent): boolean {
   }
   // Text that has not been applied has the browser's own undo.
   if (/^[zy]$/i.test(event.key)) return isWithin(event, "form, [data-typing] :is(textarea, [type=text])");
-  const usesText = isWithin(event, "input, textarea, [data-selectable]");
-  return usesText && TEXT_BOX_KEYS.some((keys) => isPressed(keys, event));
+  if (isPressed("Mod+C", event) && getSelection()?.toString()) return true;
+  return isWithin(event, "input, textarea") && TEXT_BOX_KEYS.some((keys) => isPressed(keys, event));
 }
 
 export function listenForShortcuts(editor: Editor): void {

@@ -9,9 +9,9 @@ import { openContextMenu } from "../frame/menu.js";
 import { icon, typeIcon } from "../icons.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
-import { nameOf, pathKey, type Selected } from "../state/selection.js";
-import { counted } from "../words.js";
-import { fieldSections, section } from "./sections.js";
+import { pathKey } from "../state/paths.js";
+import { nameOf, type Selected } from "../state/selection.js";
+import { fieldSections } from "./sections.js";
 
 /** The button that was pressed goes with the old selection, so the keyboard starts from the title. */
 async function stepTo(open: OpenScene, path: Path): Promise<void> {
@@ -83,34 +83,10 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
   </header>`;
 }
 
-function contents(open: OpenScene, { node, path, children }: Selected) {
-  const total = node.children.length;
-  if (total === 0) return nothing;
-  const items = children.map(
-    (child) =>
-      html`<li>
-        <button type="button" class="quiet" @click=${() => stepTo(open, child.path)}>
-          ${typeIcon(child.node.type)}<span>${nameOf(child.node)}</span>
-          ${child.node.fields.visible === false
-            ? html`<small>${icon("hidden")} hidden</small>`
-            : nothing}
-        </button>
-      </li>`,
-  );
-  const more = html`<button type="button" class="link more" @click=${() => open.selection.showMoreChildren()}>
-    Show more: ${counted(total - children.length, "other")}
-  </button>`;
-  const list = html`<ul class="contents">${items}</ul>${total > children.length ? more : nothing}`;
-  return section(path.length === 1 ? "Contents" : "Parts", true, list, total);
-}
-
 function body(editor: Editor, open: OpenScene, selected: Selected): TemplateResult {
   const [type, common] = [editor.nodeTypes.get(selected.node.type), editor.nodeTypes.get("group")];
   const fields = type && common && fieldSections(open, selected, type, common);
-  const parts = contents(open, selected);
-  const isRoot = selected.path.length === 1;
-  return html`${heading(editor, open, selected)} ${fields?.general}
-  ${isRoot ? [parts, fields?.main] : [fields?.main, parts]} ${fields?.more}`;
+  return html`${heading(editor, open, selected)} ${fields?.general} ${fields?.main} ${fields?.more}`;
 }
 
 function panel(open: OpenScene, editor: Editor) {

@@ -25,11 +25,9 @@ function overrider({ ancestors }: Selected, name: string) {
 }
 
 /** Says what a switch's `which` comes to. */
-function whichHint({ node, children }: Selected): TemplateResult {
-  const { which = 0 } = node.fields;
-  const child = typeof which === "number" ? children[which] : undefined;
+function whichHint({ chosen }: Selected): TemplateResult {
   const choices = "A part's number, from 0, or none or all.";
-  return child ? html`It shows <q>${nameOf(child.node)}</q>. ${choices}` : html`${choices}`;
+  return chosen ? html`It shows <q>${nameOf(chosen.node)}</q>. ${choices}` : html`${choices}`;
 }
 
 function describe(open: OpenScene, selected: Selected, type: NodeType, name: string, schema: FieldSchema): Field {

@@ -11,7 +11,7 @@ const DEFAULT_SCENE = "example";
 /** The server does not announce new scenes. */
 const LIST_SCENES_EVERY_MS = 2000;
 
-export class Editor extends Emitter<{ change: undefined }> {
+export class Editor extends Emitter<{ change: undefined; drawn: undefined }> {
   /** Has the page drawn again. */
   readonly changed = () => {
     this.emit("change", undefined);
@@ -69,6 +69,12 @@ export class Editor extends Emitter<{ change: undefined }> {
     return this.sceneNames.includes(DEFAULT_SCENE)
       ? DEFAULT_SCENE
       : (this.sceneNames[0] ?? DEFAULT_SCENE);
+  }
+
+  /** Ends once the page shows what has changed so far. */
+  async drawn(): Promise<void> {
+    this.changed();
+    await this.next("drawn");
   }
 
   openScene(name: string): void {

@@ -1,16 +1,15 @@
 // Everything the page holds about the scene that it shows. Changing scene makes a new one.
 import { type EditOptions, type Frame, type Op, type Result, type Scene, type Subscription } from "../../sdk/index.js";
 import { DioramaView, type ShowSettings } from "../../view/diorama-view.js";
-import { latestOnly } from "../latest.js";
+import { latestOnly, pause } from "../latest.js";
+import { shortened } from "../words.js";
 import type { Notices } from "./notices.js";
 import { People } from "./people.js";
 import { Selection } from "./selection.js";
 
-/** However fast edits come, the panels reread the scene no more often than this. */
-const REREAD_PAUSE_MS = 100;
 export const MOST_STEPS = 100;
-
-const pause = () => new Promise((resolve) => setTimeout(resolve, REREAD_PAUSE_MS));
+/** A label may quote a name, which can be longer than the server lets a label be. */
+const LONGEST_LABEL = 120;
 
 const LOST = "It was made again, or the server lost the last seconds of a live stream.";
 
@@ -45,7 +44,7 @@ export class OpenScene {
   #lastFrame: Frame | undefined;
   /** Whether the scene has moved by itself since the last settled frame. */
   #moved = false;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #lastTurns = new Map<string, Promise<unknown>>();
 
   constructor(
     readonly scene: Scene,
@@ -55,9 +54,7 @@ export class OpenScene {
   ) {
     this.subscription = scene.subscribe();
     this.people = new People(scene, this.subscription);
-    this.selection = new Selection(scene, (error) => {
-      notices.fail("Could not read the selection", error);
-    });
+    this.selection = new Selection(scene, notices);
     this.selection.on("choose", changed);
     this.selection.on("read", () => {
       this.people.show(this.selection.paths);
@@ -147,7 +144,8 @@ export class OpenScene {
     // A camera that frames the scene by itself would otherwise shift with each edit.
     for (const view of this.views) void view.holdCamera();
     this.#stepsHaveChanged();
-    const result = await this.scene.edit(ops, options);
+    const label = options?.label && shortened(options.label, LONGEST_LABEL);
+    const result = await this.scene.edit(ops, { ...options, label });
     await this.selection.refresh();
     return result;
   }
@@ -162,10 +160,10 @@ export class OpenScene {
     this.changed();
   }
 
-  /** Runs `task` once those given before it have ended. */
-  inTurn(task: () => Promise<void>): Promise<void> {
-    const turn = this.#lastTurn.then(task);
-    this.#lastTurn = turn.catch(() => undefined);
+  /** Runs `task` once those given before it, for the same queue, have ended. */
+  inTurn(task: () => Promise<void>, queue = "imports"): Promise<void> {
+    const turn = (this.#lastTurns.get(queue) ?? Promise.resolve()).then(task);
+    this.#lastTurns.set(queue, turn.catch(() => undefined));
     return turn;
   }
 

@@ -1,7 +1,9 @@
 // The selected instances of nodes, and what the panels show of them, kept up to date.
 import { Emitter, isError, type NodeDetails, type Op, parseStep, type Path, type Scene } from "../../sdk/index.js";
 import { inBatches, latestOnly } from "../latest.js";
-import { labelOf } from "../words.js";
+import { counted, labelOf } from "../words.js";
+import type { Notices } from "./notices.js";
+import { idAt, lastStep, pathKey, ROOT_PATH } from "./paths.js";
 
 /** A node at one of its places. */
 export interface Place {
@@ -12,23 +14,23 @@ export interface Place {
 export interface Selected extends Place {
   /** From the root down to the parent. Their `fields` are kept fresh; what depends on the place may not be. */
   ancestors: Place[];
-  /** The first of them; see `showMoreChildren`. */
-  children: Place[];
+  /** Of a switch: the one child that it shows. */
+  chosen: Place | undefined;
 }
 
-const ROOT_PATH = ["root"];
-const CHILDREN_A_PAGE = 20;
 /** Each costs a query at every edit. */
 const MOST_PLACES = 100;
-
-/** No step holds a space. */
-export const pathKey = (path: Path) => path.join(" ");
-
-export const idAt = (path: Path, index = -1) => parseStep(path.at(index) ?? "root").id;
+const MOST_PATHS = 10_000;
 
 export function nameOf({ type, fields: { name } }: { type: string; fields: { name?: unknown } }): string {
   if (typeof name === "string" && name.trim()) return name;
   return type === "root" ? "Scene" : labelOf(type);
+}
+
+/** Whether the node itself stands in several places, rather than some ancestor of it. */
+export function isShared(node: NodeDetails, parent: NodeDetails | undefined): boolean {
+  const places = parent?.children.filter((step) => parseStep(step).id === node.id) ?? [];
+  return node.parents.length > 1 || places.length > 1;
 }
 
 export const changesStructure = ({ op }: Op) => op !== "set" && op !== "splice";
@@ -46,7 +48,6 @@ export class Selection extends Emitter<{
 
   #paths: readonly Path[] = [];
   #keys = new Set<string>();
-  #childCount = CHILDREN_A_PAGE;
   /** The neighbours of `current` by step, so that an edit rereads only those that it names. */
   #known = new Map<string, NodeDetails>();
   /** The ids that edits have given a new place since the last read. */
@@ -56,7 +57,7 @@ export class Selection extends Emitter<{
 
   constructor(
     private readonly scene: Scene,
-    private readonly failed: (error: unknown) => void,
+    private readonly notices: Notices,
   ) {
     super();
   }
@@ -71,14 +72,23 @@ export class Selection extends Emitter<{
     return this.#paths.filter((path) => !path.some((_, depth) => this.has(path.slice(0, depth))));
   }
 
+  /** Whether any of the selected nodes itself stands in several places, as far as `places` tells. */
+  get isShared(): boolean {
+    const { current, places } = this;
+    return places.some(({ node }) => isShared(node, node === current?.node ? current.ancestors.at(-1)?.node : undefined));
+  }
+
   has(path: Path): boolean {
     return this.#keys.has(pathKey(path));
   }
 
   /** This and the next three end once `current` shows the result. */
   set(paths: readonly Path[]): Promise<void> {
-    this.#childCount = CHILDREN_A_PAGE;
-    this.#take(paths);
+    if (paths.length > MOST_PATHS) {
+      const title = `Only the last ${counted(MOST_PATHS, "node")} are selected`;
+      this.notices.show({ tone: "warning", title, details: ["To act on more at once, select their parent."] });
+    }
+    this.#take(paths.slice(-MOST_PATHS));
     return this.refresh();
   }
 
@@ -93,11 +103,6 @@ export class Selection extends Emitter<{
 
   toggle(path: Path): Promise<void> {
     return this.has(path) ? this.set(this.#paths.filter((other) => pathKey(other) !== pathKey(path))) : this.add([path]);
-  }
-
-  showMoreChildren(): Promise<void> {
-    this.#childCount += 5 * CHILDREN_A_PAGE;
-    return this.refresh();
   }
 
   /** Reads places afresh, by default all that are selected. Leaves out any that have gone. */
@@ -125,7 +130,7 @@ export class Selection extends Emitter<{
     try {
       await this.#read();
     } catch (error) {
-      if (!isError(error, "not_found") && !isError(error, "disconnected")) this.failed(error);
+      if (!isError(error, "not_found") && !isError(error, "disconnected")) this.notices.fail("Could not read the selection", error);
     }
     this.emit("read", undefined);
   });
@@ -149,8 +154,8 @@ export class Selection extends Emitter<{
       this.#take([...paths.slice(0, -checked.length), ...places.map(({ path }) => path)]);
     }
     if (edits !== this.#edits) return;
-    const neighbours = [...current.ancestors, current, ...current.children];
-    this.#known = new Map(neighbours.map(({ path, node }) => [path.at(-1) ?? "", node]));
+    const neighbours = [...current.ancestors, current];
+    this.#known = new Map(neighbours.map(({ path, node }) => [lastStep(path), node]));
     this.#moved.clear();
     this.#mayHaveGone = false;
   }
@@ -180,13 +185,14 @@ export class Selection extends Emitter<{
   /** Leaves out any neighbour that someone removes meanwhile; that edit brings another refresh. */
   async #surround({ path, node }: Place): Promise<Selected> {
     const above = path.slice(1).map((_, depth) => path.slice(0, depth + 1));
-    const below = node.children.slice(0, this.#childCount).map((step) => [...path, step]);
+    const chosen = node.type === "switch" ? node.children[Number(node.fields.which ?? 0)] : undefined;
+    const below = chosen === undefined ? [] : [[...path, chosen]];
     const read = await inBatches([...above, ...below], async (path) => {
-      const node = this.#known.get(path.at(-1) ?? "");
+      const node = this.#known.get(lastStep(path));
       return node ? { path, node } : this.#readPlace(path);
     });
     const places = read.filter((place) => place !== undefined);
     const ancestors = places.filter((place) => place.path.length < path.length);
-    return { path, node, ancestors, children: places.slice(ancestors.length) };
+    return { path, node, ancestors, chosen: places[ancestors.length] };
   }
 }
