@@ -43,7 +43,7 @@ export class Window {
   }
 
   input(label) {
-    return this.page.getByLabel(label, { exact: true });
+    return this.page.getByLabel(label, { exact: true }).and(this.page.locator("input, select, textarea"));
   }
 
   /** A row of the tree. */
