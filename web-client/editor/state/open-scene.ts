@@ -1,6 +1,7 @@
 // Everything the page holds about the scene that it shows. Changing scene makes a new one.
 import { type EditOptions, type Frame, type Op, type Result, type Scene, type Subscription } from "../../sdk/index.js";
-import { DioramaView, type ShowSettings } from "../../view/diorama-view.js";
+import { DioramaView } from "../../view/diorama-view.js";
+import type { ShowSettings } from "../../view/live-view.js";
 import { latestOnly, pause } from "../latest.js";
 import { shortened } from "../words.js";
 import type { Notices } from "./notices.js";
@@ -136,7 +137,7 @@ export class OpenScene {
   /** Changes these settings in every view, and leaves the others, which other features may have set. */
   show(changes: ShowSettings): void {
     this.#shown = { ...this.#shown, ...changes };
-    for (const view of this.views) view.settings = { ...view.settings, ...changes };
+    for (const view of this.views) view.update(changes);
   }
 
   /** Every change that the page makes. It ends once the selection shows the result. */
