@@ -1,4 +1,5 @@
 // The parts of the editor. Menus, tool groups and slots are filled in this order.
+import { callConsole } from "./console/console.js";
 import { adding } from "./features/adding.js";
 import { editing } from "./features/editing.js";
 import { figures } from "./features/figures.js";
@@ -16,6 +17,7 @@ import { treePanel } from "./tree/tree-panel.js";
 export const FEATURES: Feature[] = [
   scenes,
   history,
+  callConsole,
   inspector,
 
   viewport,

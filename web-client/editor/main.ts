@@ -7,9 +7,12 @@ import { latestOnly } from "./latest.js";
 import { savedToken, takeTokenFromAddress } from "./state/address.js";
 import { Editor } from "./state/editor.js";
 import { keepActorOverReloads, savedName, savedResume } from "./state/identity.js";
+import { Traffic } from "./state/traffic.js";
 
 takeTokenFromAddress();
+const traffic = new Traffic();
 const client = new Client({
+  WebSocket: traffic.Socket,
   url: new URL(".", location.href).href,
   token: savedToken(),
   name: savedName(),
@@ -17,7 +20,7 @@ const client = new Client({
   awaitToken: true,
 });
 keepActorOverReloads(client);
-const editor = new Editor(client, FEATURES);
+const editor = new Editor(client, traffic, FEATURES);
 
 // Opening a link that differs from the address only in its token does not load the page again.
 addEventListener("hashchange", () => {

@@ -15,13 +15,18 @@ export const labelOf = (name: string) =>
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export function byteSize(bytes: number): string {
+  const [size, unit] = bytes < 1e3 ? [bytes, "B"] : bytes < 1e6 ? [bytes / 1e3, "kB"] : [bytes / 1e6, "MB"];
+  return `${Number(size.toPrecision(3))} ${unit}`;
+}
+
 export function shortened(text: string, most: number): string {
   // Not through the middle of a surrogate pair.
   return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-export function listed(names: string[]): string {
-  const more = names.length - MOST_LISTED;
+export function listed(names: string[], total = names.length): string {
+  const more = total - MOST_LISTED;
   return names.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${counted(more, "other")}` : "");
 }
 

@@ -1,9 +1,19 @@
-// Edits of the selected node.
+// Edits of the selected nodes' fields.
 import type { NodeDetails, Op } from "../../sdk/index.js";
+import { inBatches } from "../latest.js";
 import type { NodeType } from "../state/node-types.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { isShared, type Selected } from "../state/selection.js";
+import { labelOf } from "../words.js";
 import { hasPlainImage, isPaintedOver, opsToPaintOver, opsToShowImage } from "./paint-over.js";
+
+export interface Target {
+  node: NodeDetails;
+  type: NodeType;
+}
+
+/** Gives a field's new value from the one in force, for the node with that id. `null` unsets it. */
+export type Change = (value: unknown, id: string) => unknown;
 
 export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>> {
   return node.appearance ?? {};
@@ -12,6 +22,12 @@ export function appearanceOf(node: NodeDetails): Partial<Record<string, unknown>
 /** Whether the node's descendants take this field from it. A light's `color` is its own. */
 export function isAppearance(node: NodeDetails, type: NodeType, name: string): boolean {
   return type.fields.has("override") && name in appearanceOf(node);
+}
+
+/** The node's own value, or else the one that it inherits, or else the default. */
+export function valueInForce({ node, type }: Target, name: string): unknown {
+  const inherited = isAppearance(node, type, name) ? appearanceOf(node)[name] : undefined;
+  return node.fields[name] ?? inherited ?? type.fields.get(name)?.default;
 }
 
 export function isGroup(node: NodeDetails, type: NodeType): boolean {
@@ -37,17 +53,20 @@ async function imageOpsFor(open: OpenScene, node: NodeDetails, color: unknown): 
   return hasPlainImage(node) && !open.tinted.has(node.id) ? opsToPaintOver(open.scene, node) : [];
 }
 
-/** `null` restores the default, or inheritance. */
-export async function setField(
-  open: OpenScene,
-  { node, type, name }: { node: NodeDetails; type: NodeType; name: string },
-  value: unknown,
-  gesture?: string,
-): Promise<void> {
+async function opsToSet(open: OpenScene, { node, type }: Target, name: string, value: unknown): Promise<Op[]> {
   const fields = { [name]: value, ...overrideFor(node, type, name, value) };
-  const isPaint = name === "color" && isAppearance(node, type, name);
-  const imageOps = isPaint ? await imageOpsFor(open, node, value) : [];
-  await open.edit([{ op: "set", id: node.id, fields }, ...imageOps], { label: `Set ${name}`, gesture });
+  const set: Op = { op: "set", id: node.id, fields };
+  if (name === "color" && isAppearance(node, type, name)) return [set, ...(await imageOpsFor(open, node, value))];
+  // A first image should show as it is, and not through the colour that the node had.
+  const isFirstImage = name === "texture" && value !== null && (!node.fields.texture || isPaintedOver(node));
+  if (!isFirstImage) return [set];
+  const uncovering = isPaintedOver(node) ? await opsToShowImage(open.scene, node) : [];
+  return [...uncovering, { ...set, fields: { ...fields, color: null } }];
+}
+
+export async function setField(open: OpenScene, targets: Target[], name: string, change: Change, gesture?: string): Promise<void> {
+  const ops = await inBatches(targets, (target) => opsToSet(open, target, name, change(valueInForce(target, name), target.node.id)));
+  await open.edit(ops.flat(), { label: `Set ${labelOf(name).toLowerCase()}`, gesture });
 }
 
 export async function paintOverImage(open: OpenScene, node: NodeDetails): Promise<void> {

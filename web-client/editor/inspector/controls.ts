@@ -2,15 +2,19 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Slice } from "../../sdk/index.js";
+import { icon } from "../icons.js";
+import type { FileChoice } from "../panels/choose-files.js";
 import type { FieldSchema } from "../state/node-types.js";
 import { formatColor, labelOf } from "../words.js";
 import { eulerAngles } from "./rotation.js";
+import { rangeOf } from "./scrub.js";
 import {
   arraySummary,
   assetSummary,
   faceMaterialsSummary,
   filesSummary,
   momentSummary,
+  textureSummary,
   tracksSummary,
 } from "./summaries.js";
 
@@ -19,12 +23,21 @@ export type Typed = ReadonlyMap<number, string>;
 
 /**
  * An input's `data-index` says which text it holds. A change is applied when it is finished, or
- * with `data-instant` all the while.
+ * with `data-instant` all the while. Dragging what has a `data-handle` changes the number with that index.
  */
 export interface ControlProps {
   label: string;
   schema: FieldSchema;
-  texts: string[];
+  /** There is none where several nodes differ. */
+  texts: (string | undefined)[];
+  suggestions: [id: string, name: string][];
+  /** Asks for the files of an `upload`. */
+  choose: () => void;
+}
+
+/** How a field takes files. */
+interface Upload extends FileChoice {
+  valueFrom: (assets: (readonly [name: string, asset: string])[], old: unknown) => unknown;
 }
 
 export interface Control {
@@ -32,8 +45,12 @@ export interface Control {
   /** Throws what to tell the user. Gives `null` to reset the field. */
   parse(typed: Typed, value: unknown): unknown;
   render(props: ControlProps): TemplateResult;
+  /** Whether its texts are numbers, which can be dragged and stepped. */
+  numeric?: boolean;
+  upload?: Upload;
 }
 
+const MIXED = "mixed";
 const AXES = ["X", "Y", "Z", "W"];
 /** A number with a wider range than this is typed rather than slid. */
 const WIDEST_SLIDER = 360;
@@ -58,7 +75,7 @@ function parseNumber(text: string): number {
 function single(
   format: (value: never) => string,
   parse: (text: string) => unknown,
-  render: (text: string, props: ControlProps) => TemplateResult,
+  render: (text: string | undefined, props: ControlProps) => TemplateResult,
 ): Control {
   return {
     texts: (value) => [value === undefined || value === null ? "" : format(value as never)],
@@ -66,25 +83,25 @@ function single(
       const text = typed.get(0) ?? "";
       return text.trim() === "" ? null : parse(text);
     },
-    render: (props) => render(props.texts[0] ?? "", props),
+    render: (props) => render(props.texts[0], props),
   };
 }
 
-function textInput(text: string, label: string, placeholder: string, index = 0): TemplateResult {
+function textInput(text: string | undefined, label: string, placeholder: string, index = 0, list?: string): TemplateResult {
   return html`<input
     type="text"
     autocomplete="off"
     spellcheck="false"
     data-index=${index}
     aria-label=${label}
-    placeholder=${placeholder}
-    .value=${live(text)}
+    placeholder=${text === undefined ? MIXED : placeholder}
+    list=${list ?? nothing}
+    .value=${live(text ?? "")}
   />`;
 }
 
-function slider(text: string, { label, schema }: ControlProps) {
-  const minimum = schema.minimum ?? (schema.exclusiveMinimum ?? -Infinity) + 1;
-  const maximum = schema.maximum ?? (schema.exclusiveMaximum ?? Infinity) - 1;
+function slider(text: string | undefined, { label, schema }: ControlProps) {
+  const [minimum, maximum] = rangeOf(schema, 1);
   if (maximum - minimum > WIDEST_SLIDER) return nothing;
   return html`<input
     type="range"
@@ -93,12 +110,13 @@ function slider(text: string, { label, schema }: ControlProps) {
     min=${minimum}
     max=${maximum}
     step=${maximum - minimum > 10 || schema["x-kind"] === "integer" ? 1 : 0.01}
-    .value=${live(text)}
+    .value=${live(text ?? "")}
   />`;
 }
 
 function numbers(split: (value: never) => number[], join: (parts: number[]) => unknown): Control {
   return {
+    numeric: true,
     texts: (value) => split(value as never).map(formatPart),
     // The parts that were not typed keep the digits that are not shown.
     parse: (typed, value) =>
@@ -112,6 +130,7 @@ function numbers(split: (value: never) => number[], join: (parts: number[]) => u
       html`${texts.map(
         (text, index) =>
           html`<span class="axis" data-axis=${AXES[index] ?? ""}>
+            <span data-handle=${index} aria-hidden="true">${AXES[index]}</span>
             ${textInput(text, `${label} ${AXES[index] ?? ""}`, "", index)}
           </span>`,
       )}`,
@@ -128,20 +147,41 @@ function swatchOf(color: string): string {
 }
 
 /** For what is too large to type. It can still be reset. */
-function summary(format: (value: never) => string, unset = "none"): Control {
-  return single(format, String, (text) => html`<span class="summary">${text || unset}</span>`);
+function summary(format: (value: never) => string): Control {
+  return single(format, String, (text) => html`<span class="summary">${text === "" ? "none" : (text ?? MIXED)}</span>`);
 }
 
-const plainText = (text: string, { label }: ControlProps) => textInput(text, label, "none");
+function file(format: (value: never) => string, unset: string, upload: Upload): Control {
+  const button = (text: string | undefined, { label, choose }: ControlProps) => {
+    const shown = text === "" ? unset : (text ?? MIXED);
+    return html`<button type="button" class="file" title="Choose a file" aria-label="${label}: ${shown}" @click=${choose}>
+      ${icon("upload")}<span>${shown}</span>
+    </button>`;
+  };
+  return { ...single(format, String, button), upload };
+}
+
+const oneAsset: Upload["valueFrom"] = ([first]) => first?.[1];
+
+/** It keeps how the last image was laid on. */
+const newImage: Upload["valueFrom"] = (assets, old) =>
+  old && typeof old === "object" ? { ...old, asset: oneAsset(assets, old) } : oneAsset(assets, old);
+
+function nodeInput(text: string | undefined, { label, suggestions }: ControlProps): TemplateResult {
+  const list = `ids-for-${label.replaceAll(" ", "-")}`;
+  return html`${textInput(text, label, "a node's id", 0, list)}
+    <datalist id=${list}>${suggestions.map(([id, name]) => html`<option value=${id}>${name}</option>`)}</datalist>`;
+}
+
+const plainText = (text: string | undefined, { label }: ControlProps) => textInput(text, label, "none");
 const same = <T>(value: T) => value;
 
 const TEXT = single(String, same, plainText);
 const JSON_TEXT = single(JSON.stringify, JSON.parse, plainText);
-const NUMBER = single(
-  formatNumber,
-  parseNumber,
-  (text, props) => html`${slider(text, props)}${textInput(text, props.label, "automatic")}`,
-);
+const NUMBER = {
+  ...single(formatNumber, parseNumber, (text, props) => html`${slider(text, props)}${textInput(text, props.label, "auto")}`),
+  numeric: true,
+};
 const VECTOR = numbers((value: number[]) => value, same);
 const ARRAY = summary(arraySummary);
 
@@ -154,7 +194,7 @@ function parseWhich(text: string): number | string {
 
 const CONTROLS: Partial<Record<string, Control>> = {
   text: TEXT,
-  node: TEXT,
+  node: single(String, (text) => text.trim(), nodeInput),
   integer: NUMBER,
   number: NUMBER,
   vector: VECTOR,
@@ -163,11 +203,10 @@ const CONTROLS: Partial<Record<string, Control>> = {
   points: ARRAY,
   colors: ARRAY,
   indices: ARRAY,
-  texture: summary(() => "an image"),
-  asset: summary(assetSummary),
-  font: summary(assetSummary, "the default"),
-  environment: single(String, (text) => text.trim().toLowerCase(), (text, { label }) => textInput(text, label, "studio, none or an asset")),
-  files: summary(filesSummary),
+  texture: file(textureSummary, "Choose an image", { accept: "image/*,.tga,.sgi,.rgb,.hdr", valueFrom: newImage }),
+  asset: file(assetSummary, "Choose a file", { valueFrom: oneAsset }),
+  font: file(assetSummary, "The default", { accept: ".ttf,.otf,.ttc", valueFrom: oneAsset }),
+  files: file(filesSummary, "Choose a model", { multiple: true, valueFrom: (assets) => Object.fromEntries(assets) }),
   face_materials: summary(faceMaterialsSummary),
   tracks: summary(tracksSummary),
   which: single(String, parseWhich, plainText),
@@ -175,11 +214,13 @@ const CONTROLS: Partial<Record<string, Control>> = {
     String,
     (text) => text === "true",
     (text, { label }) =>
-      html`<input type="checkbox" role="switch" aria-label=${label} .checked=${live(text === "true")} />`,
+      html`<input type="checkbox" role="switch" aria-label=${label} .checked=${live(text === "true")} />
+        ${text === undefined ? html`<span class="summary">${MIXED}</span>` : nothing}`,
   ),
   choice: single(String, same, (text, { label, schema }) => {
     const choices = schema.enum ?? [];
     return html`<select aria-label=${label}>
+      ${text === undefined ? html`<option disabled .selected=${live(true)}>${MIXED}</option>` : nothing}
       ${(schema.default === undefined ? ["", ...choices] : choices).map(
         (choice) =>
           html`<option value=${choice} .selected=${live(choice === text)}>
@@ -192,7 +233,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
     formatColor,
     (text) => text.trim().replace(/^([\da-f]{3}){1,2}$/i, "#$&"),
     (text, { label }) =>
-      html`<input type="color" data-instant aria-label="${label} picker" .value=${live(swatchOf(text))} />
+      html`<input type="color" data-instant aria-label="${label} picker" .value=${live(swatchOf(text ?? ""))} />
         ${textInput(text, label, "automatic")}`,
   ),
 };
@@ -203,14 +244,14 @@ const CONTROLS_BY_NAME: Partial<Record<string, Control>> = {
   text: single(
     String,
     same,
-    (text, { label }) => html`<textarea data-instant rows="2" aria-label=${label} .value=${live(text)}></textarea>`,
+    (text, { label }) => html`<textarea data-instant rows="2" aria-label=${label} .value=${live(text ?? "")}></textarea>`,
   ),
   ranges: single(
     (value: number[] | Slice) => (Array.isArray(value) ? value.join(" ") : arraySummary(value)),
     (text) => text.trim().split(/,?\s+/).map(parseNumber),
     (text, { label }) => textInput(text, label, "distances, such as 10 50"),
   ),
-  started: summary(momentSummary, "not yet"),
+  started: summary(momentSummary),
 };
 
 /** A kind with no control of its own is edited as JSON. */

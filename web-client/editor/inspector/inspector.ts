@@ -10,7 +10,9 @@ import { icon, typeIcon } from "../icons.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { pathKey } from "../state/paths.js";
-import { nameOf, type Selected } from "../state/selection.js";
+import { MOST_PLACES, nameOf, type Place, type Selected } from "../state/selection.js";
+import { counted, listed } from "../words.js";
+import { targetsOf } from "./fields.js";
 import { fieldSections } from "./sections.js";
 
 /** The button that was pressed goes with the old selection, so the keyboard starts from the title. */
@@ -71,7 +73,7 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
       ${isRoot ? nothing : tools(editor)}
     </div>
     ${isRoot
-      ? html`<p class="note">Click a part in the view to ${open.readOnly ? "inspect" : "change"} it.</p>`
+      ? html`<p class="note">Select a part, in the picture or the tree, to ${open.readOnly ? "inspect" : "change"} it.</p>`
       : html`<p class="note">${node.type} · <code>${path.join(" › ")}</code></p>`}
     ${isDrawnInSeveralPlaces(selected)
       ? html`<p class="note callout">
@@ -83,16 +85,38 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
   </header>`;
 }
 
-function body(editor: Editor, open: OpenScene, selected: Selected): TemplateResult {
-  const [type, common] = [editor.nodeTypes.get(selected.node.type), editor.nodeTypes.get("group")];
-  const fields = type && common && fieldSections(open, selected, type, common);
-  return html`${heading(editor, open, selected)} ${fields?.general} ${fields?.main} ${fields?.more}`;
+function headingOfSeveral(editor: Editor, { selection }: OpenScene): TemplateResult {
+  return html`<header>
+    <div class="title">
+      ${icon("group")}
+      <h2>${counted(selection.paths.length, "node")}</h2>
+      ${tools(editor)}
+    </div>
+    <p class="note">${listed(selection.places.map(({ node }) => nameOf(node)), selection.paths.length)}</p>
+  </header>`;
 }
 
 function panel(open: OpenScene, editor: Editor) {
-  const selected = open.selection.current;
+  const { selection } = open;
+  const { current, places, paths } = selection;
+  if (!current) return nothing;
+  const targetsAt = (places: Place[]) => targetsOf(editor, places.map(({ node }) => node));
+  const readAll = paths.length > MOST_PLACES ? async () => targetsAt(await selection.readAll()) : undefined;
+  const [header, subject] =
+    places.length > 1
+      ? [headingOfSeveral(editor, open), { open, editor, targets: targetsAt(places), readAll }]
+      : [heading(editor, open, current), { open, editor, targets: targetsAt([current]), selected: current }];
   // Keyed, so that half-typed text and errors do not pass to the next node.
-  return selected && keyed(pathKey(selected.path), body(editor, open, selected));
+  const key = places.map(({ path }) => pathKey(path)).join("\n");
+  return keyed(key, html`${header}<div class="sections">${fieldSections(subject)}</div>`);
 }
 
-export const inspector: Feature = { sceneSlots: { inspector: panel } };
+export const inspector: Feature = {
+  sceneSlots: { inspector: panel },
+  gestures: {
+    "In the inspector": [
+      ["Change a number", "Drag its label, or ↑ ↓"],
+      ["Faster; finer", "With Shift; with Alt"],
+    ],
+  },
+};

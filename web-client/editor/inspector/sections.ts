@@ -1,15 +1,16 @@
-// Sorts a node's fields into sections. A field that is not named here still gets a row.
+// Sorts the fields that some nodes have in common into sections. One that is not named here still gets a row.
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { appearanceOf, isAppearance, isGroup, setField, stopOverriding } from "../commands/change-node.js";
+import type { NodeDetails } from "../../sdk/index.js";
+import { appearanceOf, isGroup, type Target } from "../commands/change-node.js";
+import { isPaintedOver } from "../commands/paint-over.js";
 import { icon } from "../icons.js";
-import type { FieldSchema, NodeType } from "../state/node-types.js";
-import type { OpenScene } from "../state/open-scene.js";
-import { nameOf, type Selected } from "../state/selection.js";
+import type { FieldSchema } from "../state/node-types.js";
+import { nameOf } from "../state/selection.js";
 import { labelOf } from "../words.js";
-import { colorHint } from "./color-hint.js";
 import "./field-row.js";
 import type { Field } from "./field-row.js";
+import { describeField, describeKey, hasField, type Subject, targetsOf } from "./fields.js";
 
 const GENERAL = ["name", "visible"];
 const TRANSFORM = ["translation", "rotation", "scale"];
@@ -18,96 +19,108 @@ const BY_SHADING: Partial<Record<string, string[]>> = {
   pbr: ["metallic", "roughness", "emissive"],
   phong: ["specular", "shininess", "emissive"],
 };
+const BY_TYPE: Partial<Record<string, string[]>> = { lines: ["line_width"], points: ["point_size"] };
 
-/** The outermost ancestor whose `override` decides this field. */
-function overrider({ ancestors }: Selected, name: string) {
-  return ancestors.find(({ node }) => node.fields.override === true && name in node.fields);
+/** Which sections the user has folded or unfolded, so that they stay so from one node to the next. */
+class Folds {
+  readonly unfolded = new Map<string, boolean>();
 }
 
-/** Says what a switch's `which` comes to. */
-function whichHint({ chosen }: Selected): TemplateResult {
-  const choices = "A part's number, from 0, or none or all.";
-  return chosen ? html`It shows <q>${nameOf(chosen.node)}</q>. ${choices}` : html`${choices}`;
+interface Section {
+  key: string;
+  title: string;
+  unfolded: boolean;
+  /** Whether its body is drawn only while it is unfolded. */
+  lazy?: boolean;
 }
 
-function describe(open: OpenScene, selected: Selected, type: NodeType, name: string, schema: FieldSchema): Field {
-  const { node } = selected;
-  const own = node.fields[name];
-  const inheritable = isAppearance(node, type, name);
-  const inForce = (inheritable ? appearanceOf(node)[name] : undefined) ?? schema.default;
-  const inherited = JSON.stringify(inForce) !== JSON.stringify(schema.default);
-  const field: Field = {
-    name,
-    schema,
-    value: own ?? inForce,
-    origin: own !== undefined ? "own" : inherited ? "inherited" : "default",
-    hint: inheritable && name === "color" ? colorHint(open, node, type) : undefined,
-    readOnly: open.readOnly,
-    apply: (value, gesture) => setField(open, { node, type, name }, value, gesture),
-    report: (error) => {
-      open.notices.fail(`Could not change the ${labelOf(name).toLowerCase()} of “${nameOf(node)}”`, error);
-    },
+function section({ editor }: Subject, { key, title, unfolded: atFirst, lazy }: Section, body: () => unknown): TemplateResult {
+  const { unfolded } = editor.part(Folds);
+  const open = unfolded.get(key) ?? atFirst;
+  const toggle = ({ target }: Event) => {
+    if ((target as HTMLDetailsElement).open === open) return;
+    unfolded.set(key, !open);
+    editor.changed();
   };
-  if (name === "which") field.hint = whichHint(selected);
-
-  const master = inheritable ? overrider(selected, name) : undefined;
-  if (!master) return field;
-  const release = () => {
-    open.notices.attempt("Could not stop the override", stopOverriding(open, master.node));
-  };
-  const lock = html`<q>${nameOf(master.node)}</q> sets this for all its parts.
-    <button type="button" class="link" @click=${release}>Let parts choose</button>`;
-  return { ...field, value: inForce, origin: "inherited", lock };
-}
-
-export function section(title: string, open: boolean, body: unknown, count?: number): TemplateResult {
-  return html`<details ?open=${open}>
-    <summary>${icon("chevron")}${title}<small>${count?.toLocaleString("en") ?? nothing}</small></summary>
-    ${body}
+  return html`<details ?open=${open} @toggle=${toggle}>
+    <summary>${icon("chevron")}<span>${title}</span></summary>
+    ${open || !lazy ? body() : nothing}
   </details>`;
 }
 
-/** `common` has the fields that most types share. */
-export function fieldSections(open: OpenScene, selected: Selected, type: NodeType, common: NodeType) {
-  const { node } = selected;
-  const left = new Map(type.fields);
+/** How a texture of the nodes' own is laid on. */
+function mapping(subject: Subject, field: Field) {
+  const isOwnImage = ({ node }: Target) => field.name in node.fields && !(field.name === "texture" && isPaintedOver(node));
+  if (field.schema["x-kind"] !== "texture" || !subject.targets.every(isOwnImage)) return nothing;
+  const keys = [...subject.editor.textureKeys].filter(([key]) => key !== "asset");
+  const about = { key: `${field.name} mapping`, title: "Mapping", unfolded: false, lazy: true };
+  return section(subject, about, () => rows(subject, keys.map(([key, schema]) => describeKey(field, key, schema))));
+}
+
+function rows(subject: Subject, fields: Field[]): unknown {
+  return repeat(fields, ({ name }) => name, (field) => html`<field-row .field=${field}></field-row>${mapping(subject, field)}`);
+}
+
+function appearanceNames({ node, type }: Target): string[] {
+  const shading = appearanceOf(node).shading ?? node.fields.shading ?? "pbr";
+  return [
+    ...["color", "opacity", ...(BY_SHADING[shading as string] ?? []), "texture", "shading"],
+    ...(isGroup(node, type) ? ["override"] : []),
+    ...(BY_TYPE[node.type] ?? []),
+    ...("material" in node.fields ? ["material"] : []),
+  ];
+}
+
+/** A material is often detached, and so not in the tree. It is changed here, for all that name it. */
+function materialSection({ open, editor }: Subject, material: NodeDetails | undefined) {
+  const [target] = targetsOf(editor, material ? [material] : []);
+  if (!target) return nothing;
+  const subject = { open, editor, targets: [target] };
+  const fields = () =>
+    appearanceNames(target).flatMap((name) => {
+      const schema = target.type.fields.get(name);
+      return schema ? [{ ...describeField(subject, name, schema), owner: "Material" }] : [];
+    });
+  const about = { key: "its material", title: `Material “${nameOf(target.node)}”`, unfolded: false, lazy: true };
+  return section(subject, about, () => html`<p class="note">A change shows in all that use it.</p>${rows(subject, fields())}`);
+}
+
+export function fieldSections(subject: Subject): unknown[] {
+  const { targets, selected, editor } = subject;
+  const [first] = targets;
+  if (!first) return [];
+  const { node, type } = first;
+  const oneOfEachType = [...new Map(targets.map((target) => [target.type, target])).values()];
+  const left = new Map([...type.fields].filter(([name, schema]) => oneOfEachType.every((target) => hasField(target, name, schema))));
   /** Each field goes to the first section that asks for it. */
   const take = (names: string[]) =>
     names.flatMap((name) => {
       const schema = left.get(name);
       left.delete(name);
-      return schema ? [describe(open, selected, type, name, schema)] : [];
+      return schema ? [describeField(subject, name, schema)] : [];
     });
-  const rows = (fields: Field[]) =>
-    repeat(fields, ({ name }) => name, (field) => html`<field-row .field=${field}></field-row>`);
-  const titled = (title: string, unfolded: boolean, fields: Field[]) =>
-    fields.length > 0 ? section(title, unfolded, rows(fields)) : nothing;
-
   const isRoot = node.type === "root";
+  const titled = (title: string, unfolded: boolean, fields: Field[]) =>
+    fields.length > 0 ? section(subject, { key: `${title} ${isRoot}`, title, unfolded }, () => rows(subject, fields)) : nothing;
+
   const isOwn = ([name, { description, "x-kind": kind }]: [string, FieldSchema]) =>
     (name === "ranges" || (name === "morph_weights" && name in node.fields) || !RARELY_TYPED_KINDS.includes(kind)) &&
-    common.fields.get(name)?.description !== description;
+    editor.nodeTypes.get("group")?.fields.get(name)?.description !== description;
   const own = take([...left].filter(isOwn).map(([name]) => name));
   const general = take(isRoot ? [] : GENERAL);
-  const { shading } = appearanceOf(node);
-  const appearance = take([
-    "color",
-    "opacity",
-    ...(BY_SHADING[String(shading)] ?? []),
-    "shading",
-    ...(isGroup(node, type) ? ["override"] : []),
-    ...(node.type === "lines" ? ["line_width"] : node.type === "points" ? ["point_size"] : []),
-  ]);
-  const transform = take(TRANSFORM);
 
-  const ownSection = titled(isRoot ? "Scene settings" : labelOf(node.type), true, own);
-  const shared = [titled("Appearance", !isRoot, appearance), titled("Transform", !isRoot, transform)];
+  const ownTitle = isRoot ? "Scene settings" : oneOfEachType.length > 1 ? "Shape" : labelOf(node.type);
+  const ownSection = titled(ownTitle, true, own);
+  const shared = [
+    titled("Transform", !isRoot, take(TRANSFORM)),
+    titled("Appearance", !isRoot, take(appearanceNames(first))),
+    materialSection(subject, selected?.material),
+  ];
   // A solid is mostly selected to paint or move it; a switch or a light, for its own fields.
-  const ownFirst = node.type === "text" || !(isRoot || type.fields.has("shape_matrix"));
-
-  return {
-    general: general.length > 0 ? html`<div class="general">${rows(general)}</div>` : nothing,
-    main: ownFirst ? [ownSection, ...shared] : [...shared, ownSection],
-    more: titled("More", false, take([...left.keys()])),
-  };
+  const ownFirst = node.type === "text" || !type.fields.has("shape_matrix");
+  return [
+    general.length > 0 ? html`<div class="general">${rows(subject, general)}</div>` : nothing,
+    ...(ownFirst ? [ownSection, ...shared] : [...shared, ownSection]),
+    titled("More", false, take([...left.keys()])),
+  ];
 }

@@ -2,6 +2,7 @@
 import type { ModelFile } from "../../sdk/index.js";
 import { importModels } from "../commands/import-models.js";
 import type { Editor } from "../state/editor.js";
+import { chooseFiles } from "./choose-files.js";
 import { chooseModels } from "./choose-models.js";
 
 async function filesBelow(entry: FileSystemEntry): Promise<ModelFile[]> {
@@ -36,17 +37,10 @@ async function droppedFiles({ items }: DataTransfer): Promise<ModelFile[]> {
   return (await Promise.all(found)).flat();
 }
 
-function importChosenFiles(editor: Editor, input: HTMLInputElement): void {
-  const files = [...(input.files ?? [])].map(modelFile);
-  if (editor.editable && files.length > 0) void importModels(editor.editable, Promise.resolve(files), chooseModels);
-}
-
 export function chooseFilesToImport(editor: Editor, { folder = false } = {}): void {
-  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, webkitdirectory: folder });
-  input.addEventListener("change", () => {
-    importChosenFiles(editor, input);
+  chooseFiles({ multiple: true, webkitdirectory: folder }, (files) => {
+    if (editor.editable) void importModels(editor.editable, Promise.resolve(files.map(modelFile)), chooseModels);
   });
-  input.click();
 }
 
 export function acceptDrops(editor: Editor): void {

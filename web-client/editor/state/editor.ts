@@ -3,9 +3,11 @@ import { type Client, Emitter, isError, type Options } from "../../sdk/index.js"
 import type { Feature } from "../frame/feature.js";
 import { putSceneInAddress, sceneInAddress } from "./address.js";
 import { Layout } from "./layout.js";
-import { type NodeType, readNodeTypes } from "./node-types.js";
+import { type Description, readDescription } from "./node-types.js";
 import { Notices } from "./notices.js";
 import { OpenScene } from "./open-scene.js";
+import { partsOf } from "./parts.js";
+import type { Traffic } from "./traffic.js";
 
 const DEFAULT_SCENE = "example";
 /** The server does not announce new scenes. */
@@ -19,13 +21,18 @@ export class Editor extends Emitter<{ change: undefined; drawn: undefined }> {
 
   readonly notices = new Notices(this.changed);
   readonly layout = new Layout(this.changed);
-  nodeTypes = new Map<string, NodeType>();
+  /** Gives the one instance of a class for this page. */
+  readonly part = partsOf<Editor>(this);
+  nodeTypes: Description["nodeTypes"] = new Map();
+  textureKeys: Description["textureKeys"] = new Map();
+  methods: Description["methods"] = new Map();
   sceneNames: string[] = [];
   /** The chosen scene, which may not exist. There is none until the server first answers. */
   chosen: OpenScene | undefined;
 
   constructor(
     readonly client: Client,
+    readonly traffic: Traffic,
     readonly features: Feature[],
   ) {
     super();
@@ -132,7 +139,7 @@ export class Editor extends Emitter<{ change: undefined; drawn: undefined }> {
       this.#choose(sceneInAddress() ?? this.#defaultScene, "replaceState");
     }
     try {
-      this.nodeTypes = await readNodeTypes(this.client);
+      Object.assign(this, await readDescription(this.client));
     } catch (error) {
       if (!isError(error, "disconnected")) this.notices.fail("Could not read the node types", error);
     }

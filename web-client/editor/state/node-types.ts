@@ -24,13 +24,27 @@ interface TypeSchema {
 
 const PREFIX = "fields.";
 
-export async function readNodeTypes(client: Client): Promise<Map<string, NodeType>> {
-  const { components } = await client.call("rpc.discover", {});
-  const types = Object.entries(components.schemas as Record<string, TypeSchema>)
+export interface Description {
+  nodeTypes: Map<string, NodeType>;
+  /** Those of a texture's object. */
+  textureKeys: Map<string, FieldSchema>;
+  /** The names of each method's parameters. */
+  methods: Map<string, string[]>;
+}
+
+export async function readDescription(client: Client): Promise<Description> {
+  const document = await client.call("rpc.discover", {});
+  const schemas = document.components.schemas as Record<string, TypeSchema>;
+  const methods = document.methods as { name: string; params: { name: string }[] }[];
+  const types = Object.entries(schemas)
     .filter(([key]) => key.startsWith(PREFIX))
     .map(([key, { description = "", properties }]): [string, NodeType] => [
       key.slice(PREFIX.length),
       { description, fields: new Map(Object.entries(properties)) },
     ]);
-  return new Map(types);
+  return {
+    nodeTypes: new Map(types),
+    textureKeys: new Map(Object.entries(schemas.TextureObject?.properties ?? {})),
+    methods: new Map(methods.map(({ name, params }) => [name, params.map((param) => param.name)])),
+  };
 }

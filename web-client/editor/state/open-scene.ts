@@ -5,6 +5,7 @@ import type { ShowSettings } from "../../view/live-view.js";
 import { latestOnly, pause } from "../latest.js";
 import { shortened } from "../words.js";
 import type { Notices } from "./notices.js";
+import { partsOf } from "./parts.js";
 import { People } from "./people.js";
 import { Selection } from "./selection.js";
 
@@ -14,10 +15,9 @@ const LONGEST_LABEL = 120;
 
 const LOST = "It was made again, or the server lost the last seconds of a live stream.";
 
-/** A feature's own state for one scene; see `OpenScene.part`. */
-type PartClass<Part> = new (open: OpenScene) => Part;
-
 export class OpenScene {
+  /** Gives the one instance of a class for this scene. */
+  readonly part = partsOf<OpenScene>(this);
   readonly views = new Set<DioramaView>();
   /** The one of `views` that commands act on. */
   view: DioramaView;
@@ -37,7 +37,6 @@ export class OpenScene {
   ending: Error | undefined;
 
   readonly #closing = new AbortController();
-  readonly #parts = new Map<PartClass<unknown>, unknown>();
   #shown: ShowSettings = {};
   /** How often the steps have changed, and as of which time they were read. */
   readonly #stepChanges = { made: 0, read: -1 };
@@ -101,12 +100,6 @@ export class OpenScene {
   /** Whether `steps` has yet to catch up with what this user has done. */
   get stepsAreStale(): boolean {
     return this.#stepChanges.made !== this.#stepChanges.read;
-  }
-
-  /** The one instance of a class for this scene, made when it is first asked for. */
-  part<Part>(Class: PartClass<Part>): Part {
-    if (!this.#parts.has(Class)) this.#parts.set(Class, new Class(this));
-    return this.#parts.get(Class) as Part;
   }
 
   /** Another view of the scene, for the caller to put in the page. */

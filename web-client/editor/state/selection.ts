@@ -16,10 +16,12 @@ export interface Selected extends Place {
   ancestors: Place[];
   /** Of a switch: the one child that it shows. */
   chosen: Place | undefined;
+  /** The node that its `material` names. */
+  material: NodeDetails | undefined;
 }
 
 /** Each costs a query at every edit. */
-const MOST_PLACES = 100;
+export const MOST_PLACES = 100;
 const MOST_PATHS = 10_000;
 
 export function nameOf({ type, fields: { name } }: { type: string; fields: { name?: unknown } }): string {
@@ -187,12 +189,15 @@ export class Selection extends Emitter<{
     const above = path.slice(1).map((_, depth) => path.slice(0, depth + 1));
     const chosen = node.type === "switch" ? node.children[Number(node.fields.which ?? 0)] : undefined;
     const below = chosen === undefined ? [] : [[...path, chosen]];
+    const { material: named } = node.fields;
+    const reading = typeof named === "string" ? this.scene.node(named).catch(() => undefined) : undefined;
     const read = await inBatches([...above, ...below], async (path) => {
       const node = this.#known.get(lastStep(path));
       return node ? { path, node } : this.#readPlace(path);
     });
     const places = read.filter((place) => place !== undefined);
     const ancestors = places.filter((place) => place.path.length < path.length);
-    return { path, node, ancestors, chosen: places[ancestors.length] };
+    const material = await reading;
+    return { path, node, ancestors, chosen: places[ancestors.length], material: material?.type === "material" ? material : undefined };
   }
 }

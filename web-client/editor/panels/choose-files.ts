@@ -1,0 +1,15 @@
+export interface FileChoice {
+  /** As in an `<input type="file">`. */
+  accept?: string;
+  multiple?: boolean;
+  webkitdirectory?: boolean;
+}
+
+/** Opens the browser's own dialog. `chosen` is not called if the user cancels. */
+export function chooseFiles({ accept = "", multiple = false, webkitdirectory = false }: FileChoice, chosen: (files: File[]) => void): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept, multiple, webkitdirectory });
+  input.addEventListener("change", () => {
+    if (input.files?.length) chosen([...input.files]);
+  });
+  input.click();
+}
