@@ -18,12 +18,12 @@ export const FEATURES: Feature[] = [
   scenes,
   history,
   callConsole,
-  inspector,
 
   viewport,
 
   editing,
   treePanel,
+  inspector,
   adding,
 
   people,

@@ -43,12 +43,12 @@ function entryView({ call, outcome, count, typed, picture }: Entry): TemplateRes
     </summary>
     <div class="exchange">
       <div>
-        <pre class="request">${prettyJson({ jsonrpc: "2.0", id: 1, method: call.method, params: paramsOf(call) })}</pre>
+        <pre class="request" tabindex="0">${prettyJson({ jsonrpc: "2.0", id: 1, method: call.method, params: paramsOf(call) })}</pre>
         ${call.attached > 0 ? html`<p class="note">With ${byteSize(call.attached)} attached.</p>` : nothing}
         <button type="button" class="link" @click=${reuse}>Put in the prompt</button>
       </div>
       <div>
-        <pre class="reply">${outcome ? prettyJson(outcome) : "No reply yet"}</pre>
+        <pre class="reply" tabindex="0">${outcome ? prettyJson(outcome) : "No reply yet"}</pre>
         ${picture ? html`<img src=${picture} alt="The rendered picture" />` : nothing}
       </div>
     </div>

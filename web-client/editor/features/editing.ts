@@ -3,6 +3,7 @@ import { Clipboard } from "../commands/clipboard.js";
 import { type Nudge, nudgeSelection } from "../commands/move.js";
 import * as structure from "../commands/structure.js";
 import type { Feature, SceneAction } from "../frame/feature.js";
+import type { IconName } from "../icons.js";
 import type { OpenScene } from "../state/open-scene.js";
 
 const hasSelection = ({ selection }: OpenScene) => selection.paths.length > 0;
@@ -64,8 +65,8 @@ const STRUCTURE_ACTIONS: SceneAction[] = [
   },
 ];
 
-const nudge = (way: Nudge, label: string, arrow: string): SceneAction => ({
-  id: `move-${way}`, label, keys: [`Alt+Shift+Arrow${arrow}`], ...EDIT, section: "Order",
+const nudge = (way: Nudge, label: string, icon: IconName, arrow: string): SceneAction => ({
+  id: `move-${way}`, label, icon, keys: [`Alt+Shift+Arrow${arrow}`], ...EDIT, section: "Order",
   run: inTurn((open) => nudgeSelection(open, way)),
 });
 
@@ -89,10 +90,10 @@ export const editing: Feature = {
   sceneActions: [
     ...CLIPBOARD_ACTIONS,
     ...STRUCTURE_ACTIONS,
-    nudge("up", "Move up", "Up"),
-    nudge("down", "Move down", "Down"),
-    nudge("in", "Move into the one above", "Right"),
-    nudge("out", "Move out of its parent", "Left"),
+    nudge("up", "Move up", "raise", "Up"),
+    nudge("down", "Move down", "lower", "Down"),
+    nudge("in", "Move into the one above", "indent", "Right"),
+    nudge("out", "Move out of its parent", "outdent", "Left"),
     ...SELECTING_ACTIONS,
   ],
 };

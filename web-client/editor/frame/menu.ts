@@ -70,6 +70,9 @@ function steer(element: HTMLElement, menu: Menu, event: KeyboardEvent): void {
 function place(element: HTMLElement, at: Menu["at"]): void {
   const box = at instanceof HTMLElement ? at.getBoundingClientRect() : new DOMRect(at.x, at.y - MARGIN);
   const within = (wanted: number, room: number) => `${Math.max(Math.min(wanted, room - MARGIN), MARGIN)}px`;
+  const below = innerHeight - box.bottom - 2 * MARGIN;
+  // It scrolls rather than cover its button, unless that is low in the window.
+  if (at instanceof HTMLElement && below > innerHeight / 2) element.style.maxHeight = `${below}px`;
   element.style.left = within(box.left, innerWidth - element.offsetWidth);
   element.style.top = within(box.bottom + MARGIN, innerHeight - element.offsetHeight);
 }

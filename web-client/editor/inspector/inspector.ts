@@ -88,7 +88,7 @@ function heading(editor: Editor, open: OpenScene, selected: Selected): TemplateR
 function headingOfSeveral(editor: Editor, { selection }: OpenScene): TemplateResult {
   return html`<header>
     <div class="title">
-      ${icon("group")}
+      ${icon("copy")}
       <h2>${counted(selection.paths.length, "node")}</h2>
       ${tools(editor)}
     </div>

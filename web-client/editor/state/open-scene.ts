@@ -140,6 +140,8 @@ export class OpenScene {
     this.#stepsHaveChanged();
     const label = options?.label && shortened(options.label, LONGEST_LABEL);
     const result = await this.scene.edit(ops, { ...options, label });
+    // The reply may be ahead of the subscription.
+    this.selection.forget(ops);
     await this.selection.refresh();
     return result;
   }

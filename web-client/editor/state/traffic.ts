@@ -37,9 +37,9 @@ export class Traffic extends Emitter<{ call: Call; outcome: { call: Call } & Out
     };
   }
 
-  /** The median of the last few round trips, in milliseconds. */
+  /** The shortest of the last few round trips, in milliseconds. The longer ones waited behind something. */
   get latency(): number | undefined {
-    return [...this.#trips].sort((a, b) => a - b)[this.#trips.length >> 1];
+    return this.#trips.length > 0 ? Math.min(...this.#trips) : undefined;
   }
 
   /** Gives the function to tell of what the socket sends. */

@@ -74,6 +74,7 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
   const depth = tree.found ? 0 : row.above.length;
   const folds = !tree.found && !isRoot && Boolean(summary?.childCount);
   const shared = summary && summary.placeCount > 1 ? `Shared: it stands in ${summary.placeCount} places` : undefined;
+  const parent = tree.found && row.above.length > 1 ? tree.summaryOf(row.above) : undefined;
   const hidden = summary?.visible === false;
   const classes = { row: true, cursor: isCursor, dimmed: isDimmed(tree, row, path), hidden, loading: !summary };
   return html`<div
@@ -82,7 +83,7 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
     role="treeitem"
     data-at=${at}
     data-drop=${drop ?? nothing}
-    aria-label=${[title || "Loading", shared && "shared", hidden && "hidden"].filter(Boolean).join(", ")}
+    aria-label=${[title || "Loading", parent && `in ${parent.title}`, shared && "shared", hidden && "hidden"].filter(Boolean).join(", ")}
     aria-level=${depth + 1}
     aria-posinset=${row.index + 1}
     aria-setsize=${row.count}
@@ -93,8 +94,8 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
     ${isRoot || tree.found ? nothing : html`<span class="fold">${folds ? icon("chevron") : nothing}</span>`}
     <span class="grip">${summary ? typeIcon(summary.type) : icon("blank")}</span>
     ${isCursor && tree.renaming && summary ? nameBox(open, tree, summary) : html`<span class="name">${title}</span>`}
-    ${tree.found && row.above.length > 1 ? html`<small class="parent">${tree.summaryOf(row.above)?.title}</small>` : nothing}
-    ${shared ? html`<small class="shared" title=${shared}>${icon("shared")}${summary?.placeCount}</small>` : nothing}
+    ${parent ? html`<small class="parent">in ${parent.title}</small>` : nothing}
+    ${shared ? html`<small class="shared" title=${shared} data-count=${summary?.placeCount}>${icon("shared")}</small>` : nothing}
     ${summary && !isRoot && (hidden || !open.readOnly) ? eye(summary) : nothing}
   </div>`;
 }

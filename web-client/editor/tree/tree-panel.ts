@@ -60,7 +60,7 @@ export const treePanel: Feature = {
       ["Fold and unfold", "← and →"],
       ["Select a range", "Shift and click, or Shift and ↑ ↓"],
       ["Select one more", "Ctrl or ⌘ and click, or Space"],
-      ["Reparent or reorder", "Drag; with a finger, by the icon"],
+      ["Move a row", "Drag it, or on a tablet its icon"],
     ],
   },
   sceneActions: [
