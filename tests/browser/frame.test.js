@@ -82,22 +82,24 @@ describeInBrowser("the editor", () => {
     await page.keyboard.press("Escape");
   });
 
-  it("adds every type of node, and a camera and a light where the eye is", async (t) => {
+  it("adds every other type of node, and a camera and a light where the eye is", async (t) => {
     const { scene, window, page } = await show(t);
     await window.drag(50, 30);
     const { camera } = await window.settled();
     const { schemas } = (await scene.client.call("rpc.discover")).components;
 
     await window.button("Add").click();
-    const names = await page.getByRole("menu").getByRole("menuitem").allInnerTexts();
+    const names = await page.getByRole("menu").getByRole("menuitem").evaluateAll((items) => items.map((item) => item.innerText.trim()));
     await page.keyboard.press("Escape");
+    // The shapes come first, and have a test of their own.
+    const shapes = names.splice(0, names.indexOf("Text") + 1).map((name) => name.toLowerCase());
     for (const name of names) {
       await window.button("Add").dispatchEvent("click");
-      await page.getByRole("menu").getByText(name.trim(), { exact: true }).dispatchEvent("click");
-      await window.showsSelected(name.trim());
+      await page.getByRole("menu").getByText(name, { exact: true }).dispatchEvent("click");
+      await window.showsSelected(name);
     }
 
-    assert.deepEqual(Object.keys((await scene.stats()).types).sort(), [...schemas.NodeTypeName.enum].sort());
+    assert.deepEqual([...shapes, ...Object.keys((await scene.stats()).types)].sort(), [...schemas.NodeTypeName.enum].sort());
     const { visits } = await scene.call("scene.traverse", { match: { name: ["Camera", "Spot light"] }, include: ["world"] });
     assert.equal(visits.length, 2);
     for (const { world } of visits) {
@@ -210,7 +212,7 @@ describeInBrowser("the editor", () => {
     await status.getByText("Still").waitFor();
   });
 
-  it("makes a drawer of the tree on a tablet, and loads under 200 KB, all from its own server", async (t) => {
+  it("has the tree in a drawer on a tablet, where a finger drags rows, and loads under 200 KB, all from its own server", async (t) => {
     const scene = await flatScene(t, PAIR);
     const window = await openWindow(t, scene, { viewport: { width: 820, height: 700 }, hasTouch: true });
     const { page } = window;
@@ -221,6 +223,12 @@ describeInBrowser("the editor", () => {
     await window.item("right").tap();
     await window.showsSelected("right");
     assert.deepEqual(await window.canvas.boundingBox(), before, "it lies over the picture");
+    const [from, to] = [await window.item("right").locator(".grip").boundingBox(), await window.item("left").boundingBox()];
+    const session = await page.context().newCDPSession(page);
+    for (const [type, box] of [["touchStart", from], ["touchMove", to], ["touchEnd"]]) {
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints: box ? [{ x: from.x + 10, y: box.y + box.height / 2 }] : [] });
+    }
+    await edited(scene, "right", (_, { parents }) => parents[0] === "left");
     await page.touchscreen.tap(before.x + before.width - 10, before.y + 10);
     await page.getByRole("tree").waitFor({ state: "detached" });
 

@@ -221,6 +221,21 @@ describeInBrowser("the tree", () => {
     await assert.rejects(shown.scene.get("a"), { kind: "not_found" });
   });
 
+  it("goes on from the next row after a deletion, and undoes a command that is still reading", async (t) => {
+    const { scene, window, page } = await show(t, SHELF);
+    await window.choose("a");
+
+    await page.keyboard.press("Delete");
+    await showsRows(page, "b shelf");
+    await page.keyboard.press("Enter");
+    await window.showsSelected("b");
+    await scene.call("scene.subscribe");
+    for (const key of ["Control+d", "Control+z"]) await page.keyboard.press(key);
+
+    const { label } = await scene.client.next("scene.changed", ({ kind }) => kind === "undo");
+    assert.deepEqual([label, await outlineOf(scene)], ["Duplicate b", "b shelf(c d)"]);
+  });
+
   it("reads and draws only the rows in sight, of 100,000", async (t) => {
     const { scene, window, page } = await show(t, [group("crowd")]);
     await scene.edit(Array.from({ length: 100_000 }, (_, i) => group(`n${i}`, {}, { parent: "crowd" })));

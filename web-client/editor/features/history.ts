@@ -14,7 +14,8 @@ function stepAction(direction: Direction, keys: string[]): SceneAction {
     subject: ({ steps }) => steps[direction][0]?.label,
     // A key can come before the list has caught up with the last edit.
     enabled: (open) => open.steps[direction].length > 0 || open.stepsAreStale,
-    run: (open) => takeSteps(open, direction),
+    // After any command that is still reading what it is about to change.
+    run: (open) => open.inTurn(() => takeSteps(open, direction), "structure"),
   };
 }
 

@@ -20,8 +20,11 @@ function drawerToggle({ id, label, icon, keys }: DrawerPanel): Action {
   return {
     id: `show-${id}`, label, icon, keys, ...PANELS,
     checked: ({ layout }) => layout.drawer === id,
-    run: ({ layout }) => {
-      layout.showDrawer(layout.drawer === id ? undefined : id);
+    run: async (editor) => {
+      editor.layout.showDrawer(editor.layout.drawer === id ? undefined : id);
+      await editor.drawn();
+      // On a tablet it would bring up the keyboard.
+      if (matchMedia("(pointer: fine)").matches) document.querySelector<HTMLElement>(".drawer textarea")?.focus();
     },
   };
 }

@@ -35,6 +35,8 @@ export function drawer(editor: Editor) {
     </button>`;
   const close = () => {
     layout.showDrawer(undefined);
+    // The button goes with the drawer, and would take the keyboard's place in the page with it.
+    document.querySelector<HTMLElement>(`.status-bar [data-action="show-${shown.id}"]`)?.focus();
   };
   return html`<section class="drawer" aria-label="Drawer">
     ${splitter(layout, "drawer")}

@@ -3,6 +3,7 @@ import type { Editor } from "../state/editor.js";
 import { offers } from "./actions.js";
 import { isPressed } from "./keys.js";
 
+const TEXT_BOX = "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=color])";
 const TEXT_BOX_KEYS = ["Mod+A", "Mod+C", "Mod+V", "Mod+Shift+V", "Mod+X"];
 
 const isWithin = ({ target }: Event, selector: string) => target instanceof Element && target.closest(selector) !== null;
@@ -11,13 +12,14 @@ function isTaken(event: KeyboardEvent): boolean {
   if (event.defaultPrevented || event.isComposing || isWithin(event, "dialog, [role=menu]")) return true;
   const isCommand = (event.ctrlKey || event.metaKey) && event.key.length === 1;
   if (!isCommand) {
-    const presses = [" ", "Enter"].includes(event.key) && isWithin(event, "button, summary, a");
-    return presses || isWithin(event, "input, textarea, select");
+    const presses = [" ", "Enter"].includes(event.key) && isWithin(event, "button, summary, a, input");
+    const slides = /^(Arrow|Home|End|Page)/.test(event.key) && isWithin(event, "input");
+    return presses || slides || isWithin(event, `${TEXT_BOX}, select`);
   }
   // Text that has not been applied has the browser's own undo.
   if (/^[zy]$/i.test(event.key)) return isWithin(event, "form, [data-typing] :is(textarea, [type=text])");
   if (isPressed("Mod+C", event) && getSelection()?.toString()) return true;
-  return isWithin(event, "input, textarea") && TEXT_BOX_KEYS.some((keys) => isPressed(keys, event));
+  return isWithin(event, TEXT_BOX) && TEXT_BOX_KEYS.some((keys) => isPressed(keys, event));
 }
 
 export function listenForShortcuts(editor: Editor): void {

@@ -54,13 +54,17 @@ const MIXED = "mixed";
 const AXES = ["X", "Y", "Z", "W"];
 /** A number with a wider range than this is typed rather than slid. */
 const WIDEST_SLIDER = 360;
+/** What is left of a 0 that has been through a matrix. */
+const ROUNDING_NOISE = 1e-12;
 const AUTOMATIC_SWATCH = "#cccccc";
 
 const formatNumber = (value: number) => String(Number(value.toPrecision(6)));
 
 /** Three of these share a row, so decimals stop at the third, or at three significant digits. */
-const formatPart = (value: number) =>
-  formatNumber(Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(3)));
+function formatPart(value: number): string {
+  if (Math.abs(value) < ROUNDING_NOISE) return "0";
+  return formatNumber(Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(3)));
+}
 
 function parseNumber(text: string): number {
   if (/^\s*[-+]?[1-9]\d{0,2},\d{3}\s*$/.test(text)) {

@@ -21,6 +21,8 @@ export interface Field {
   origin: "own" | "inherited" | "default";
   /** Gives a node back what it has now: its own value, or none. */
   restore: Change;
+  /** A size that dragging should suit, even while the numbers are near 0. */
+  reach?: number;
   hint?: TemplateResult;
   /** Why it cannot be changed, if so. */
   lock?: TemplateResult;
@@ -140,6 +142,9 @@ export class FieldRow extends LitElement {
     const input = event.target as HTMLInputElement;
     const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (event.key === "Escape") {
+      // The first takes back what was typed, and the next gives the keys back to the page.
+      if (this.#typed.size === 0 && !this.#error) input.blur();
+      event.preventDefault();
       this.#typed = new Map();
       this.#error = undefined;
       this.requestUpdate();
@@ -153,11 +158,11 @@ export class FieldRow extends LitElement {
 
   /** Gives the function that moves one of the numbers so many steps from where it is now. */
   #stepper(index: number): ((steps: number) => void) | undefined {
-    const { schema } = this.field;
+    const { schema, reach = 0 } = this.field;
     const parts = this.#texts.map(Number);
     const start = parts[index] ?? NaN;
     if (!Number.isFinite(start)) return undefined;
-    const step = stepOf(schema, parts.filter(Number.isFinite));
+    const step = stepOf(schema, [...parts, reach].filter(Number.isFinite));
     return (steps) => {
       this.#type(index, stepped(schema, start, step, steps));
       void this.#slide();

@@ -1,6 +1,7 @@
 // What a row shows of a field of the selected nodes, and how it changes it.
 import { html, type TemplateResult } from "lit";
 import type { NodeDetails } from "../../sdk/index.js";
+import { length, subtract } from "../../view/vector.js";
 import { appearanceOf, isAppearance, setField, stopOverriding, type Target, valueInForce } from "../commands/change-node.js";
 import type { Editor } from "../state/editor.js";
 import type { FieldSchema } from "../state/node-types.js";
@@ -43,6 +44,11 @@ function originOf(target: Target, name: string, schema: FieldSchema): Field["ori
   return JSON.stringify(valueInForce(target, name)) === JSON.stringify(schema.default) ? "default" : "inherited";
 }
 
+/** The diagonal of its bounds, in the units of its translation. */
+function sizeInParent({ bounds, parent_world: frame }: NodeDetails): number | undefined {
+  return bounds && frame ? length(subtract(...bounds)) / Math.hypot(...frame.slice(0, 3)) : undefined;
+}
+
 /** A field that names a node mostly has the name of that node's type. */
 async function suggestions({ open, editor }: Subject, type: string): Promise<[string, string][]> {
   if (!editor.nodeTypes.has(type)) return [];
@@ -83,6 +89,7 @@ export function describeField(subject: Subject, name: string, schema: FieldSchem
       const target = targets.find(({ node }) => node.id === id);
       return target ? (target.node.fields[name] ?? null) : value;
     },
+    reach: name === "translation" && targets[0] ? sizeInParent(targets[0].node) : undefined,
     readOnly: open.readOnly,
     apply: async (change, gesture) => {
       const all = subject.readAll ? (await subject.readAll()).filter((target) => hasField(target, name, schema)) : targets;

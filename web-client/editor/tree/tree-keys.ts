@@ -6,7 +6,8 @@ import type { Tree } from "./tree.js";
 function sideways(tree: Tree, row: Row, at: number, key: string): number | undefined {
   const path = pathOf(row);
   if (tree.found) return undefined;
-  const hasChildren = Boolean(tree.summaryOf(path)?.childCount);
+  // One that has not been read yet may have some.
+  const hasChildren = tree.summaryOf(path)?.childCount !== 0;
   if (key === "ArrowRight") {
     if (hasChildren && !row.unfolded) void tree.unfold(path);
     return hasChildren && row.unfolded ? at + 1 : undefined;

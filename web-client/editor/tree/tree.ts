@@ -174,7 +174,11 @@ export class Tree extends Emitter<{ change: undefined }> {
   };
 
   readonly #load = latestOnly(async () => {
+    const [cursor, at] = [this.cursor, this.indexOf(this.cursor)];
     await this.#outline.load();
+    // If the cursor's row has gone, the keyboard goes on from the one that took its place.
+    const heir = cursor === this.cursor && at >= 0 && this.indexOf(cursor) < 0 ? (this.rows[at] ?? this.rows.at(-1)) : undefined;
+    if (heir) this.cursor = pathOf(heir);
     this.changed();
   });
 
