@@ -197,6 +197,10 @@ describeInBrowser("the editor", () => {
     await page.waitForFunction(() => document.querySelector(".calls img")?.naturalWidth === 32);
     await page.keyboard.press("ArrowUp");
     await window.showsValue("Command", 'scene.render {"width": 32, "height": 24}');
+    await window.button("All calls").click();
+    await scene.edit(Array.from({ length: 3000 }, (_, i) => add(`group-${i}`, "group")));
+    await calls.getByText(/\(\d{5} characters\)/).first().waitFor({ state: "attached" });
+    await window.button("All calls").click();
     await window.enter("Command", "node.get {id: 1}");
     await page.getByRole("alert").getByText("not JSON").waitFor();
     await window.button("Close the drawer").click();

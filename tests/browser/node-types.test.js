@@ -121,17 +121,22 @@ describeInBrowser("with every type of node, the page", () => {
       add("wire", "lines", { name: "wire", positions: [-9, -5, 0, 9, -5, 0] }),
     ]);
     const window = await openWindow(t, scene);
-    const outlined = () => window.page.locator("selection-outline").evaluate(({ bounds }) => bounds);
+    /** Which of the tiles have an orange line along their top edge. */
+    const outlined = async () => {
+      const picture = await window.picture();
+      const isOrange = ([red, green, blue]) => red > 200 && green > 80 && blue < 100;
+      return [-6, 0, 6].map((x) => [1.96, 2, 2.04, 2.08].some((y) => isOrange(colorAt(picture, [x, y, 0]))));
+    };
 
     await clickOn(window, [6, 0, 0]);
     await window.inspector.getByText("root › row#2[2] › tile").waitFor();
     await window.inspector.getByText("drawn in several places").waitFor();
     await window.button("Select parent").click();
     await window.inspector.getByText("This is entry 2").waitFor();
-    assertClose(await outlined(), [[4, -2, 0], [8, 2, 0]]);
+    assert.deepEqual(await outlined(), [false, false, true]);
     await window.button("Select all entries").click();
     await window.inspector.getByText("This is entry 2").waitFor({ state: "detached" });
-    assertClose(await outlined(), [[-8, -2, 0], [8, 2, 0]]);
+    assert.deepEqual(await outlined(), [true, true, true]);
 
     // A unit is 24 pixels.
     await clickOn(window, [0, -5.12, 0]);
@@ -162,13 +167,10 @@ describeInBrowser("with every type of node, the page", () => {
     await edited(scene, id, ({ text }) => text === "one\nfu");
   });
 
-  it("plays an animation under a steady camera, outlines what moves, and is steered meanwhile", async (t) => {
+  it("plays an animation under a steady camera, and is steered meanwhile", async (t) => {
     const scene = await newScene(t, [add("ball", "sphere", { name: "ball" }), slide("ball")]);
     const window = await openWindow(t, scene);
     await window.choose("ball");
-    const outline = await window.page.locator("selection-outline").elementHandle();
-    const left = await outline.evaluate(({ bounds }) => bounds[0][0]);
-    await window.page.waitForFunction(([{ bounds }, left]) => bounds[0][0] !== left, [outline, left]);
 
     // With no camera of the scene's own, the server's would follow the ball.
     await window.page.waitForFunction(() => document.querySelector("diorama-view").frame.tag > 0);

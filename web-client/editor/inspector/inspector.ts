@@ -92,7 +92,7 @@ function headingOfSeveral(editor: Editor, { selection }: OpenScene): TemplateRes
       <h2>${counted(selection.paths.length, "node")}</h2>
       ${tools(editor)}
     </div>
-    <p class="note">${listed(selection.places.map(({ node }) => nameOf(node)), selection.paths.length)}</p>
+    <p class="note">${listed(selection.places.map(({ node }) => `“${nameOf(node)}”`), selection.paths.length)}</p>
   </header>`;
 }
 

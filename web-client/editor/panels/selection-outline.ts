@@ -1,4 +1,4 @@
-// Marks the corners of the selection's bounds, through the camera of the frame on screen.
+// Marks the corners of what another user has selected, through the camera of the frame on screen.
 import { html, LitElement, type TemplateResult } from "lit";
 import type { BoundingBox, Camera, Vector3 } from "../../sdk/index.js";
 import type { DioramaView } from "../../view/diorama-view.js";

@@ -1,6 +1,6 @@
 // The picture, and the actions that move its camera.
 import { html, nothing, type TemplateResult } from "lit";
-import { type Bounds, ownPath } from "../../sdk/index.js";
+import { ownPath } from "../../sdk/index.js";
 import { actionButton } from "../frame/actions.js";
 import type { Feature } from "../frame/feature.js";
 import { icon } from "../icons.js";
@@ -19,13 +19,11 @@ function emptyScene(editor: Editor): TemplateResult {
 }
 
 function picture(open: OpenScene, editor: Editor): TemplateResult {
-  const outline = (bounds: Bounds | undefined, style = "") =>
-    html`<selection-outline .view=${open.view} .bounds=${bounds ?? undefined} .style=${style}></selection-outline>`;
-  const theirs = open.people.others.map((person) =>
-    person.selected ? outline(person.selected.bounds, colorStyle(person)) : nothing,
+  const theirs = open.people.others.map(
+    (person) =>
+      html`<selection-outline .view=${open.view} .bounds=${person.selected?.bounds ?? undefined} .style=${colorStyle(person)}></selection-outline>`,
   );
-  return html`${open.view} ${theirs} ${open.selection.places.map(({ node }) => outline(node.bounds))}
-    ${open.stats?.nodes === 1 && editor.editable ? emptyScene(editor) : nothing}`;
+  return html`${open.view} ${theirs} ${open.stats?.nodes === 1 && editor.editable ? emptyScene(editor) : nothing}`;
 }
 
 const drawn = ({ selection }: OpenScene) => selection.places.filter(({ node }) => node.bounds).map(({ path }) => path);

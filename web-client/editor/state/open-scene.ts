@@ -55,7 +55,10 @@ export class OpenScene {
     this.subscription = scene.subscribe();
     this.people = new People(scene, this.subscription);
     this.selection = new Selection(scene, notices);
-    this.selection.on("choose", changed);
+    this.selection.on("choose", () => {
+      this.show({ selection: [...this.selection.paths] });
+      changed();
+    });
     this.selection.on("read", () => {
       this.people.show(this.selection.paths);
       changed();
