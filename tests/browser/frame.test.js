@@ -161,6 +161,7 @@ describeInBrowser("the editor", () => {
       return [-7, -5].map((x) => colorAt(picture, [x, 0, 0]));
     };
     assert.deepEqual(await halves(({ texture }) => texture), [RED, GREEN]);
+    await button.getByText("6 × 1").waitFor();
     await window.inspector.getByText("Mapping").click();
     await window.enter("Texture offset X", "0.5");
     assert.deepEqual(await halves(({ texture }) => texture.offset), [GREEN, RED]);

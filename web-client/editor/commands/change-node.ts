@@ -64,8 +64,16 @@ async function opsToSet(open: OpenScene, { node, type }: Target, name: string, v
   return [...uncovering, { ...set, fields: { ...fields, color: null } }];
 }
 
-export async function setField(open: OpenScene, targets: Target[], name: string, change: Change, gesture?: string): Promise<void> {
-  const ops = await inBatches(targets, (target) => opsToSet(open, target, name, change(valueInForce(target, name), target.node.id)));
+export async function setField(
+  open: OpenScene,
+  targets: Target[],
+  name: string,
+  change: Change,
+  gesture?: string,
+): Promise<void> {
+  const ops = await inBatches(targets, (target) =>
+    opsToSet(open, target, name, change(valueInForce(target, name), target.node.id)),
+  );
   await open.edit(ops.flat(), { label: `Set ${labelOf(name).toLowerCase()}`, gesture });
 }
 

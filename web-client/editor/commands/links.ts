@@ -42,7 +42,8 @@ export async function readLinks({ scene }: OpenScene, paths: Path[]): Promise<Li
 export const selectedLinks = (open: OpenScene) => readLinks(open, open.selection.outermost);
 
 /** For the label of a step. */
-export const titleOf = (nodes: { title: string }[]) => (nodes.length === 1 ? (nodes[0]?.title ?? "") : counted(nodes.length, "node"));
+export const titleOf = (nodes: { title: string }[]) =>
+  nodes.length === 1 ? (nodes[0]?.title ?? "") : counted(nodes.length, "node");
 
 /** Later ops of the same edit can name a node only if the page chooses its id. */
 export const newId = (type: string) => `${type}-${randomKey().replaceAll("-", "").slice(0, 8)}`;

@@ -43,7 +43,11 @@ const ownCopyOf: Maker = (link, as, parent, index) => [{ op: "copy", id: link.id
 /** What is made goes into `into`, or else right after its original. */
 export async function makeFrom(open: OpenScene, links: Link[], maker: Maker, verb: string, into?: Path): Promise<void> {
   if (links.length === 0) return;
-  const made = links.map((link) => ({ link, id: newId(maker === instanceOf ? "group" : link.type), parent: into ?? link.path.slice(0, -1) }));
+  const made = links.map((link) => ({
+    link,
+    id: newId(maker === instanceOf ? "group" : link.type),
+    parent: into ?? link.path.slice(0, -1),
+  }));
   // From the last, so that no index is shifted by an earlier op.
   const ops = (into ? made : [...made].reverse()).flatMap(({ link, id, parent }) =>
     maker(link, id, idAt(parent), into ? undefined : link.index + 1),

@@ -14,7 +14,8 @@ function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`that is not JSON, whose keys and strings take straight double quotes: ${messageOf(error)}`, { cause: error });
+    const advice = "that is not JSON, whose keys and strings take straight double quotes";
+    throw new Error(`${advice}: ${messageOf(error)}`, { cause: error });
   }
 }
 

@@ -32,6 +32,7 @@ function putInPrompt(text: string): void {
 
 function entryView({ call, outcome, count, typed, picture }: Entry): TemplateResult {
   const error = outcome?.error;
+  const request = { jsonrpc: "2.0", id: 1, method: call.method, params: paramsOf(call) };
   const reuse = () => {
     putInPrompt(commandText(call));
   };
@@ -43,7 +44,7 @@ function entryView({ call, outcome, count, typed, picture }: Entry): TemplateRes
     </summary>
     <div class="exchange">
       <div>
-        <pre class="request" tabindex="0">${prettyJson({ jsonrpc: "2.0", id: 1, method: call.method, params: paramsOf(call) })}</pre>
+        <pre class="request" tabindex="0">${prettyJson(request)}</pre>
         ${call.attached > 0 ? html`<p class="note">With ${byteSize(call.attached)} attached.</p>` : nothing}
         <button type="button" class="link" @click=${reuse}>Put in the prompt</button>
       </div>

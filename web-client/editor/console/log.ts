@@ -20,8 +20,10 @@ const DEEDS = /^(scene\.(edit|undo|redo|create|copy|delete|import|export|simplif
 /** These hold secrets. */
 const UNLISTED = /^(session\.hello|token\.)/;
 
-const continues = (last: Call, next: Call) =>
-  last.method === next.method && (next.method === "view.update" || (next.params.gesture !== undefined && next.params.gesture === last.params.gesture));
+/** Whether two calls are parts of one drag. */
+function continues(last: Call, { method, params: { gesture } }: Call): boolean {
+  return last.method === method && (method === "view.update" || (gesture !== undefined && gesture === last.params.gesture));
+}
 
 export class Log {
   entries: Entry[] = [];
@@ -35,7 +37,8 @@ export class Log {
     editor.traffic.on("call", (call) => {
       if (this.#muted || UNLISTED.test(call.method) || !(this.everything || DEEDS.test(call.method))) return;
       const last = this.entries.at(-1);
-      if (last && !last.typed && continues(last.call, call)) Object.assign(last, { call, outcome: undefined, count: last.count + 1 });
+      const joins = last && !last.typed && continues(last.call, call);
+      if (joins) Object.assign(last, { call, outcome: undefined, count: last.count + 1 });
       else this.#add({ call, count: 1, typed: false });
       this.#changed();
     });

@@ -14,7 +14,10 @@ const SECTIONS: Record<string, string[]> = {
 
 function adder(type: string, section: string, run: (open: OpenScene) => Promise<void>, name = type): SceneAction {
   const short = labelOf(name);
-  return { id: `add-${name}`, label: `Add ${short.toLowerCase()}`, short, icon: iconOfType(type), menu: "Add", section, edits: true, run };
+  return {
+    id: `add-${name}`, label: `Add ${short.toLowerCase()}`, short, icon: iconOfType(type),
+    menu: "Add", section, edits: true, run,
+  };
 }
 
 const plainAdder = (type: string, section: string) => adder(type, section, (open) => addNode(open, type));

@@ -9,7 +9,8 @@ import type { OpenScene } from "../state/open-scene.js";
 const hasSelection = ({ selection }: OpenScene) => selection.paths.length > 0;
 
 /** Each reads the graph before it edits, so keys that come quickly must wait for one another. */
-const inTurn = (command: (open: OpenScene) => Promise<void>) => (open: OpenScene) => open.inTurn(() => command(open), "structure");
+const inTurn = (command: (open: OpenScene) => Promise<void>) => (open: OpenScene) =>
+  open.inTurn(() => command(open), "structure");
 
 const EDIT = { menu: "Edit", edits: true, enabled: hasSelection } as const;
 const CLIPBOARD = { ...EDIT, section: "Clipboard", contextual: true };

@@ -47,10 +47,10 @@ function link(editor: Editor): TemplateResult {
 
 function status(editor: Editor): TemplateResult {
   const { open, client } = editor;
-  const { renderer, software } = client.info ?? {};
+  const renderer = client.info && `${client.info.software ? "Software" : "GPU"}: ${client.info.renderer}`;
   return html`${client.state === "connected" ? link(editor) : nothing}
   ${open?.stats ? html`<span class="size">${size(open.stats)}</span>` : nothing}
-  ${renderer ? html`<span class="renderer" title="The server draws with ${renderer}">${software ? "Software" : "GPU"}: ${renderer}</span>` : nothing}`;
+  ${renderer ? html`<span class="renderer" title="The server's renderer. ${renderer}">${renderer}</span>` : nothing}`;
 }
 
 export const figures: Feature = { slots: { status } };

@@ -23,7 +23,9 @@ function stepAction(direction: Direction, keys: string[]): SceneAction {
 function stepList({ open, editable, notices }: Editor): TemplateResult {
   const { undo = [], redo = [] } = open?.steps ?? {};
   if (undo.length + redo.length === 0) {
-    const why = open?.readOnly ? "You can only view this scene." : "What you change is listed here. Click a step to go back to it.";
+    const why = open?.readOnly
+      ? "You can only view this scene."
+      : "What you change is listed here. Click a step to go back to it.";
     return html`<p class="empty">${icon("history")}<strong>No steps yet</strong>${why}</p>`;
   }
   const row = (label: string | undefined, direction: Direction, count: number) => {

@@ -43,6 +43,10 @@ export const scenes: Feature = {
   slots: { title: sceneChooser },
   actions: [
     { id: "new-scene", label: "New scene", icon: "plus", ...SCENES, run: askToCreate },
-    { id: "delete-scene", label: "Delete scene", icon: "trash", ...SCENES, enabled: ({ open }) => Boolean(open), run: askToDelete },
+    {
+      id: "delete-scene", label: "Delete scene", icon: "trash", ...SCENES,
+      enabled: ({ open }) => open !== undefined,
+      run: askToDelete,
+    },
   ],
 };

@@ -1,11 +1,13 @@
 // A control for each kind of field. One shows a value as one or more texts, and parses them back.
 import { html, nothing, type TemplateResult } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { live } from "lit/directives/live.js";
-import type { Slice } from "../../sdk/index.js";
+import type { Slice, Texture } from "../../sdk/index.js";
 import { icon } from "../icons.js";
 import type { FileChoice } from "../panels/choose-files.js";
 import type { FieldSchema } from "../state/node-types.js";
 import { formatColor, labelOf } from "../words.js";
+import "./image-preview.js";
 import { eulerAngles } from "./rotation.js";
 import { rangeOf } from "./scrub.js";
 import {
@@ -14,7 +16,6 @@ import {
   faceMaterialsSummary,
   filesSummary,
   momentSummary,
-  textureSummary,
   tracksSummary,
 } from "./summaries.js";
 
@@ -155,17 +156,25 @@ function summary(format: (value: never) => string): Control {
   return single(format, String, (text) => html`<span class="summary">${text === "" ? "none" : (text ?? MIXED)}</span>`);
 }
 
-function file(format: (value: never) => string, unset: string, upload: Upload): Control {
-  const button = (text: string | undefined, { label, choose }: ControlProps) => {
-    const shown = text === "" ? unset : (text ?? MIXED);
-    return html`<button type="button" class="file" title="Choose a file" aria-label="${label}: ${shown}" @click=${choose}>
-      ${icon("upload")}<span>${shown}</span>
+const fileName = (text: string) => html`${icon("upload")}<span>${text}</span>`;
+const thumbnail = (asset: string) => keyed(asset, html`<image-preview .asset=${asset}></image-preview>`);
+
+function file(
+  format: (value: never) => string,
+  unset: string,
+  upload: Upload,
+  show: (text: string) => unknown = fileName,
+): Control {
+  const button = (text: string | undefined, { label, choose }: ControlProps) =>
+    html`<button type="button" class="file" title="Choose a file" @click=${choose}>
+      <span class="unseen">${label}:</span> ${text ? show(text) : fileName(text === undefined ? MIXED : unset)}
     </button>`;
-  };
   return { ...single(format, String, button), upload };
 }
 
 const oneAsset: Upload["valueFrom"] = ([first]) => first?.[1];
+
+const assetOf = (texture: Texture) => (typeof texture === "string" ? texture : texture.asset);
 
 /** It keeps how the last image was laid on. */
 const newImage: Upload["valueFrom"] = (assets, old) =>
@@ -207,7 +216,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
   points: ARRAY,
   colors: ARRAY,
   indices: ARRAY,
-  texture: file(textureSummary, "Choose an image", { accept: "image/*,.tga,.sgi,.rgb,.hdr", valueFrom: newImage }),
+  texture: file(assetOf, "Choose an image", { accept: "image/*,.tga,.sgi,.rgb,.hdr", valueFrom: newImage }, thumbnail),
   asset: file(assetSummary, "Choose a file", { valueFrom: oneAsset }),
   font: file(assetSummary, "The default", { accept: ".ttf,.otf,.ttc", valueFrom: oneAsset }),
   files: file(filesSummary, "Choose a model", { multiple: true, valueFrom: (assets) => Object.fromEntries(assets) }),

@@ -62,7 +62,8 @@ export class FieldRow extends LitElement {
   /** Where the nodes differ, there is no text. */
   get #texts(): (string | undefined)[] {
     const [first = [], ...others] = this.field.values.map((value) => this.#control.texts(value));
-    return first.map((text, index) => this.#typed.get(index) ?? (others.every((texts) => texts[index] === text) ? text : undefined));
+    const common = first.map((text, index) => (others.every((texts) => texts[index] === text) ? text : undefined));
+    return common.map((text, index) => this.#typed.get(index) ?? text);
   }
 
   protected override render(): TemplateResult {

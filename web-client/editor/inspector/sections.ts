@@ -91,7 +91,8 @@ export function fieldSections(subject: Subject): unknown[] {
   if (!first) return [];
   const { node, type } = first;
   const oneOfEachType = [...new Map(targets.map((target) => [target.type, target])).values()];
-  const left = new Map([...type.fields].filter(([name, schema]) => oneOfEachType.every((target) => hasField(target, name, schema))));
+  const isCommon = ([name, schema]: [string, FieldSchema]) => oneOfEachType.every((target) => hasField(target, name, schema));
+  const left = new Map([...type.fields].filter(isCommon));
   /** Each field goes to the first section that asks for it. */
   const take = (names: string[]) =>
     names.flatMap((name) => {

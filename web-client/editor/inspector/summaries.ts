@@ -1,5 +1,5 @@
 // A line of text for each value that is too large to type.
-import type { ArrayValue, FaceMaterials, Files, Texture, Tracks } from "../../sdk/index.js";
+import type { ArrayValue, FaceMaterials, Files, Tracks } from "../../sdk/index.js";
 import { counted, listed } from "../words.js";
 
 const ASSET_LETTERS = "sha256:".length + 8;
@@ -15,7 +15,6 @@ export function faceMaterialsSummary(value: FaceMaterials): string {
 }
 
 export const assetSummary = (asset: string) => `${asset.slice(0, ASSET_LETTERS)}…`;
-export const textureSummary = (texture: Texture) => assetSummary(typeof texture === "string" ? texture : texture.asset);
 export const filesSummary = (files: Files) => listed(Object.keys(files));
 export const tracksSummary = (tracks: Tracks) => listed(tracks.map(({ node, field }) => `${field} of ${node}`));
 export const momentSummary = (seconds: number) => new Date(1000 * seconds).toLocaleString();

@@ -6,7 +6,8 @@ export interface FileChoice {
 }
 
 /** Opens the browser's own dialog. `chosen` is not called if the user cancels. */
-export function chooseFiles({ accept = "", multiple = false, webkitdirectory = false }: FileChoice, chosen: (files: File[]) => void): void {
+export function chooseFiles(choice: FileChoice, chosen: (files: File[]) => void): void {
+  const { accept = "", multiple = false, webkitdirectory = false } = choice;
   const input = Object.assign(document.createElement("input"), { type: "file", accept, multiple, webkitdirectory });
   input.addEventListener("change", () => {
     if (input.files?.length) chosen([...input.files]);

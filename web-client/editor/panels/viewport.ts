@@ -21,7 +21,11 @@ function emptyScene(editor: Editor): TemplateResult {
 function picture(open: OpenScene, editor: Editor): TemplateResult {
   const theirs = open.people.others.map(
     (person) =>
-      html`<selection-outline .view=${open.view} .bounds=${person.selected?.bounds ?? undefined} .style=${colorStyle(person)}></selection-outline>`,
+      html`<selection-outline
+        .view=${open.view}
+        .bounds=${person.selected?.bounds ?? undefined}
+        .style=${colorStyle(person)}
+      ></selection-outline>`,
   );
   return html`${open.view} ${theirs} ${open.stats?.nodes === 1 && editor.editable ? emptyScene(editor) : nothing}`;
 }

@@ -132,7 +132,8 @@ export class Selection extends Emitter<{
     try {
       await this.#read();
     } catch (error) {
-      if (!isError(error, "not_found") && !isError(error, "disconnected")) this.notices.fail("Could not read the selection", error);
+      const reportedElsewhere = isError(error, "not_found") || isError(error, "disconnected");
+      if (!reportedElsewhere) this.notices.fail("Could not read the selection", error);
     }
     this.emit("read", undefined);
   });
@@ -190,14 +191,14 @@ export class Selection extends Emitter<{
     const chosen = node.type === "switch" ? node.children[Number(node.fields.which ?? 0)] : undefined;
     const below = chosen === undefined ? [] : [[...path, chosen]];
     const { material: named } = node.fields;
-    const reading = typeof named === "string" ? this.scene.node(named).catch(() => undefined) : undefined;
+    const reading = typeof named === "string" ? this.scene.node(named).catch(() => undefined) : Promise.resolve(undefined);
     const read = await inBatches([...above, ...below], async (path) => {
       const node = this.#known.get(lastStep(path));
       return node ? { path, node } : this.#readPlace(path);
     });
     const places = read.filter((place) => place !== undefined);
     const ancestors = places.filter((place) => place.path.length < path.length);
-    const material = await reading;
-    return { path, node, ancestors, chosen: places[ancestors.length], material: material?.type === "material" ? material : undefined };
+    const material = await reading.then((found) => (found?.type === "material" ? found : undefined));
+    return { path, node, ancestors, chosen: places[ancestors.length], material };
   }
 }

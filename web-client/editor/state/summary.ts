@@ -19,11 +19,13 @@ export const SUMMED_UP_FIELDS = ["name", "visible", "which"];
 
 const INCLUDE = [...SUMMED_UP_FIELDS, "type", "child_count", "place_count"];
 
+type Included = Required<Visit> & Pick<Summary, "visible" | "which">;
+
 /** Gives nothing for a place that has gone. */
 export async function readSummary(scene: Scene, path: Path): Promise<Summary | undefined> {
   try {
     const { visits } = await scene.traverse({ from: path, max_depth: 0, include: INCLUDE });
-    const { id, type, name, visible, which, child_count, place_count } = visits[0] as Required<Visit> & Pick<Summary, "visible" | "which">;
+    const { id, type, name, visible, which, child_count, place_count } = visits[0] as Included;
     // An inline also counts its content, which is another scene's.
     const childCount = type === "inline" ? (await scene.node(path)).children.length : child_count;
     return { id, type, title: nameOf({ type, fields: { name } }), visible, childCount, placeCount: place_count, which };

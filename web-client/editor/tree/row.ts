@@ -76,6 +76,7 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
   const shared = summary && summary.placeCount > 1 ? `Shared: it stands in ${summary.placeCount} places` : undefined;
   const parent = tree.found && row.above.length > 1 ? tree.summaryOf(row.above) : undefined;
   const hidden = summary?.visible === false;
+  const words = [title || "Loading", parent && `in ${parent.title}`, shared && "shared", hidden && "hidden"];
   const classes = { row: true, cursor: isCursor, dimmed: isDimmed(tree, row, path), hidden, loading: !summary };
   return html`<div
     id=${rowId(at)}
@@ -83,7 +84,7 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
     role="treeitem"
     data-at=${at}
     data-drop=${drop ?? nothing}
-    aria-label=${[title || "Loading", parent && `in ${parent.title}`, shared && "shared", hidden && "hidden"].filter(Boolean).join(", ")}
+    aria-label=${words.filter(Boolean).join(", ")}
     aria-level=${depth + 1}
     aria-posinset=${row.index + 1}
     aria-setsize=${row.count}

@@ -64,7 +64,8 @@ export class SceneTree extends LitElement {
     const scrolled = Math.min(Math.floor((this.#list?.scrollTop ?? 0) / ROW_HEIGHT), rows.length);
     const first = Math.max(scrolled - SPARE_ROWS, 0);
     const inSight = Array.from({ length: this.#page + 2 * SPARE_ROWS }, (_, offset) => first + offset);
-    const shown = [...new Set([...inSight, cursorAt])].sort((a, b) => a - b).flatMap((at) => (rows[at] ? [{ at, row: rows[at] }] : []));
+    const positions = [...new Set([...inSight, cursorAt])].sort((a, b) => a - b);
+    const shown = positions.flatMap((at) => (rows[at] ? [{ at, row: rows[at] }] : []));
     this.#shown = shown.map(({ row }) => row);
     const drop = this.#drag?.drop;
     return html`<div
@@ -86,7 +87,8 @@ export class SceneTree extends LitElement {
       ${repeat(
         shown,
         ({ row }) => pathKey(pathOf(row)),
-        ({ at, row }) => treeRow(this.open, row, { at, isCursor: at === cursorAt, drop: drop?.at === at ? drop.zone : undefined }),
+        ({ at, row }) =>
+          treeRow(this.open, row, { at, isCursor: at === cursorAt, drop: drop?.at === at ? drop.zone : undefined }),
       )}
     </div>`;
   }

@@ -18,7 +18,9 @@ export async function search(scene: Scene, query: string, types: Iterable<string
   const own = pages.flatMap(({ visits }) => visits).filter(({ inline }) => inline === undefined);
   const paths = [...new Map(own.map(({ path = [] }): [string, Path] => [pathKey(path), path])).values()].slice(0, MOST_FOUND);
   return {
-    rows: paths.map((path, index) => ({ above: path.slice(0, -1), step: lastStep(path), index, count: paths.length, unfolded: false })),
+    rows: paths.map((path, index) => ({
+      above: path.slice(0, -1), step: lastStep(path), index, count: paths.length, unfolded: false,
+    })),
     cut: pages.some(({ cursor }) => cursor !== undefined),
   };
 }

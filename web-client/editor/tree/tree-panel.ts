@@ -42,8 +42,11 @@ function searchBox(tree: Tree, editor: Editor): TemplateResult {
 
 function outcome({ found, query }: Tree) {
   if (!found) return nothing;
-  if (found.rows.length > 0) return html`<p class="note">${found.cut ? "The first " : ""}${counted(found.rows.length, "node")}</p>`;
-  return html`<p class="empty"><strong>Nothing matches <q>${query.trim()}</q></strong>Try a part of a name. * stands for any letters.</p>`;
+  const { rows, cut } = found;
+  if (rows.length > 0) return html`<p class="note">${cut ? "The first " : ""}${counted(rows.length, "node")}</p>`;
+  return html`<p class="empty">
+    <strong>Nothing matches <q>${query.trim()}</q></strong>Try a part of a name. * stands for any letters.
+  </p>`;
 }
 
 function panel(open: OpenScene, editor: Editor): TemplateResult {

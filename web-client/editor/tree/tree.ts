@@ -158,7 +158,9 @@ export class Tree extends Emitter<{ change: undefined }> {
   /** Without ops, anything may have changed. */
   #follow(ops: Op[] | undefined): void {
     const structural = ops?.filter(changesStructure);
-    const relabelled = (ops ?? []).flatMap((op) => (op.op === "set" && SUMMED_UP_FIELDS.some((name) => name in op.fields) ? [op.id] : []));
+    const relabelled = (ops ?? []).flatMap((op) =>
+      op.op === "set" && SUMMED_UP_FIELDS.some((name) => name in op.fields) ? [op.id] : [],
+    );
     if (structural?.length === 0) {
       if (relabelled.length === 0) return;
       for (const id of relabelled) this.#fresh.delete(id);
