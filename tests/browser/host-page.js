@@ -2,6 +2,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 
+import axe from "axe-core";
+
 import { defer, ownServer, sharedServer } from "../support/harness.js";
 import { openWindow } from "./window.js";
 
@@ -78,4 +80,11 @@ export async function listen({ page }, name) {
       if (accept(event.detail)) return event;
     }
   };
+}
+
+/** What axe-core finds in the page's `main`. */
+export async function accessibilityFaults({ page }) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run("main", { preload: false }));
+  return violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`);
 }

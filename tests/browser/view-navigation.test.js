@@ -183,7 +183,10 @@ describeInBrowser("navigation", () => {
     assert.equal(await window.button("Fly").getAttribute("aria-pressed"), "false");
     await page.mouse.down({ button: "right" });
     await holdUntil("d", 0, 1);
+    const aside = await position();
+    await page.mouse.move(200, 160);
     await page.mouse.up({ button: "right" });
+    assertClose(await position(), aside);
     assert.deepEqual(await heard.jsonValue(), ["w"]);
   });
 

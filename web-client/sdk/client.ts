@@ -1,11 +1,12 @@
 // A session with one server, which outlives the sockets that carry it.
 import { serverFolder } from "./address.js";
 import { Connection, type Reply, type Socket } from "./connection.js";
+import { download } from "./download.js";
 import { Emitter } from "./emitter.js";
 import { DioramaError, isError } from "./error.js";
 import { type Bytes, encodeRequest } from "./message.js";
 import { Outbox, type Watch } from "./outbox.js";
-import type { Methods, Notifications } from "./protocol.generated.js";
+import type { Asset, Methods, Notifications } from "./protocol.generated.js";
 import { Scene } from "./scene.js";
 import { Tokens } from "./tokens.js";
 import type { Params, Result } from "./types.js";
@@ -62,6 +63,7 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
   #greeting: { session: Result<"session.hello">; info: Result<"server.info"> } | undefined;
   #retry: ReturnType<typeof setTimeout> | undefined;
   #retryMs = FIRST_RETRY_MS;
+  #clockLeadMs = performance.timeOrigin;
 
   /** Starts to connect, and keeps trying. `connect` gives up if the first attempt fails. */
   constructor(options: ClientOptions) {
@@ -97,6 +99,11 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
   /** The renderer, formats and limits, as of the last time it connected. */
   get info(): Result<"server.info"> | undefined {
     return this.#greeting?.info;
+  }
+
+  /** The server's clock now, in Unix seconds, by which sounds and animations are stamped. */
+  get serverTime(): number {
+    return (performance.now() + this.#clockLeadMs) / 1000;
   }
 
   /** How many edits and uploads the server has yet to answer, those of `aside` included, but not live ones. */
@@ -154,6 +161,11 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
     const reply = await this.#connection.send(encodeRequest(method, params, attachment));
     this.#outbox.landmarks.learn(method, params, reply.result);
     return reply as Reply<Result<Name>>;
+  }
+
+  /** An asset's bytes. They come over HTTP, so they hold up no view. */
+  download(asset: Asset, { signal }: { signal?: AbortSignal } = {}): Promise<Bytes> {
+    return download(this.url, asset, this.#options.token, signal);
   }
 
   /** Sends a request that gets no reply, if connected. */
@@ -231,11 +243,13 @@ export class Client extends Emitter<{ state: ConnectionState; unsaved: number }>
 
   async #greet(connection: Connection): Promise<void> {
     const { token, name, resume } = this.#options;
+    const askedAt = performance.now();
     try {
       const [session, info] = await Promise.all([
         connection.call("session.hello", { token, name, resume }),
         connection.call("server.info", {}),
       ]);
+      this.#clockLeadMs = 1000 * info.time - (askedAt + performance.now()) / 2;
       connection.limits = info.limits;
       await this.#outbox.vet(connection);
       if (connection !== this.#connection) return;

@@ -12,10 +12,12 @@ import { Meter, type ViewStats } from "./meter.js";
 import { Controls } from "./parts/controls.js";
 import { html } from "./parts/dom.js";
 import { LinkOffer } from "./parts/link-offer.js";
+import { SoundButton } from "./parts/sound-button.js";
 import { styleSheet } from "./parts/style.js";
 import { Picker, type Reach } from "./picker.js";
 import { type Navigation, NAVIGATIONS, type Pilot } from "./pilot.js";
-import { enlist, lastUsed, markUsed } from "./recency.js";
+import { enlist, isLastUsed, markUsed } from "./recency.js";
+import { Soundscape } from "./sound/soundscape.js";
 import { type Projection, type Side, Steering } from "./steering.js";
 import { canDecodeVideo } from "./video-stream.js";
 
@@ -26,7 +28,7 @@ const DESCRIPTION =
 const PROPERTIES = ["source", "settings", "camera", "projection", "following", "navigation", "pickOptions"] as const;
 
 export class DioramaView extends HTMLElement {
-  static readonly observedAttributes = ["server", "scene", "token", "camera", "background", "controls", "navigation"];
+  static readonly observedAttributes = ["server", "scene", "token", "camera", "background", "controls", "navigation", "muted"];
 
   readonly canvas = html("canvas", { part: "canvas", tabindex: 0, role: "application", "aria-label": DESCRIPTION });
 
@@ -41,6 +43,7 @@ export class DioramaView extends HTMLElement {
   readonly #keys = new Keys(this.#pilot, this.#gestures);
   readonly #controls = new Controls(this.#pilot);
   readonly #offer = new LinkOffer(this.canvas);
+  readonly #soundButton = new SoundButton();
   readonly #embedding = new Embedding(this, this.#problem);
 
   #withVideo: boolean | undefined;
@@ -49,6 +52,7 @@ export class DioramaView extends HTMLElement {
   #size: Size | undefined;
   #attached: AbortController | undefined;
   #live: LiveView | undefined;
+  #hearing: { soundscape: Soundscape; stop: AbortController } | undefined;
   /** The camera of the last `camera` event, as JSON. */
   #toldCamera = "";
 
@@ -56,7 +60,8 @@ export class DioramaView extends HTMLElement {
     super();
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [styleSheet()];
-    root.append(this.canvas, html("slot"), this.#offer.element, this.#controls.hint, this.#controls.toolbar, this.#embedding.message);
+    root.append(this.canvas, html("slot"), this.#offer.element, this.#controls.toolbar, this.#controls.hint);
+    root.append(this.#soundButton.element, this.#embedding.message);
     for (const type of ["focusin", "pointerdown", "wheel"]) {
       root.addEventListener(type, markUsed.bind(null, this), { passive: true });
     }
@@ -247,7 +252,7 @@ export class DioramaView extends HTMLElement {
     this.#adoptEarlyProperties();
     this.#embedding.refresh();
     enlist(this, signal);
-    new Gamepads(this.#pilot, () => lastUsed() === this, signal);
+    new Gamepads(this.#pilot, () => isLastUsed(this), signal);
     watchDeviceSize(this.canvas, signal, (size) => {
       const same = size.width === this.#size?.width && size.height === this.#size.height;
       if (same || size.width === 0 || size.height === 0) return;
@@ -269,10 +274,14 @@ export class DioramaView extends HTMLElement {
     if (name === "controls" || name === "navigation") {
       this.#controls.configure(this.getAttribute("controls"));
       this.#controls.show(this.frameCamera);
+    } else if (name === "muted") {
+      this.#hear();
     } else if (name === "background") {
       this.update({ background: value?.trim() });
+      this.#reopenIfRefused();
     } else if (name === "camera") {
       this.camera = cameraIn(value);
+      this.#reopenIfRefused();
     } else {
       this.#embedding.refresh();
     }
@@ -329,6 +338,12 @@ export class DioramaView extends HTMLElement {
     else this.#open(this.#source, size, this.#withVideo);
   }
 
+  #reopenIfRefused(): void {
+    if (!this.#live?.view.closed) return;
+    this.#stop();
+    this.#openOrResize();
+  }
+
   #open(scene: Scene, size: Size, withVideo: boolean): void {
     const start = { settings: this.#settings, size, aim: this.#steering.aim, withVideo };
     this.#live = new LiveView(scene, this.canvas, start, {
@@ -338,10 +353,14 @@ export class DioramaView extends HTMLElement {
       answered: () => {
         this.#steering.proceed();
       },
+      aimRefused: (aim) => {
+        this.#steering.refused(aim);
+      },
       problem: this.#problem,
     });
     this.#steering.attach(this.#live);
     this.#live.view.on("close", (reason) => {
+      this.#hear();
       if (!reason) return;
       this.#embedding.closed(reason);
       this.#tell("close", reason);
@@ -352,11 +371,26 @@ export class DioramaView extends HTMLElement {
     this.#steering.proceed();
     this.#picker.painted(frame);
     this.#embedding.painted();
+    this.#hear();
+    this.#hearing?.soundscape.painted(!frame.settled);
     const viewpoint = viewpointOf(frame.camera);
     const [before, after] = [this.#toldCamera, (this.#toldCamera = JSON.stringify(viewpoint))];
     if (before !== after) this.#controls.show(this.frameCamera);
     this.#tell("frame", frame);
     if (before !== after) this.#tell("camera", viewpoint);
+  }
+
+  /** Joins the scene's sounds once it shows, and leaves them when it no longer does. */
+  #hear(): void {
+    const view = this.frame && !this.hasAttribute("muted") ? this.#live?.view : undefined;
+    if (!view || view.closed) {
+      this.#hearing?.stop.abort();
+      this.#hearing = undefined;
+    } else if (!this.#hearing) {
+      const [stop, show] = [new AbortController(), this.#soundButton.show.bind(this.#soundButton)];
+      const soundscape = Soundscape.join({ element: this, scene: view.scene, show, problem: this.#problem }, stop.signal);
+      this.#hearing = { soundscape, stop };
+    }
   }
 
   #stop(): void {

@@ -7,7 +7,7 @@ import { borrowClient } from "./shared-clients.js";
 
 /** With no `server` attribute, it is the one that this script came from. */
 const SCRIPT_URL = import.meta.url;
-/** How often to look for a scene that is missing. */
+/** How often to look for a scene or a server that is missing. */
 const LOOK_AGAIN_MS = 3000;
 
 type Host = HTMLElement & { source: Scene | undefined };
@@ -90,16 +90,17 @@ export class Embedding {
   #start(scene: string, server: string, token: string | undefined): void {
     const { signal } = (this.#session = new AbortController());
     const client = borrowClient(server, token, signal);
-    const report = (trouble: Trouble) => {
-      if (!signal.aborted && client.state !== "connected") this.#report(trouble);
-    };
     let blocked = false;
     const noteViolation = ({ blockedURI, disposition }: SecurityPolicyViolationEvent) => {
       blocked ||= disposition === "enforce" && blockedURI.startsWith(new URL(server).origin.replace("http", "ws"));
     };
     const follow = async () => {
-      const trouble = await this.#troubleOf(client, token);
-      if (trouble) report(blocked ? blockedByPolicy(server) : trouble);
+      const { state } = client;
+      const trouble = signal.aborted ? undefined : await this.#troubleOf(client, token);
+      if (!trouble || signal.aborted || state !== client.state) return;
+      this.#report(blocked ? blockedByPolicy(server) : trouble);
+      // A server that was out of reach may come up, and then refuse the page.
+      if (state === "reconnecting" && !client.info && !blocked) setTimeout(() => void follow(), LOOK_AGAIN_MS);
     };
     document.addEventListener("securitypolicyviolation", noteViolation, { signal });
     signal.addEventListener("abort", client.on("state", () => void follow()));
@@ -116,15 +117,14 @@ export class Embedding {
   }
 
   #report(trouble: Trouble): void {
-    this.#show(trouble);
-    this.onProblem(new Error([trouble.text, trouble.mend].join(" ").trim()));
+    if (this.#show(trouble)) this.onProblem(new Error([trouble.text, trouble.mend].join(" ").trim()));
   }
 
-  #show({ text, mend }: Trouble): void {
-    const unchanged = !this.message.hidden && this.message.textContent === text + (mend ?? "");
-    // A screen reader would read it out again.
-    if (unchanged) return;
+  /** Gives whether it is news. The same again is left alone, or a screen reader would repeat it. */
+  #show({ text, mend }: Trouble): boolean {
+    if (!this.message.hidden && this.message.textContent === text + (mend ?? "")) return false;
     this.message.hidden = false;
     this.message.replaceChildren(text, mend ? html("code", {}, mend) : "");
+    return true;
   }
 }

@@ -35,6 +35,7 @@ export class Gestures {
   #grip: () => Grip = () => ({});
   #wheeling: { at: Place; time: number; grip: Grip } | undefined;
   #secondaryHeld = false;
+  #airborne = false;
 
   constructor(private readonly pilot: Pilot) {
     const { canvas, picker } = pilot;
@@ -52,9 +53,9 @@ export class Gestures {
     });
   }
 
-  /** Whether the right button is down, and is not the host's. */
-  get secondaryHeld(): boolean {
-    return this.#secondaryHeld;
+  /** If the right button is down and is not the host's, its drag turns the head from now on. Gives whether so. */
+  takeOff(): boolean {
+    return (this.#airborne = this.#secondaryHeld);
   }
 
   /** Ends the present press with no further effect. Gives whether the host had claimed it. */
@@ -68,7 +69,7 @@ export class Gestures {
   #reset(): void {
     this.#pointers.clear();
     this.#claim = undefined;
-    this.#dragging = this.#secondaryHeld = false;
+    this.#dragging = this.#secondaryHeld = this.#airborne = false;
     this.pilot.canvas.classList.remove("dragging");
   }
 
@@ -150,7 +151,7 @@ export class Gestures {
 
   #steer(from: Place, to: Place, sliding: boolean): void {
     const [dx, dy] = [to.x - from.x, to.y - from.y];
-    if (!sliding && this.pilot.navigation() === "fly") {
+    if (this.#airborne || (!sliding && this.pilot.navigation() === "fly")) {
       this.pilot.move((camera) => lookAround(camera, dx * LOOK_SHARE, dy * LOOK_SHARE));
       return;
     }

@@ -88,10 +88,9 @@ export class Keys {
   }
 
   #flies(event: KeyboardEvent): boolean {
-    const airborne = this.pilot.navigation() === "fly" || this.gestures.secondaryHeld || this.#flying.has(event.code);
-    if (!airborne || !this.#navigates(event) || !FLYING.includes(event.code)) return false;
-    this.#flying.add(event.code);
-    return true;
+    if (!this.#navigates(event) || !FLYING.includes(event.code)) return false;
+    if (this.gestures.takeOff() || this.pilot.navigation() === "fly") this.#flying.add(event.code);
+    return this.#flying.has(event.code);
   }
 
   #fly(hastily: boolean): void {

@@ -11,6 +11,7 @@ export interface LiveViewOwner {
   painted(frame: Frame): void;
   /** The server has answered a change, so `caughtUp` may have become true. */
   answered(): void;
+  aimRefused(aim: Aim): void;
   problem(error: Error): void;
 }
 
@@ -78,9 +79,10 @@ export class LiveView {
 
   /** Sends what waits now. Size and aim go apart, so that a refusal of one does not lose the other. */
   async flush(): Promise<void> {
-    const changes = Object.values(this.#unsent);
+    const { size, aim } = this.#unsent;
     this.#unsent = {};
-    await Promise.all(changes.map((change) => this.#sendOrReport(change)));
+    if (size) void this.#sendOrReport(size);
+    if (aim && !(await this.#sendOrReport(aim))) this.owner.aimRefused(aim);
   }
 
   /** Sends only those that differ, so that a change of `hover` does not make the server redo `overrides`. */
@@ -130,11 +132,13 @@ export class LiveView {
     }
   }
 
-  async #sendOrReport(changes: ViewChanges): Promise<void> {
+  async #sendOrReport(changes: ViewChanges): Promise<boolean> {
     try {
       await this.#send(changes);
+      return true;
     } catch (error) {
       if (!this.view.closed) this.owner.problem(error as Error);
+      return false;
     }
   }
 

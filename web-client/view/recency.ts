@@ -12,6 +12,8 @@ export function markUsed(view: object): void {
   if (usedAt.has(view)) usedAt.set(view, performance.now());
 }
 
-export function lastUsed(among: Iterable<object> = usedAt.keys()): object | undefined {
+export const isLastUsed = (view: object) => lastUsed(usedAt.keys()) === view;
+
+export function lastUsed<View extends object>(among: Iterable<View>): View | undefined {
   return [...among].sort((a, b) => (usedAt.get(b) ?? -1) - (usedAt.get(a) ?? -1))[0];
 }

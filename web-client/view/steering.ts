@@ -83,6 +83,13 @@ export class Steering {
     }
   }
 
+  /** The server has kept the camera that it had, and a view that opens later must not ask again. */
+  refused(aim: Aim): void {
+    if (aim !== this.#aim) return;
+    this.#own = undefined;
+    this.#aim = { camera: this.viewpoint ?? null };
+  }
+
   move(move: Move): void {
     this.#add((from) => {
       this.#take(move(from));

@@ -51,6 +51,7 @@ const STYLE = `
   .Z { --_axis: #62a4ff; }
 
   .hint { top: 10px; left: 50%; translate: -50%; width: max-content; max-width: 90%; padding: 5px 10px; pointer-events: none; }
+  .controls[hidden] + .hint { display: none; }
   .sound { left: 10px; bottom: 10px; display: flex; gap: 6px; align-items: center; min-height: 30px; padding: 0 7px; }
   .offer { display: grid; gap: 2px; width: max-content; max-width: min(280px, 90%); padding: 8px 12px; overflow-wrap: anywhere; }
   .offer p { max-height: 7em; margin: 0; overflow: hidden; }
