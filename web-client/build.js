@@ -26,6 +26,9 @@ await build({
     { in: source("editor/main.ts"), out: "editor" },
     { in: source("editor/styles/index.css"), out: "editor" },
     { in: source("examples/robot.ts"), out: "robot" },
+    { in: source("examples/robot.css"), out: "robot" },
+    { in: source("examples/configurator.ts"), out: "configurator" },
+    { in: source("examples/configurator.css"), out: "configurator" },
     { in: source("sdk/index.ts"), out: "diorama-sdk" },
     { in: source("view/index.ts"), out: "diorama-view" },
   ],
@@ -41,6 +44,6 @@ await build({
   globalName: "Diorama",
   define: { "import.meta.url": "document.currentScript.src" },
 });
-for (const name of ["editor/index.html", "editor/icon.svg", "examples/robot.html"]) {
+for (const name of ["editor/index.html", "editor/icon.svg", "examples/robot.html", "examples/configurator.html"]) {
   await copyFile(source(name), join(folder, basename(name)));
 }
