@@ -91,7 +91,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 # The web client
 
 WEB_FILES := $(addprefix build/web/,index.html editor.js editor.css icon.svg robot.html robot.js \
-	embed.js diorama-view.js diorama-sdk.js)
+	robot.css configurator.html configurator.js configurator.css embed.js diorama-view.js diorama-sdk.js)
 $(WEB_FILES) &: $(shell find web-client -type f) $(NODE_MODULES)
 	node web-client/build.js build/web
 
