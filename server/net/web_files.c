@@ -3,9 +3,9 @@
 #include "base/digest.h"
 #include "base/embedded.h"
 
-// Lit sets style attributes, which count as inline. 'self' covers the page's WebSocket.
+// Lit sets style attributes. 'self' covers the page's WebSocket.
 #define CONTENT_POLICY                                                                             \
-    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "    \
     "img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "        \
     "frame-ancestors 'self' "
 
