@@ -3,9 +3,10 @@
 #include "base/digest.h"
 #include "base/embedded.h"
 
-// Lit sets style attributes. 'self' covers the page's WebSocket.
+// Only Lit's own templates may become markup. 'self' covers the page's WebSocket.
 #define CONTENT_POLICY                                                                             \
-    "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; "                                    \
+    "require-trusted-types-for 'script'; trusted-types lit-html; "                                 \
     "img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "        \
     "frame-ancestors 'self' "
 

@@ -33,6 +33,8 @@ test("the page runs only its own scripts, and other sites cannot frame it", asyn
   for (const rule of ["default-src 'none'", "script-src 'self'", "frame-ancestors 'self'"]) {
     assert.ok(policy.includes(rule), rule);
   }
+  assert.ok(policy.includes("require-trusted-types-for 'script'"));
+  assert.doesNotMatch(headers["content-security-policy"], /unsafe/);
   assert.equal(headers["x-content-type-options"], "nosniff");
 });
 
