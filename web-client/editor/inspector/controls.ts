@@ -143,7 +143,7 @@ function numbers(split: (value: never) => number[], join: (parts: number[]) => u
 }
 
 /** The colour picker takes only `#rrggbb`, and a canvas turns any CSS colour into that. */
-function swatchOf(color: string): string {
+export function swatchOf(color: string): string {
   const context = new OffscreenCanvas(1, 1).getContext("2d");
   if (!context) return AUTOMATIC_SWATCH;
   context.fillStyle = AUTOMATIC_SWATCH;

@@ -136,10 +136,14 @@ export class OpenScene {
     for (const view of this.views) view.update(changes);
   }
 
+  /** A camera that frames the scene by itself would otherwise shift with each edit. A chosen camera node should. */
+  holdCameras(): void {
+    for (const view of this.views) if (!view.cameraNode) void view.holdCamera();
+  }
+
   /** Every change that the page makes. It ends once the selection shows the result. */
   async edit(ops: Op[], options?: EditOptions): Promise<Result<"scene.edit">> {
-    // A camera that frames the scene by itself would otherwise shift with each edit.
-    for (const view of this.views) void view.holdCamera();
+    this.holdCameras();
     this.#stepsHaveChanged();
     const label = options?.label && shortened(options.label, LONGEST_LABEL);
     const result = await this.scene.edit(ops, { ...options, label });
