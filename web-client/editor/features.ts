@@ -12,6 +12,7 @@ import type { Feature } from "./frame/feature.js";
 import { inspector } from "./inspector/inspector.js";
 import { people } from "./panels/people-list.js";
 import { viewport } from "./panels/viewport.js";
+import { tools } from "./tools/tools.js";
 import { treePanel } from "./tree/tree-panel.js";
 
 export const FEATURES: Feature[] = [
@@ -20,6 +21,7 @@ export const FEATURES: Feature[] = [
   callConsole,
 
   viewport,
+  tools,
 
   editing,
   treePanel,

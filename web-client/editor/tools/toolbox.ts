@@ -1,0 +1,37 @@
+// Which tool is in hand, and how it is set.
+import type { OpenScene } from "../state/open-scene.js";
+import type { GizmoKind } from "./handles.js";
+
+export type Tool = "select" | "rectangle" | GizmoKind | "vertex" | "face";
+
+export class Toolbox {
+  /** Whether a gizmo has the node's own axes. The scale gizmo always has. */
+  local = false;
+  /** Whether it stands in the middle of what is drawn, rather than at the node's origin. */
+  centred = false;
+  snaps = false;
+  /** Without one, a move's step follows the zoom. */
+  readonly steps: Record<GizmoKind, number | undefined> = { move: undefined, rotate: 15, scale: 0.1 };
+  /** For faces, as `#rrggbb`. */
+  paint = "#e8590c";
+  #tool: Tool = "move";
+
+  constructor(private readonly open: OpenScene) {}
+
+  /** Someone who may only view has only the tools that select. */
+  get tool(): Tool {
+    return this.open.readOnly && this.#tool !== "rectangle" ? "select" : this.#tool;
+  }
+
+  set tool(tool: Tool) {
+    this.#tool = tool;
+    this.open.changed();
+  }
+
+  /** The gizmo that goes with the tool. */
+  get kind(): GizmoKind | undefined {
+    const { tool } = this;
+    if (tool === "vertex") return "move";
+    return tool === "move" || tool === "rotate" || tool === "scale" ? tool : undefined;
+  }
+}
