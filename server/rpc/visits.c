@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "rpc/paths.h"
+#include "scene/nodes/animation.h"
 #include "wire/read.h"
 #include "wire/write.h"
 
@@ -74,9 +75,9 @@ bool read_filter(const char *name, JsonText text, NodeFilter *filter, Error *err
 }
 
 static bool include_one(JsonText word, VisitWriter *writer, Error *error) {
-    const char *extras[] = {"path", "type", "child_count", "place_count", "world"};
-    bool *flags[] = {&writer->path, &writer->type, &writer->child_count, &writer->place_count,
-                     &writer->world};
+    const char *extras[] = {"path", "type", "child_count", "place_count", "world", "duration"};
+    bool *flags[] = {&writer->path,        &writer->type,  &writer->child_count,
+                     &writer->place_count, &writer->world, &writer->duration};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool known = false;
     for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
@@ -161,6 +162,9 @@ bool write_visit(void *data, const Record *record, size_t depth, bool post) {
     }
     if (writer->place_count) {
         json_put_number(out, "place_count", (double)node->links.count);
+    }
+    if (writer->duration && node_type(node) == &TYPE_ANIMATION) {
+        json_put_number(out, "duration", animation_duration(node->fields));
     }
     if (writer->path || writer->world) {
         write_place(writer, record, depth);

@@ -11,7 +11,7 @@ typedef struct {
     GString *out;
     size_t room, most_bytes; // a page ends at so many more visits, or at this size
     Trail trail;             // of the traversal's top
-    bool path, type, child_count, place_count, world;
+    bool path, type, child_count, place_count, world, duration;
     FieldMask fields[NODE_TYPE_COUNT];
 } VisitWriter;
 

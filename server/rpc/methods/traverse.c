@@ -32,10 +32,10 @@ static const Field MAX_DEPTH = {"max_depth",
                                 RANGE_COUNT(0),
                                 .initial.number = 0x1p53,
                                 .automatic = true};
-static const Field INCLUDE = {
-    "include", FIELD_JSON,
-    "What to add to each visit: path, type, child_count, place_count, world, or any field.",
-    .schema = "Include"};
+static const Field INCLUDE = {"include", FIELD_JSON,
+                              "What to add to each visit: path, type, child_count, place_count, "
+                              "world, duration, or any field.",
+                              .schema = "Include"};
 static const Field LIMIT = {"limit", FIELD_INTEGER,
                             "The most visits in one reply. Large ones come fewer at a time.",
                             RANGE_LIMITED(1, LIMIT_PAGE_VISITS), .initial.number = 10000};

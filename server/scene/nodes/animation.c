@@ -22,7 +22,7 @@ static const Field FIELDS[] = {
      .fixed = true},
 };
 
-static double duration_of(const FieldSet *fields) {
+double animation_duration(const FieldSet *fields) {
     const Tracks *tracks = field_value(fields, ANIMATION_TRACKS)->tracks;
     return tracks ? tracks->duration : 0;
 }
@@ -40,7 +40,7 @@ static bool loops(const FieldSet *fields) {
 }
 
 static double within_keys(const FieldSet *fields, double time) {
-    double duration = duration_of(fields);
+    double duration = animation_duration(fields);
     // The end itself is no new round, so that it can be looked at.
     if (loops(fields) && duration > 0 && time != duration) {
         time -= floor(time / duration) * duration;
@@ -56,7 +56,7 @@ double animation_time_at(const FieldSet *fields, double clock) {
 }
 
 static double beginning_of(const FieldSet *fields) {
-    return speed_of(fields) < 0 ? duration_of(fields) : 0;
+    return speed_of(fields) < 0 ? animation_duration(fields) : 0;
 }
 
 double animation_time_after(const FieldSet *fields, double seconds) {
@@ -64,11 +64,12 @@ double animation_time_after(const FieldSet *fields, double seconds) {
 }
 
 static bool has_ended(const FieldSet *fields, double time) {
-    return !loops(fields) && (speed_of(fields) < 0 ? time <= 0 : time >= duration_of(fields));
+    return !loops(fields) &&
+           (speed_of(fields) < 0 ? time <= 0 : time >= animation_duration(fields));
 }
 
 bool animation_is_moving(const FieldSet *fields, double clock) {
-    return is_playing(fields) && speed_of(fields) != 0 && duration_of(fields) > 0 &&
+    return is_playing(fields) && speed_of(fields) != 0 && animation_duration(fields) > 0 &&
            !has_ended(fields, animation_time_at(fields, clock));
 }
 

@@ -12,6 +12,9 @@ enum {
     ANIMATION_CLIP,
 };
 
+// The time of its last key.
+double animation_duration(const FieldSet *fields);
+
 // Where it is among its keys: at a time on the server's clock, or after playing from its start.
 double animation_time_at(const FieldSet *fields, double clock);
 double animation_time_after(const FieldSet *fields, double seconds);
