@@ -80,10 +80,13 @@ Geometry *geometry_from_primitive(Resources *resources, const Primitive *primiti
 
 // These return a new reference, or NULL if there would be nothing to draw.
 
+typedef enum { TEXT_FLAT, TEXT_EXTRUDED, TEXT_ON_PLATE } TextBody;
+
 // Set as by `font_typeset`, in the default font if `font` is NULL. It lies in z = 0 facing +Z, or
-// is extruded from z = -0.5 to 0.5. A texture stands upright across its bounds.
+// is extruded from z = -0.5 to 0.5. A plate is just behind z = 0, and has dark vertex colours. A
+// texture stands upright across its bounds.
 Geometry *geometry_from_text(Resources *resources, Font *font, const char *text, TextAlign align,
-                             bool extruded);
+                             TextBody body);
 
 // A part or a style has its source's origin, vertex arrays and face numbers, so its `vertex_count`
 // includes vertices that it neither uses nor packs.

@@ -4,6 +4,8 @@
 #include "geometry/mesh_builder.h"
 #include "resource/geometry_making.h"
 
+enum { PLATE_CORNERS = 4, PLATE_SHADE = 32 };
+
 static const ResourceKind TEXT = {sizeof(Geometry), geometry_clear};
 
 static void add_glyph(MeshBuilder *builder, const PlacedGlyph *glyph) {
@@ -18,11 +20,37 @@ static void add_glyph(MeshBuilder *builder, const PlacedGlyph *glyph) {
     }
 }
 
-static Mesh join_glyphs(const Typeset *set) {
+static void add_plate(MeshBuilder *builder) {
+    static const double MARGIN = 0.4, SETBACK = 0.05; // in ems
+    Mesh letters = builder_finish(builder);
+    Box box = mesh_bounds(&letters, NULL, NULL);
+    double xs[] = {box.min.x - MARGIN, box.max.x + MARGIN};
+    double ys[] = {box.min.y - MARGIN, box.max.y + MARGIN};
+    uint32_t first = builder_vertex_count(builder);
+    for (int i = 0; i < PLATE_CORNERS; i++) {
+        builder_add_vertex(builder, VEC3(xs[i % 2], ys[i / 2], -SETBACK), VEC3(0, 0, 1), 0, 0);
+    }
+    builder_add_triangle(builder, first, first + 1, first + 3);
+    builder_add_triangle(builder, first, first + 3, first + 2);
+}
+
+static void shade_plate(Geometry *geometry, Mesh *mesh) {
+    size_t size = mesh->vertex_count * 3, letters = size - PLATE_CORNERS * 3;
+    uint8_t *colors = g_malloc(size);
+    memset(colors, UINT8_MAX, letters);
+    memset(colors + letters, PLATE_SHADE, size - letters);
+    mesh->colors = geometry->owned[ARRAY_COLORS] = colors;
+    resource_charge(geometry, size);
+}
+
+static Mesh join_glyphs(const Typeset *set, bool plated) {
     MeshBuilder builder = {0};
-    builder_reserve(&builder, set->vertices, set->triangles);
+    builder_reserve(&builder, set->vertices + PLATE_CORNERS, set->triangles + 2);
     LIST_EACH (glyph, &set->glyphs) {
         add_glyph(&builder, glyph);
+    }
+    if (plated) {
+        add_plate(&builder);
     }
     return builder_finish(&builder);
 }
@@ -38,23 +66,27 @@ static void spread_uvs(Geometry *geometry) {
 }
 
 static Geometry *set_in(Resources *resources, Font *font, const char *text, TextAlign align,
-                        bool extruded) {
+                        TextBody body) {
     const struct {
         Digest text;
         const Font *font;
-        uint32_t align, extruded;
-    } key = {digest_of(text, strlen(text)), font, align, extruded};
+        uint32_t align, body;
+    } key = {digest_of(text, strlen(text)), font, align, body};
     Geometry *geometry = resource_find(resources, &TEXT, &key, sizeof key);
     if (geometry) {
         return geometry;
     }
-    Typeset set = font_typeset(font, text, align, extruded);
+    Typeset set = font_typeset(font, text, align, body == TEXT_EXTRUDED);
     if (set.triangles > 0) {
         geometry = resource_add(resources, &TEXT, &key, sizeof key);
         geometry->made_from = resource_retain(font);
-        spread_uvs(geometry_finish_built(geometry, join_glyphs(&set)));
+        Mesh mesh = join_glyphs(&set, body == TEXT_ON_PLATE);
+        if (body == TEXT_ON_PLATE) {
+            shade_plate(geometry, &mesh);
+        }
+        spread_uvs(geometry_finish_built(geometry, mesh));
         // Its key has the font's address.
-        uint64_t style = (font->file ? font->file->resource.hash : 0) + align * 2 + extruded;
+        uint64_t style = (font->file ? font->file->resource.hash : 0) + align * 3 + body;
         geometry->order = XXH3_64bits_withSeed(&key.text, sizeof key.text, style);
     }
     list_free(&set.glyphs);
@@ -62,9 +94,9 @@ static Geometry *set_in(Resources *resources, Font *font, const char *text, Text
 }
 
 Geometry *geometry_from_text(Resources *resources, Font *font, const char *text, TextAlign align,
-                             bool extruded) {
+                             TextBody body) {
     Font *held = font ? resource_retain(font) : font_get(resources, NULL, &(Error){0});
-    Geometry *geometry = held ? set_in(resources, held, text, align, extruded) : NULL;
+    Geometry *geometry = held ? set_in(resources, held, text, align, body) : NULL;
     resource_release(held);
     return geometry;
 }

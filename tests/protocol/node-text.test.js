@@ -45,6 +45,15 @@ test("Latin, Greek and Cyrillic letters have the font's outlines, with no set-up
   }
 });
 
+test("a plate lies behind flat text, 0.4 em clear of its letters, in a dark shade of its colour", async (t) => {
+  const scene = await newScene(t, [card("back", { color: "blue", translation: [0, 0, -9] }), text({ text: "I", size: 20, plate: true })]);
+  const bounds = [[20 * I.left - 8, -8, -1], [20 * I.right + 8, 20 * I.top + 8, 0]];
+  assertClose((await scene.get("text")).bounds, bounds, 0.01);
+  assertColors(await look(scene), [[3, 5, RED], [-3, 5, [32, 0, 0]], [-9, 5, BLUE]], 1);
+  await scene.edit([set("text", { plate: false })]);
+  assertColors(await look(scene), [[3, 5, RED], [-3, 5, BLUE]]);
+});
+
 test("flat text faces +Z and has holes; with depth it is a closed solid", async (t) => {
   const scene = await newScene(t, [text({ text: "I", size: 10 })]);
   const [width, height] = [10 * (I.right - I.left), 10 * I.top];

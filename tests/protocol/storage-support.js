@@ -17,7 +17,7 @@ export const ALL_SORTS = [
   ...OPS,
   add("calibrated", "camera", { intrinsics: { fx: 525.1, fy: 524, cx: 319.5, cy: -0.25, width: 640, height: 480 } }),
   add("shady", "light", { shadows: true, softness: 1.5 }),
-  add("bold", "text", { text: "B", font: assetName(FONT) }),
+  add("bold", "text", { text: "B", font: assetName(FONT), plate: true }),
   add("bent", "lines", {
     ...{ positions: [0, 0, 0, 1, 0, 0], morph_positions: [0, 0, 0, 0, 1, 0], morph_weights: [0.25] },
     ...{ joints: ["bold"], joint_indices: [0, 0], joint_weights: [1, 1] },

@@ -13,7 +13,8 @@
 
 static Geometry *set_text(MeshBench *bench, Font *font, const char *text, TextAlign align,
                           bool extruded) {
-    return bench_hold(bench, geometry_from_text(bench->resources, font, text, align, extruded));
+    return bench_hold(bench, geometry_from_text(bench->resources, font, text, align,
+                                                extruded ? TEXT_EXTRUDED : TEXT_FLAT));
 }
 
 static Geometry *flat(MeshBench *bench, const char *text) {

@@ -10,7 +10,8 @@ enum {
     TEXT_ALIGN,
     TEXT_FONT,
     TEXT_BILLBOARD,
-    TEXT_ON_TOP
+    TEXT_ON_TOP,
+    TEXT_PLATE
 };
 
 // Less text than this cannot come near a limit in the default font.
@@ -28,6 +29,9 @@ static const Field FIELDS[] = {
      "A TrueType or OpenType file. By default DejaVu Sans, which has Latin, Greek and Cyrillic."},
     {"billboard", FIELD_BOOLEAN, "It turns about its origin to face each camera, upright."},
     {"on_top", FIELD_BOOLEAN, "It is drawn and picked before whatever is in front of it."},
+    {"plate", FIELD_BOOLEAN,
+     "Flat text stands on a rectangle in a very dark shade of its colour, so that it can be read "
+     "against anything."},
 };
 
 static Font *font_of(const FieldSet *fields, Resources *resources) {
@@ -57,11 +61,16 @@ static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_U
     const char *text = field_value(fields, TEXT_TEXT)->text;
     double size = field_value(fields, TEXT_SIZE)->number;
     double depth = field_value(fields, TEXT_DEPTH)->number;
+    TextBody flat = field_value(fields, TEXT_PLATE)->boolean ? TEXT_ON_PLATE : TEXT_FLAT;
+    TextBody body = depth > 0 ? TEXT_EXTRUDED : flat;
     return (Shape){
         text ? geometry_from_text(resources, field_value(fields, TEXT_FONT)->font, text,
-                                  (TextAlign)field_value(fields, TEXT_ALIGN)->choice, depth > 0)
+                                  (TextAlign)field_value(fields, TEXT_ALIGN)->choice, body)
              : NULL,
-        VEC3(size, size, depth > 0 ? depth : 1),
+        VEC3(size, size,
+             depth > 0               ? depth
+             : body == TEXT_ON_PLATE ? size
+                                     : 1),
         .solid = depth > 0,
         .billboard = field_value(fields, TEXT_BILLBOARD)->boolean,
         .on_top = field_value(fields, TEXT_ON_TOP)->boolean,
