@@ -428,6 +428,7 @@ export type Visit = {
   type?: NodeTypeName;
   child_count?: Count;
   place_count?: Count;
+  duration?: number;
   world?: Matrix | Null;
 };
 
@@ -989,6 +990,8 @@ export type TextFields = GroupFields & {
   billboard?: boolean;
   /** It is drawn and picked before whatever is in front of it. */
   on_top?: boolean;
+  /** Flat text stands on a rectangle in a very dark shade of its colour, so that it can be read against anything. */
+  plate?: boolean;
 };
 
 /** Moves other nodes' fields on the server's clock, so that all views agree, while a visible path leads to it. Playing makes no revisions. */
@@ -1559,7 +1562,7 @@ export interface Methods {
       stop?: Filter;
       /** Go no deeper. By default there is no end. */
       max_depth?: number;
-      /** What to add to each visit: path, type, child_count, place_count, world, or any field. */
+      /** What to add to each visit: path, type, child_count, place_count, world, duration, or any field. */
       include?: Include;
       /** The most visits in one reply. Large ones come fewer at a time. */
       limit?: number;
