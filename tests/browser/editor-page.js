@@ -1,5 +1,8 @@
 // One window of the editor that a suite's tests share, each on a scene of its own.
+import assert from "node:assert/strict";
 import { after, before } from "node:test";
+
+import axe from "axe-core";
 
 import { defer, sharedServer } from "../support/harness.js";
 import { flatScene } from "./fixtures.js";
@@ -49,4 +52,10 @@ export async function makesStep({ window, scene }, label, act, selected) {
   await act();
   await scene.client.next("scene.changed", (change) => change.rev > rev && change.label === label);
   if (selected) await window.showsSelected(selected);
+}
+
+export async function assertAccessible(page, what) {
+  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
+  assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), [], what);
 }

@@ -3,21 +3,13 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import axe from "axe-core";
-
 import { png } from "../protocol/import-fixtures.js";
 import { add, assertClose, link, set, sharedServer } from "../support/harness.js";
-import { makesStep, outlineOf, sharedEditor } from "./editor-page.js";
+import { assertAccessible, makesStep, outlineOf, sharedEditor } from "./editor-page.js";
 import { BLUE, colorAt, edited, flatScene, GREEN, onDisk, RED, tile } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
 
 const PAIR = [tile("left", "red", -6), tile("right", "lime", 6)];
-
-async function assertAccessible(page, what) {
-  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
-  assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), [], what);
-}
 
 /** Presses a handle, and moves it sideways by each distance in turn. It is left held. */
 async function hold({ mouse }, handle, distances, afterEach = () => undefined) {

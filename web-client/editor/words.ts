@@ -40,3 +40,6 @@ export function messageOf(error: unknown): string {
   if (isError(error, "storage")) return `Not saved, because of the server's disk: ${error.message}`;
   return error instanceof Error ? error.message : String(error);
 }
+
+export const formatMoment = (unixSeconds: number) =>
+  new Date(1000 * unixSeconds).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

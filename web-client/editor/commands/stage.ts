@@ -18,7 +18,7 @@ function isStage(value: unknown): value is Stage {
   return isPoint && typeof size === "number" && size > 0;
 }
 
-function union(boxes: BoundingBox[]): BoundingBox {
+export function union(boxes: BoundingBox[]): BoundingBox {
   const corner = (end: 0 | 1, choose: typeof Math.min) =>
     ([0, 1, 2] as const).map((axis) => choose(...boxes.map((box) => box[end][axis]))) as Vector3;
   return [corner(0, Math.min), corner(1, Math.max)];

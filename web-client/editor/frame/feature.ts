@@ -3,7 +3,7 @@ import type { IconName } from "../icons.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 
-export const MENUS = ["Scene", "Edit", "Add", "View", "Help"] as const;
+export const MENUS = ["Scene", "Edit", "Add", "View", "Review", "Help"] as const;
 export type MenuName = (typeof MENUS)[number];
 
 /** From left to right. */

@@ -11,6 +11,8 @@ export function sceneInAddress(): string | undefined {
 export function putSceneInAddress(name: string, how: "pushState" | "replaceState"): void {
   if (name === sceneInAddress()) return;
   const url = new URL(location.href);
+  // A view that a link gave belongs to the link's scene.
+  if (sceneInAddress()) url.hash = "";
   url.searchParams.set("scene", name);
   history[how](null, "", url);
 }
@@ -29,6 +31,8 @@ export function takeTokenFromAddress(): string | undefined {
   const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
   if (!token) return undefined;
   saveToken(token);
-  history.replaceState(null, "", location.pathname + location.search);
+  const url = new URL(location.href);
+  url.hash = url.hash.slice(1).split("&").filter((part) => !new URLSearchParams(part).has("token")).join("&");
+  history.replaceState(null, "", url);
   return token;
 }
