@@ -33,6 +33,10 @@ function face(person: Person, note: string | undefined): TemplateResult {
     <span class="who"><bdi>${person.name}</bdi> ${note ? html`<small>${note}</small>` : nothing}</span>`;
 }
 
+function selectionOf({ selected, more = 0 }: Person): string | undefined {
+  return selected && nameOf(selected) + (more > 0 ? ` +${more}` : "");
+}
+
 function other(open: OpenScene, person: Person): TemplateResult {
   const followed = open.view.following === person.actor;
   const toggle = () => {
@@ -46,7 +50,7 @@ function other(open: OpenScene, person: Person): TemplateResult {
       aria-pressed=${followed}
       @click=${toggle}
     >
-      ${face(person, person.selected && nameOf(person.selected))} ${followed ? icon("camera") : nothing}
+      ${face(person, selectionOf(person))} ${followed ? icon("camera") : nothing}
     </button>
   </li>`;
 }

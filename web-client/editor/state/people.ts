@@ -11,6 +11,8 @@ export interface Person {
   color: string;
   /** The first of what they have selected. */
   selected?: NodeDetails;
+  /** How many more they have. */
+  more?: number;
 }
 
 /** Dark enough for white letters. */
@@ -43,6 +45,7 @@ export class People {
     return [...this.subscription.others].map(([actor, state]) => ({
       ...personOf(actor, state),
       selected: state.selection?.length ? this.#selected.get(actor) : undefined,
+      more: (typeof state.selection_size === "number" ? state.selection_size : (state.selection?.length ?? 1)) - 1,
     }));
   }
 
@@ -56,7 +59,7 @@ export class People {
     if (paths === this.#shownPaths || this.subscription.closed) return;
     this.#shownPaths = paths;
     this.#color ??= this.#freeColor();
-    const changes = { color: this.#color, selection: paths.slice(-MOST_PATHS_SHOWN).reverse() };
+    const changes = { color: this.#color, selection: paths.slice(-MOST_PATHS_SHOWN).reverse(), selection_size: paths.length };
     // It fails if the scene or the node has just gone, which is reported elsewhere.
     this.scene.setPresence(changes).catch(() => undefined);
   }

@@ -1,0 +1,122 @@
+// What this user has hidden or isolated. It is a view setting, so nobody else sees it and a viewer may do it.
+import { html, nothing } from "lit";
+import type { Path } from "../../sdk/index.js";
+import { actionButton } from "../frame/actions.js";
+import type { SceneAction } from "../frame/feature.js";
+import { icon } from "../icons.js";
+import { inBatches } from "../latest.js";
+import type { Editor } from "../state/editor.js";
+import type { OpenScene } from "../state/open-scene.js";
+import { isWithin } from "../state/paths.js";
+import { changesStructure } from "../state/selection.js";
+import { readSummary } from "../state/summary.js";
+import { watch } from "../state/watch.js";
+import { Tree } from "../tree/tree.js";
+import { counted } from "../words.js";
+
+export class Visibility {
+  hidden: Path[] = [];
+  /** With none, everything shows. */
+  isolated: Path[] = [];
+
+  constructor(private readonly open: OpenScene) {
+    watch(open, changesStructure, async () => {
+      if (this.isPartial) await this.restore(this);
+    });
+  }
+
+  get isPartial(): boolean {
+    return this.hidden.length + this.isolated.length > 0;
+  }
+
+  /** Whether nothing at or below this place shows. */
+  hides(path: Path): boolean {
+    const isKept = this.isolated.some((top) => isWithin(path, top) || isWithin(top, path));
+    return (this.isolated.length > 0 && !isKept) || this.hidden.some((top) => isWithin(path, top));
+  }
+
+  /** Brings them back if they are all hidden already. */
+  toggle(paths: Path[]): void {
+    const isHidden = (path: Path) => this.hidden.some((top) => isWithin(path, top));
+    const wanted = paths.filter((path) => !isHidden(path));
+    this.#set(wanted.length > 0 ? [...this.hidden, ...wanted] : this.#hiddenBut(paths), this.isolated);
+  }
+
+  isolate(paths: Path[]): void {
+    this.#set(this.#hiddenBut(paths), paths);
+  }
+
+  showAll(): void {
+    this.#set([], []);
+  }
+
+  /** Takes those of the places that exist: the server refuses a setting that names any other. */
+  async restore({ hidden, isolated }: Pick<Visibility, "hidden" | "isolated">): Promise<void> {
+    const before = [this.hidden, this.isolated];
+    const existing = async (paths: Path[]) => {
+      const summaries = await inBatches(paths, (path) => readSummary(this.open.scene, path));
+      return paths.filter((_, index) => summaries[index]);
+    };
+    const found = [await existing(hidden), await existing(isolated)] as const;
+    if (before[0] === this.hidden && before[1] === this.isolated) this.#set(...found);
+  }
+
+  #hiddenBut(paths: Path[]): Path[] {
+    return this.hidden.filter((top) => !paths.some((path) => isWithin(path, top)));
+  }
+
+  #set(hidden: Path[], isolated: Path[]): void {
+    [this.hidden, this.isolated] = [hidden, isolated];
+    const overrides = hidden.map((path) => ({ path, fields: { visible: false } }));
+    // A camera that frames the scene by itself would jump to frame what is left.
+    for (const view of this.open.views) if (view.frame) void view.holdCamera();
+    this.open.show({ overrides, only: isolated.length > 0 ? isolated : null });
+    this.open.part(Tree).changed();
+    this.open.changed();
+  }
+}
+
+/** A reminder, since what is missing cannot be seen. */
+export function visibilityCard(open: OpenScene, editor: Editor) {
+  const { hidden, isolated, isPartial } = open.part(Visibility);
+  if (!isPartial) return nothing;
+  const counts = Object.entries({ isolated, hidden }).filter(([, { length }]) => length > 0);
+  return html`<div class="review-card brief">
+    ${icon("hidden")}
+    <p role="status">
+      ${counts.map(([state, { length }]) => `${counted(length, "part")} ${state}`).join(", ")}
+      <small>In your view only</small>
+    </p>
+    ${actionButton(editor, "show-all", "plain")}
+  </div>`;
+}
+
+const MY_VIEW = { menu: "Review", section: "In my view" } as const;
+const hasSelection = ({ selection }: OpenScene) => selection.paths.length > 0;
+
+export const VISIBILITY_ACTIONS: SceneAction[] = [
+  {
+    id: "hide", label: "Hide in my view", icon: "hidden", keys: ["H"], ...MY_VIEW, contextual: true,
+    enabled: hasSelection,
+    checked: (open) => hasSelection(open) && open.selection.paths.every((path) => open.part(Visibility).hides(path)),
+    run: (open) => {
+      open.part(Visibility).toggle(open.selection.outermost);
+    },
+  },
+  {
+    id: "isolate", label: "Isolate in my view", icon: "isolate", keys: ["Shift+H"], ...MY_VIEW,
+    contextual: true, toolbar: "review",
+    enabled: (open) => hasSelection(open) || open.part(Visibility).isolated.length > 0,
+    run: (open) => {
+      const [visibility, paths] = [open.part(Visibility), open.selection.outermost];
+      visibility.isolate(JSON.stringify(paths) === JSON.stringify(visibility.isolated) ? [] : paths);
+    },
+  },
+  {
+    id: "show-all", label: "Show all", icon: "visible", keys: ["Alt+H"], ...MY_VIEW,
+    enabled: (open) => open.part(Visibility).isPartial,
+    run: (open) => {
+      open.part(Visibility).showAll();
+    },
+  },
+];
