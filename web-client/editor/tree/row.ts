@@ -4,6 +4,7 @@ import { classMap } from "lit/directives/class-map.js";
 import { ref } from "lit/directives/ref.js";
 import type { Path } from "../../sdk/index.js";
 import { icon, typeIcon } from "../icons.js";
+import { Visibility } from "../review/visibility.js";
 import type { OpenScene } from "../state/open-scene.js";
 import type { Summary } from "../state/summary.js";
 import { pathOf, type Row } from "./outline.js";
@@ -77,7 +78,8 @@ export function treeRow(open: OpenScene, row: Row, { at, isCursor, drop }: RowSt
   const parent = tree.found && row.above.length > 1 ? tree.summaryOf(row.above) : undefined;
   const hidden = summary?.visible === false;
   const words = [title || "Loading", parent && `in ${parent.title}`, shared && "shared", hidden && "hidden"];
-  const classes = { row: true, cursor: isCursor, dimmed: isDimmed(tree, row, path), hidden, loading: !summary };
+  const dimmed = isDimmed(tree, row, path) || open.part(Visibility).hides(path);
+  const classes = { row: true, cursor: isCursor, dimmed, hidden, loading: !summary };
   return html`<div
     id=${rowId(at)}
     class=${classMap(classes)}
