@@ -36,7 +36,8 @@ describeInBrowser("the page", () => {
     await window.showsSelected("second");
     assert.equal(sceneInAddress(window), "second");
 
-    await window.input("Scene").selectOption("fresh");
+    await window.button("Scene: second").click();
+    await page.getByRole("link", { name: "fresh" }).click();
     await window.showsSelected("fresh");
     await page.goBack();
     await window.showsSelected("second");

@@ -8,10 +8,12 @@ import { help } from "./features/help.js";
 import { history } from "./features/history.js";
 import { panels } from "./features/panels.js";
 import { scenes } from "./features/scenes.js";
+import { timeline } from "./files/timeline.js";
 import type { Feature } from "./frame/feature.js";
 import { inspector } from "./inspector/inspector.js";
 import { people } from "./panels/people-list.js";
 import { viewport } from "./panels/viewport.js";
+import { review } from "./review/review.js";
 import { tools } from "./tools/tools.js";
 import { treePanel } from "./tree/tree-panel.js";
 
@@ -19,6 +21,9 @@ export const FEATURES: Feature[] = [
   scenes,
   history,
   callConsole,
+
+  review,
+  timeline,
 
   viewport,
   tools,

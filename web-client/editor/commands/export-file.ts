@@ -8,7 +8,7 @@ export type Format = NonNullable<Options<"scene.export">["format"]>;
 /** Nothing says when the browser has read the file. */
 const KEEP_URL_MS = 60_000;
 
-function download(name: string, file: Blob): void {
+export function download(name: string, file: Blob): void {
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => {

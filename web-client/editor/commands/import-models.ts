@@ -1,5 +1,6 @@
 // Imports the models among some files, and says how it goes.
 import { isError, type ModelFile, type Op, type Result } from "../../sdk/index.js";
+import { panoramasAmong, setEnvironment } from "../files/environment.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { counted } from "../words.js";
@@ -79,7 +80,7 @@ async function present(open: OpenScene, models: Imported[], before: Result<"scen
   };
 }
 
-/** `given` may hold models, the files that they name, and anything else that a folder had. */
+/** `given` may hold models, the files that they name, a panorama, and anything else that a folder had. */
 export async function importModels(open: OpenScene, given: Promise<ModelFile[]>, choose: Chooser): Promise<void> {
   const { notices, scene } = open;
   notices.dismissFinished();
@@ -94,7 +95,11 @@ export async function importModels(open: OpenScene, given: Promise<ModelFile[]>,
     if (!signal.aborted) notices.show({ tone: "progress", title, share, action }, notice);
   };
   try {
-    const files = (await given).filter(({ name }) => !baseName(name).startsWith("."));
+    const all = (await given).filter(({ name }) => !baseName(name).startsWith("."));
+    const panoramas = panoramasAmong(all);
+    const files = all.filter((file) => !panoramas.includes(file));
+    if (panoramas.length > 0) await setEnvironment(open, panoramas, files.length === 0 ? notice : undefined);
+    if (panoramas.length > 0 && files.length === 0) return;
     const reading = { open, files, models: modelsAmong(open, files), choose, signal, progress };
     // Where a model is put depends on where the last one was.
     await open.inTurn(async () => {

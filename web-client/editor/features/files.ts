@@ -1,5 +1,6 @@
-// Importing and exporting.
+// Importing, exporting and saving pictures.
 import { html } from "lit";
+import { askToSavePicture } from "../files/picture-dialog.js";
 import { actionButton } from "../frame/actions.js";
 import type { Feature } from "../frame/feature.js";
 import { icon } from "../icons.js";
@@ -11,7 +12,12 @@ const FILES = { menu: "Scene", section: "Files" } as const;
 export const files: Feature = {
   start: acceptDrops,
   slots: { top: (editor) => actionButton(editor, "import", "primary") },
-  sceneSlots: { viewport: () => html`<div class="drop-hint" aria-hidden="true">${icon("upload")} Drop to import</div>` },
+  sceneSlots: {
+    viewport: (open) =>
+      html`<div class="drop-hint" aria-hidden="true">
+        ${icon("upload")} ${open.readOnly ? "You can only view this scene" : "Drop models, folders or an HDR"}
+      </div>`,
+  },
   sceneActions: [
     {
       id: "import", label: "Import files", short: "Import", icon: "upload", keys: ["Mod+I"], ...FILES, edits: true,
@@ -38,5 +44,6 @@ export const files: Feature = {
         askToExport(open, open.selection.current);
       },
     },
+    { id: "save-picture", label: "Save a picture", icon: "image", keys: ["Shift+P"], ...FILES, toolbar: "review", run: askToSavePicture },
   ],
 };

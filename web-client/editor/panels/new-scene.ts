@@ -13,7 +13,7 @@ const TEMPLATES: Record<Template, string> = {
   robot: "The seated robot example",
 };
 
-function freeName({ sceneNames }: Editor, stem: string): string {
+export function freeName({ sceneNames }: Editor, stem: string): string {
   let name = stem;
   for (let number = 2; sceneNames.includes(name); number++) name = `${stem}-${number}`;
   return name;
