@@ -6,6 +6,7 @@ import { actionButton } from "../frame/actions.js";
 import type { Feature, SceneAction } from "../frame/feature.js";
 import { keyCaps } from "../frame/keys.js";
 import { icon, type IconName } from "../icons.js";
+import { Pointing } from "../review/pointing.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { Gizmo } from "./gizmo.js";
@@ -32,8 +33,9 @@ const STEP_UNITS: Record<GizmoKind, string> = { move: "", rotate: "°", scale: "
 const TOOL_ACTIONS = TOOLS.map(([tool, label, icon, key]): SceneAction => ({
   id: `tool-${tool}`, label, icon, keys: [key], toolbar: "tools",
   edits: tool !== "select" && tool !== "rectangle",
-  checked: (open) => open.part(Toolbox).tool === tool,
+  checked: (open) => open.part(Toolbox).tool === tool && !open.part(Pointing).tool,
   run: (open) => {
+    open.part(Pointing).toggle(undefined);
     open.part(Toolbox).tool = tool;
     open.notices.dismissFinished();
     return open.part(Vertices).refresh();
@@ -106,7 +108,7 @@ function settings(open: OpenScene, editor: Editor): unknown {
 }
 
 function strip(open: OpenScene, editor: Editor): unknown {
-  const contents = editor.reachable && settings(open, editor);
+  const contents = editor.reachable && !open.part(Pointing).tool && settings(open, editor);
   return contents ? html`<div class="tool-strip" role="group" aria-label="Tool settings">${contents}</div>` : nothing;
 }
 
