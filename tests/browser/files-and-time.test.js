@@ -63,7 +63,7 @@ describeInBrowser("files and time", () => {
     await page.keyboard.press("h");
     await window.choose("part");
 
-    await window.button("Save a picture").click();
+    await page.keyboard.press("Shift+P");
     await window.input("Size").selectOption("4K");
     await window.showsValue("Height", "2160");
     await window.input("Width").fill("300");

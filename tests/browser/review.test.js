@@ -41,7 +41,7 @@ describeInBrowser("reviewing", () => {
     await window.item("left").and(page.locator(".dimmed")).waitFor();
 
     await window.choose("right");
-    await window.button("Isolate in my view").click();
+    await window.menu("Review", "Isolate in my view");
     await page.getByText("1 part isolated, 1 part hidden").waitFor();
     assert.deepEqual(await rowColors(window), [BLACK, BLACK, BLUE]);
     assert.equal((await scene.stats()).rev, 1);

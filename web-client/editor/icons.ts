@@ -43,7 +43,6 @@ const PATHS = {
   ruler: "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l2 2M13 6l2 2",
   section: "M6 9V4h12v5M6 15v5h12v-5M2 12h3M8 12h3M14 12h2M19 12h3",
   note: "M4 5h16v11h-9l-4 4v-4H4z",
-  share: "M12 14V3M8 7l4-4 4 4M8 11H5v10h14V11h-3",
   image: "M3 5h18v14H3zM3 17l6-6 5 5 2.5-2.5L21 18M16 9v.1",
   isolate: "M9 9h6v6H9zM4 7V4h3M17 4h3v3M20 17v3h-3M7 20H4v-3M11 4h2M11 20h2M4 11v2M20 11v2",
   flip: "M12 3v18M8 7l-5 5 5 5zM16 7l5 5-5 5z",

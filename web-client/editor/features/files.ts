@@ -44,6 +44,6 @@ export const files: Feature = {
         askToExport(open, open.selection.current);
       },
     },
-    { id: "save-picture", label: "Save a picture", icon: "image", keys: ["Shift+P"], ...FILES, toolbar: "review", run: askToSavePicture },
+    { id: "save-picture", label: "Save a picture", icon: "image", keys: ["Shift+P"], ...FILES, run: askToSavePicture },
   ],
 };

@@ -66,6 +66,6 @@ export const review: Feature = {
         else open.part(Pointing).toggle(undefined);
       },
     },
-    { id: "share", label: "Share a link", short: "Share", icon: "share", menu: "Review", section: "People", run: askToShare },
+    { id: "share", label: "Share a link", short: "Share", icon: "anchor", menu: "Review", section: "People", run: askToShare },
   ],
 };

@@ -104,8 +104,7 @@ export const VISIBILITY_ACTIONS: SceneAction[] = [
     },
   },
   {
-    id: "isolate", label: "Isolate in my view", icon: "isolate", keys: ["Shift+H"], ...MY_VIEW,
-    contextual: true, toolbar: "review",
+    id: "isolate", label: "Isolate in my view", icon: "isolate", keys: ["Shift+H"], ...MY_VIEW, contextual: true,
     enabled: (open) => hasSelection(open) || open.part(Visibility).isolated.length > 0,
     run: (open) => {
       const [visibility, paths] = [open.part(Visibility), open.selection.outermost];
