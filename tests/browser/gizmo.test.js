@@ -188,6 +188,49 @@ describeInBrowser("a gizmo", () => {
     await comesTo(worldOf(scene, "left"), end.toArray());
   });
 
+  it("turns about the line of sight or freely, takes one entry of an instances node, and shows a light's aim", async (t) => {
+    const { scene, window, page } = await show(t, [
+      add("row", "instances", { name: "row", translation: [0, 1, 0] }),
+      add("dots", "instances", { positions: [-4, -4, 0, -6, -4, 0], scale: -1, rotation: { euler: [0, 0, 180] } }),
+      box("dot", {}, { parent: "dots" }),
+      box("part", { translation: [0, 2, 0] }, { parent: "row" }),
+      add("lamp", "light", { name: "lamp", kind: "spot", outer_angle: 30, rotation: { euler: [0, 90, 0] } }),
+    ]);
+    const matrices = new Float64Array([-4, 4].flatMap((x) => new Matrix4().makeTranslation(x, 0, 0).toArray()));
+    await scene.edit([set("row", { matrices: { asset: await scene.put(matrices), type: "f64" } })]);
+    const [hand, world, pivot] = [await grip(window, [4, 3, 0]), worldOf(scene, ["root", "row[1]"]), [4, 3, 0]];
+    await page.keyboard.press("u");
+    await page.keyboard.press("e");
+    await hand.findsGizmo("rotate", [4, 1, 0]);
+    await window.button("Middle pivot").click();
+    await hand.findsGizmo("rotate", pivot);
+
+    let before = await world();
+    const onRim = (degrees) => hand.out(pivot, bearing(X, Y, degrees), 100);
+    await hand.holding("Control", () => hand.drag(onRim(225), onRim(178)));
+    await comesTo(world, about(pivot, turn(Z, -45), before));
+
+    // The ball rolls a radian for each radius of the gizmo.
+    before = await world();
+    const onBall = hand.out(pivot, [-1, 1, 0], 35);
+    await hand.holding("Control", () => hand.drag(onBall, hand.out(onBall, Y, -50)));
+    await comesTo(world, about(pivot, turn(X, 30), before));
+    assertClose((await worldOf(scene, ["root", "row[0]"])()).slice(12, 15), [-4, 1, 0]);
+
+    await hand.click([-6, -4, 0]);
+    await window.showsSelected("dot");
+    await page.keyboard.press("u");
+    await page.getByText("it can only be moved").waitFor();
+    await page.keyboard.press("w");
+    await hand.holding("Control", () => hand.drag([-6, -4, 0], [-7, -2, 0]));
+    await comesTo(fieldOf(scene, "dots", "positions"), [-4, -4, 0, -7, -2, 0], 0);
+
+    await window.choose("lamp");
+    const cone = await hand.view.locator(".wires").boundingBox();
+    assertClose(cone.x + cone.width, hand.at(ORIGIN)[0], 8);
+    assertClose(cone.height / cone.width, 2 * Math.tan(Math.PI / 6), 0.05);
+  });
+
   it("keeps two windows' drags apart, and goes on as one step through a restart of the server", async (t) => {
     const server = await ownServer(t);
     let scene = await flatScene(t, [slant(), box("mine", { translation: [-2, 0, 0] }), box("yours", { translation: [2, 0, 0] })], { server });

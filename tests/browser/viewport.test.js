@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 
-import { add, assertClose, assertSamePicture, newScene, ownServer, until } from "../support/harness.js";
+import { add, assertClose, assertSamePicture, link, newScene, ownServer, until } from "../support/harness.js";
 import { sharedEditor } from "./editor-page.js";
 import { BLUE, colorAt, flatScene, GREEN, RED, tile } from "./fixtures.js";
 import { ARM, comesTo, fieldOf, Hand, plus, slant, X, Y } from "./hand.js";
@@ -179,6 +179,22 @@ describeInBrowser("the editor's viewport", () => {
     await window.input("Face color").fill("#ff0000");
     await hand.click([5, -5, 0]);
     await comesTo(() => colors([-7, 0, 0], [8, -5, 0], [5, -5, 0]), [GREEN, GREEN, RED]);
+  });
+
+  it("leaves a shared mesh the colours that it inherits, and says that they tint a face", async (t) => {
+    const { scene, window } = await show(t, [
+      add("left", "group", { color: "yellow", translation: [-5, 0, 0] }),
+      add("right", "group", { color: "cyan" }),
+      add("pair", "mesh", { name: "pair", positions: [0, 0, 0, 4, 0, 0, 4, 4, 0, 0, 4, 0], indices: [0, 1, 2, 0, 2, 3] }, { parent: "left" }),
+      link("pair", { parent: "right" }),
+    ]);
+    await window.button("Color faces").click();
+    await window.input("Face color").fill("#00ff00");
+    await (await new Hand(window).look()).click([3, 1, 0]);
+
+    await window.page.getByText("The color of “pair” tints its faces").waitFor();
+    const picture = await scene.render({ width: 80, height: 80 });
+    assert.deepEqual([[3, 1, 0], [1, 3, 0], [-4, 3, 0]].map((point) => colorAt(picture, point)), [GREEN, [0, 255, 255], [255, 255, 0]]);
   });
 
   it("lets a viewer select, with no gizmo and no tool that edits", async (t) => {

@@ -220,6 +220,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
   asset: file(assetSummary, "Choose a file", { valueFrom: oneAsset }),
   font: file(assetSummary, "The default", { accept: ".ttf,.otf,.ttc", valueFrom: oneAsset }),
   files: file(filesSummary, "Choose a model", { multiple: true, valueFrom: (assets) => Object.fromEntries(assets) }),
+  environment: single(String, (text) => text.trim().toLowerCase(), (text, { label }) => textInput(text, label, "studio, none or an asset")),
   face_materials: summary(faceMaterialsSummary),
   tracks: summary(tracksSummary),
   which: single(String, parseWhich, plainText),

@@ -48,6 +48,13 @@ function displacement({ pivot, linear, shift }: Change, point: Vector3): Vector3
   return add(shift, subtract(apply(linear, arm), arm));
 }
 
+/** A matrix that is multiplied onto `parent`, once it has gone with the change. */
+export function matrixAfter(parent: Matrix, matrix: Matrix, change: Change): Matrix {
+  const [fromWorld, origin] = [inverse(basisOf(parent)), originOf(matrix)];
+  const basis = change.linear === IDENTITY ? basisOf(matrix) : product(fromWorld, change.linear, basisOf(parent), basisOf(matrix));
+  return matrixOf(basis, stepped(origin, apply(fromWorld, displacement(change, applyToPoint(parent, origin)))));
+}
+
 /**
  * The fields that must change for a node to go with the change. Its parent must not be flat.
  * Where rotation and scale cannot say it, as under a parent that is stretched one way, `matrix` takes the shear.
@@ -56,7 +63,7 @@ export function fieldsAfter(node: NodeDetails, change: Change): Fields {
   const { translation = [0, 0, 0], rotation = [], scale = [1, 1, 1], matrix = UNIT_MATRIX } = node.fields as TransformFields;
   const parent = node.parent_world ?? UNIT_MATRIX;
   const fromWorld = inverse(basisOf(parent));
-  const moved = stepped(translation, apply(fromWorld, displacement(change, applyToPoint(parent, translation))));
+  const moved = originOf(matrixAfter(parent, matrixOf(IDENTITY, translation), change));
 
   // Seen from the parent, the node's axes become `bent`, which is a rotation times an upper triangle.
   const before = fromQuaternion(rotation);

@@ -2,18 +2,18 @@
 import { nothing, svg } from "lit";
 import type { ArrayValue, Color, Hit, NodeDetails, Op, Vector3 } from "../../sdk/index.js";
 import type { FrameCamera } from "../../view/frame-camera.js";
+import { isDrawnInSeveralPlaces } from "../commands/change-node.js";
 import { swatchOf } from "../inspector/controls.js";
 import { latestOnly } from "../latest.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { pathKey } from "../state/paths.js";
-import { nameOf } from "../state/selection.js";
+import { nameOf, type Selected } from "../state/selection.js";
 import { formatColor } from "../words.js";
 import { perAxis } from "./basis.js";
 import { pointsOf } from "./gizmo-drawing.js";
 import { countOf, faceCount, isDeformed, lacking, selectHit, type Shape, ShapeReader } from "./shapes.js";
 import { Toolbox } from "./toolbox.js";
 
-const WHITE: Vector3 = [255, 255, 255];
 /** What the server draws a shape in, if nothing gives it a colour. */
 const PLAIN_GREY: Color = [0.8, 0.8, 0.8];
 /** The colours of more faces go as an asset. */
@@ -28,14 +28,25 @@ function bytesOf(color: Color): Vector3 {
 
 const sharesOf = (bytes: Vector3) => bytes.map((byte) => Number((byte / 255).toFixed(4)));
 
-/**
- * A face's colour multiplies the mesh's, so red on a blue mesh would be black. With the first face, the mesh's
- * colour therefore goes into all of them. Not so if faces have materials, whose colours take the mesh's place.
- */
-function undercoat({ fields, appearance = {} }: NodeDetails): Vector3 {
-  const automatic = appearance.texture || countOf(fields.colors) > 0 ? "white" : PLAIN_GREY;
-  return fields.face_materials ? WHITE : bytesOf((appearance.color ?? automatic) as Color);
+/** Whether making the mesh itself white would change just what was clicked, and all of that. */
+function ownsItsColor(selected: Selected): boolean {
+  const { fields } = selected.node;
+  const isOverridden = selected.ancestors.some(({ node }) => node.fields.override && (node.fields.color ?? node.fields.material));
+  const mayDiffer = fields.color === undefined && fields.material === undefined && isDrawnInSeveralPlaces(selected);
+  return !fields.face_materials && !isOverridden && !mayDiffer;
 }
+
+/**
+ * What all the faces start with. A face's colour multiplies the mesh's, so red on a blue mesh would be
+ * black. Where it can, the mesh's colour therefore moves into its faces.
+ */
+function undercoat(node: NodeDetails, selected: Selected | undefined): { faces: Color; mesh?: Color } {
+  const { color, texture } = node.appearance ?? {};
+  if (color) return selected?.node.id === node.id && ownsItsColor(selected) ? { faces: color as Color, mesh: "white" } : { faces: "white" };
+  return { faces: texture || node.fields.face_materials || countOf(node.fields.colors) > 0 ? "white" : PLAIN_GREY };
+}
+
+const isWhite = (color: unknown) => bytesOf((color ?? "white") as Color).every((byte) => byte === 255);
 
 export class Faces {
   /** The mesh that the pointer was last over, until the scene changes. */
@@ -90,10 +101,19 @@ export class Faces {
     const { id } = node;
     const ops: Op[] = [{ op: "splice", id, field: "face_colors", start: 3 * hit.face, values: sharesOf(bytesOf(color)) }];
     if (countOf(node.fields.face_colors) === 0) {
-      const whitened = node.appearance?.color && !node.fields.face_materials ? { color: "white" } : {};
-      ops.unshift({ op: "set", id, fields: { face_colors: await this.#filled(faceCount(node), undercoat(node)), ...whitened } });
+      const { faces, mesh } = undercoat(node, this.open.selection.current);
+      ops.unshift({ op: "set", id, fields: { face_colors: await this.#filled(faceCount(node), bytesOf(faces)), ...(mesh && { color: mesh }) } });
     }
     await this.open.edit(ops, { label: `Color face ${hit.face} of ${nameOf(node)}` });
+    this.#warnOfTint(id);
+  }
+
+  #warnOfTint(id: string): void {
+    const { notices, selection } = this.open;
+    const node = selection.current?.node;
+    if (node?.id !== id || isWhite(node.appearance?.color)) return;
+    const details = ["A face's color multiplies the mesh's. For it to show as chosen, make the mesh white."];
+    this.#notice = notices.show({ tone: "warning", title: `The color of “${nameOf(node)}” tints its faces`, details }, this.#notice);
   }
 
   async #filled(faces: number, color: Vector3): Promise<ArrayValue> {

@@ -6,6 +6,7 @@ import { modifiersOf, type Pointer, type Press } from "../../view/events.js";
 import type { Place } from "../../view/frame-camera.js";
 import { slopOf } from "../../view/picker.js";
 import type { OpenScene } from "../state/open-scene.js";
+import { aimsIn } from "./aim-drawing.js";
 import { chooseForMenu, chooseHit, rectangleDrag } from "./choosing.js";
 import { Faces } from "./faces.js";
 import { Gizmo } from "./gizmo.js";
@@ -65,9 +66,9 @@ export class Pane {
     // The ball covers much of the picture, and a click there still selects.
     const hovered = gizmo.dragging || (handle && handle !== "free") ? null : this.#hovered;
     view.pickOptions = tool === "vertex" ? { snap: "vertex", radius: VERTEX_REACH } : {};
-    view.dataset.cursor = gizmo.dragging ? "grabbing" : handle ? "grab" : tool;
-    this.#outline(tool === "vertex" || tool === "face" ? null : hovered);
-    const layers = [this.#parts(hovered), gizmoIn(view, gizmo, handle), this.#band()];
+    view.dataset.cursor = gizmo.dragging ? "grabbing" : handle ? "grab" : (tool ?? "");
+    this.#outline(!tool || tool === "vertex" || tool === "face" ? null : hovered);
+    const layers = [aimsIn(view, this.open), this.#parts(hovered), gizmoIn(view, gizmo, handle), this.#band()];
     render(html`<svg>${layers}</svg>${readoutIn(view, gizmo)}`, this.#overlay);
   };
 

@@ -1,7 +1,7 @@
 // Flat geometry on the picture, and the projection that gives a gizmo the same size wherever it is.
 import type { Vector3 } from "../../sdk/index.js";
 import type { FrameCamera, Place } from "../../view/frame-camera.js";
-import { add, dot, normalize, scale, subtract } from "../../view/vector.js";
+import { add, dot, length, normalize, scale, subtract } from "../../view/vector.js";
 
 export const between = (from: Place, to: Place): Place => ({ x: to.x - from.x, y: to.y - from.y });
 export const inner = (a: Place, b: Place) => a.x * b.x + a.y * b.y;
@@ -73,8 +73,8 @@ export class Sketch {
   /** There is none for a pivot that is behind the eye, or is the eye, as a camera's own is. */
   static at(camera: FrameCamera, pivot: Vector3, radius: number): Sketch | undefined {
     const centre = camera.project(pivot);
-    const isEye = Math.hypot(...subtract(pivot, camera.position)) <= 1e-9 * Math.hypot(...pivot);
-    return centre && !isEye ? new Sketch(camera, pivot, centre, radius) : undefined;
+    const isApart = length(subtract(pivot, camera.position)) > 1e-9 * length(pivot);
+    return centre && isApart ? new Sketch(camera, pivot, centre, radius) : undefined;
   }
 
   /** A vector from the pivot, in pixels. */

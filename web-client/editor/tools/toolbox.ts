@@ -1,4 +1,5 @@
 // Which tool is in hand, and how it is set.
+import { Pointing } from "../review/pointing.js";
 import type { OpenScene } from "../state/open-scene.js";
 import type { GizmoKind } from "./handles.js";
 
@@ -18,14 +19,15 @@ export class Toolbox {
 
   constructor(private readonly open: OpenScene) {}
 
-  /** Someone who may only view has only the tools that select. */
-  get tool(): Tool {
+  /** There is none while a review tool is in hand. Someone who may only view has only the tools that select. */
+  get tool(): Tool | undefined {
+    if (this.open.part(Pointing).tool) return undefined;
     return this.open.readOnly && this.#tool !== "rectangle" ? "select" : this.#tool;
   }
 
-  set tool(tool: Tool) {
+  take(tool: Tool): void {
     this.#tool = tool;
-    this.open.changed();
+    this.open.part(Pointing).toggle(undefined);
   }
 
   /** The gizmo that goes with the tool. */
