@@ -5,8 +5,8 @@
 
 #include "base/limits.h"
 #include "base/loop.h"
-#include "render/device_list.h"
 #include "flat/snapshot.h"
+#include "render/device_list.h"
 #include "resource/asset.h"
 #include "rpc/grants.h"
 

@@ -137,7 +137,7 @@ static void write_on_node(Writer *writer, OpKind kind) {
 
 static void write_op(Writer *writer) {
     size_t nodes = g_hash_table_size(writer->scene->nodes);
-    OpKind kind = one_in(writer, 300)         ? OP_CLEAR
+    OpKind kind = one_in(writer, 150)         ? OP_CLEAR
                   : nodes < CROWDED_NODES / 3 ? OP_ADD
                   : nodes > CROWDED_NODES
                       ? ONE_OF(writer, OpKind, OP_REMOVE, OP_REMOVE, OP_SET, OP_SET, OP_MOVE)
