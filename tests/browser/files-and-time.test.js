@@ -156,5 +156,13 @@ describeInBrowser("files and time", () => {
     assert.equal(fields.environment, await scene.put(hdr));
     const [red, green, blue] = (await window.picture(rev)).rgb(5, 5);
     assert.ok(red > 200 && green < 60 && blue < 60, `the sky is ${[red, green, blue]}`);
+
+    for (const [label, expected] of [["Studio", "studio"], ["None", "none"], ["Automatic", undefined]]) {
+      await window.input("Environment").selectOption({ label });
+      await edited(scene, "root", ({ environment }) => environment === expected);
+    }
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), window.button("Choose a panorama").click()]);
+    await chooser.setFiles(onDisk(t, { "sky.hdr": hdr }).paths);
+    await window.showsValue("Environment", fields.environment);
   });
 });

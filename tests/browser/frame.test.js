@@ -229,6 +229,10 @@ describeInBrowser("the editor", () => {
     await page.touchscreen.tap(before.x + before.width - 10, before.y + 10);
     await page.getByRole("tree").waitFor({ state: "detached" });
 
+    await page.setViewportSize({ width: 1024, height: 700 });
+    const tops = await page.locator(".tool-bar button").evaluateAll((buttons) => buttons.map(({ offsetTop }) => offsetTop));
+    assert.equal(new Set(tops).size, 1, "the tool bar is one row beside the inspector");
+
     const loaded = await page.evaluate(() => [location.href, ...performance.getEntriesByType("resource").map(({ name }) => name)]);
     const { url } = await sharedServer();
     assert.deepEqual(loaded.filter((address) => !address.startsWith(`${url}/`)), []);

@@ -6,7 +6,7 @@ import { Matrix4, Vector3 } from "three";
 
 import { add, assertClose, connect, link, ownServer, remove, set, until } from "../support/harness.js";
 import { sharedEditor } from "./editor-page.js";
-import { flatScene } from "./fixtures.js";
+import { flatScene, onDisk } from "./fixtures.js";
 import { ARM, comesTo, fieldOf, Hand, PAD, plus, RING, slant, worldOf, X, Y, Z } from "./hand.js";
 import { startProxy } from "./proxy.js";
 import { describeInBrowser, openWindow } from "./window.js";
@@ -39,6 +39,34 @@ const undoes = (window, label) => window.button(`Undo “${label}”`).waitFor()
 
 describeInBrowser("a gizmo", () => {
   const show = sharedEditor();
+
+  it("offers the whole figure in place of a skinned shape, which its own transform would not move", async (t) => {
+    const skin = { positions: [-3, -3, 0, 3, -3, 0, 0, 3, 0], joints: ["bone"], joint_indices: [0, 0, 0], joint_weights: [1, 1, 1] };
+    const { window, page } = await show(t, [
+      add("figure", "group", { name: "figure" }),
+      add("bone", "group", {}, { parent: "figure" }),
+      add("body", "group", {}, { parent: "figure" }),
+      add("skin", "mesh", skin, { parent: "body" }),
+    ]);
+    const hand = await new Hand(window).look();
+    await hand.click(ORIGIN);
+    await window.button("Select the whole figure").waitFor();
+    assert.equal(await page.locator(".gizmo").count(), 0);
+
+    await window.button("Select the whole figure").click();
+    await window.showsSelected("figure");
+    await hand.findsGizmo("move", ORIGIN);
+  });
+
+  it("stands in the middle of an imported model whose origin is far off", async (t) => {
+    const { window } = await show(t, []);
+    await window.settled();
+    await window.drop(onDisk(t, { "far.obj": "v 100 0 0\nv 102 0 0\nv 100 2 0\nf 1 2 3\n" }).paths);
+    await window.page.getByText("Imported far.obj").waitFor();
+    const hand = new Hand(window);
+    await comesTo(async () => (await hand.look()).camera.target, [101, 1, 0]);
+    await hand.findsGizmo("move", [101, 1, 0]);
+  });
 
   it("moves along an axis, a plane or the screen, in one step that Escape cancels, at pixel ratio 2", async (t) => {
     const scene = await flatScene(t, [slant(), box("part")]);

@@ -84,6 +84,8 @@ describeInBrowser("reviewing", () => {
     await window.input("Slide the plane").press("End");
     await window.showsValue("Plane position", "2");
 
+    await window.button("Fold or unfold").click();
+    await window.input("Plane position").waitFor({ state: "hidden" });
     await window.button("End the section").click();
     assert.deepEqual(await colorsAt([0, 0, 2]), [RED]);
     assert.equal((await scene.stats()).rev, 1);

@@ -125,6 +125,7 @@ describeInBrowser("working together", () => {
 
     await window.page.getByText("View only").waitFor();
     assert.ok(await window.input("Color").isDisabled());
+    assert.equal(await window.input("Color").evaluate((input) => getComputedStyle(input).opacity), "1", "it can still be read");
     assert.equal(await window.page.getByRole("button", { name: /^(Add|Delete|Import|New|Undo|Reset color)/ }).count(), 0);
     for (const key of ["Delete", "Control+z", "u"]) await window.page.keyboard.press(key);
     await window.showsSelected(scene.name);
@@ -132,10 +133,11 @@ describeInBrowser("working together", () => {
     assert.equal(await window.page.getByRole("alert").count(), 0);
   });
 
-  it("says plainly when the server's disk refuses an edit", async (t) => {
+  it("says plainly when the server leaves a GPU unused, or its disk refuses an edit", async (t) => {
     const window = await openWindow(t, await flatScene(t));
     await window.page.routeWebSocket(/ws$/, (page) => {
       const server = page.connectToServer();
+      server.onMessage((data) => page.send(typeof data === "string" ? data.replace('"gpu_unused":false', '"gpu_unused":true') : data));
       page.onMessage((text) => {
         const { id, method } = JSON.parse(text);
         const error = { code: -32008, message: "the disk is full", data: { kind: "storage" } };
@@ -144,6 +146,7 @@ describeInBrowser("working together", () => {
       });
     });
     await window.page.reload();
+    await window.page.getByRole("contentinfo").getByText("GPU unused").waitFor();
 
     await window.menu("Add", "Box");
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 
-import { add, assertClose, assertSamePicture, link, newScene, ownServer, until } from "../support/harness.js";
+import { add, assertClose, assertSamePicture, link, newScene, ownServer, set, until } from "../support/harness.js";
 import { sharedEditor } from "./editor-page.js";
 import { BLUE, colorAt, flatScene, GREEN, RED, tile } from "./fixtures.js";
 import { ARM, comesTo, fieldOf, Hand, plus, slant, X, Y } from "./hand.js";
@@ -104,7 +104,7 @@ describeInBrowser("the editor's viewport", () => {
     for (const [pane, expected] of [[top, [0, -1, 0]], [front, [0, 0, -1]], [right, [-1, 0, 0]]]) {
       await looks(pane, expected);
       assert.equal(pane.camera.projection, "orthographic");
-      await shows(pane, "grid", true);
+      await shows(pane, "grid", { color: "white", opacity: 0.45 });
     }
 
     await front.click([0, 0, 0]);
@@ -125,6 +125,8 @@ describeInBrowser("the editor's viewport", () => {
     await page.keyboard.press("3");
     await looks(hand, [-1, 0, 0]);
     await until(() => window.sent.filter(({ method }) => method === "view.close").length === 2, "the views to close");
+    await scene.edit([set("root", { background: [1, 1, 0.9] })]);
+    await shows(top, "grid", { color: "black", opacity: 0.45 });
     await page.keyboard.press("g");
     await shows(top, "grid", false);
   });

@@ -3,6 +3,8 @@ import { isError, type ModelFile, type Op, type Result } from "../../sdk/index.j
 import { panoramasAmong, setEnvironment } from "../files/environment.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
+import { hasDistantOrigin } from "../tools/subject.js";
+import { Toolbox } from "../tools/toolbox.js";
 import { counted } from "../words.js";
 import { baseName, type Chooser, type Imported, readModels } from "./read-models.js";
 import { lightsBelow, putOnStage, takeOffStage } from "./stage.js";
@@ -68,6 +70,8 @@ async function present(open: OpenScene, models: Imported[], before: Result<"scen
   else open.view.resetCamera();
   const only = models.length === 1 ? models[0] : undefined;
   await open.selection.select(only && ["root", ...ids]);
+  // The handles would else stand out of sight, as they do for a part that was exported from an assembly.
+  if (open.selection.places.some(({ node }) => hasDistantOrigin(node))) open.part(Toolbox).centred = true;
 
   const warnings = models.flatMap(({ name, warnings }) =>
     warnings.map((warning) => (only ? warning : `${name}: ${warning}`)),

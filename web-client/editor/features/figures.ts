@@ -6,6 +6,7 @@ import type { Editor } from "../state/editor.js";
 import { byteSize, counted } from "../words.js";
 
 const SAMPLE_MS = 1000;
+const UNUSED_GPU = "The server seems to have a GPU, but renders in software. Run “diorama doctor” there to learn why.";
 
 /** Rates over the last second. */
 class Rates {
@@ -45,12 +46,17 @@ function link(editor: Editor): TemplateResult {
   </span>`;
 }
 
+function renderer({ renderer, software, device }: Result<"server.info">): TemplateResult {
+  const text = `${software ? "Software" : "GPU"}: ${renderer}`;
+  return html`${device.gpu_unused ? html`<span class="unused" title=${UNUSED_GPU}>GPU unused</span>` : nothing}
+    <span class="renderer" title="The server's renderer. ${text}">${text}</span>`;
+}
+
 function status(editor: Editor): TemplateResult {
   const { open, client } = editor;
-  const renderer = client.info && `${client.info.software ? "Software" : "GPU"}: ${client.info.renderer}`;
   return html`${client.state === "connected" ? link(editor) : nothing}
   ${open?.stats ? html`<span class="size">${size(open.stats)}</span>` : nothing}
-  ${renderer ? html`<span class="renderer" title="The server's renderer. ${renderer}">${renderer}</span>` : nothing}`;
+  ${client.info ? renderer(client.info) : nothing}`;
 }
 
 export const figures: Feature = { slots: { status } };

@@ -8,6 +8,9 @@ import { icon, iconButton } from "../icons.js";
 import { closeOnBackdrop, showDialog } from "../panels/dialog.js";
 import type { Editor } from "../state/editor.js";
 
+/** What a newcomer needs before all else. */
+const FIRST_SECTION = "In the picture";
+
 const caps = (keys: string | undefined) =>
   keys ? html`<span class="keys">${keyCaps(keys).map((cap) => html`<kbd>${cap}</kbd>`)}</span>` : nothing;
 
@@ -21,7 +24,7 @@ function helpSection(title: string, rows: [what: string, how: unknown][]) {
 
 function showHelp(editor: Editor): void {
   const gestures = editor.features.flatMap((feature) => Object.entries(feature.gestures ?? {}));
-  const byGesture = [...new Set(gestures.map(([title]) => title))].map((title) =>
+  const byGesture = [...new Set([FIRST_SECTION, ...gestures.map(([title]) => title)])].map((title) =>
     helpSection(title, gestures.flatMap(([other, rows]) => (other === title ? rows : []))),
   );
   const byKey = [...MENUS, undefined].map((name) => {

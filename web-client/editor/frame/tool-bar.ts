@@ -15,7 +15,7 @@ function addButton(editor: Editor) {
   };
   return html`<div class="group">
     <button type="button" class="quiet add" aria-haspopup="menu" ?disabled=${!editor.editable} @click=${click}>
-      ${icon("plus")}Add
+      ${icon("plus")}<span>Add</span>
     </button>
   </div>`;
 }

@@ -3,7 +3,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { live } from "lit/directives/live.js";
 import type { Slice, Texture } from "../../sdk/index.js";
-import { icon } from "../icons.js";
+import { icon, iconButton } from "../icons.js";
 import type { FileChoice } from "../panels/choose-files.js";
 import type { FieldSchema } from "../state/node-types.js";
 import { formatColor, labelOf } from "../words.js";
@@ -58,6 +58,8 @@ const WIDEST_SLIDER = 360;
 /** What is left of a 0 that has been through a matrix. */
 const ROUNDING_NOISE = 1e-12;
 const AUTOMATIC_SWATCH = "#cccccc";
+const IMAGES = "image/*,.tga,.sgi,.rgb,.hdr";
+const ENVIRONMENTS = ["", "studio", "none"];
 
 const formatNumber = (value: number) => String(Number(value.toPrecision(6)));
 
@@ -186,6 +188,21 @@ function nodeInput(text: string | undefined, { label, suggestions }: ControlProp
     <datalist id=${list}>${suggestions.map(([id, name]) => html`<option value=${id}>${name}</option>`)}</datalist>`;
 }
 
+const choiceLabel = (choice: string) => labelOf(choice || "automatic");
+
+function select(text: string | undefined, label: string, choices: readonly string[], nameOf = choiceLabel): TemplateResult {
+  return html`<select aria-label=${label}>
+    ${text === undefined ? html`<option disabled .selected=${live(true)}>${MIXED}</option>` : nothing}
+    ${choices.map((choice) => html`<option value=${choice} .selected=${live(choice === text)}>${nameOf(choice)}</option>`)}
+  </select>`;
+}
+
+function environmentInput(text: string | undefined, { label, choose }: ControlProps): TemplateResult {
+  const nameOf = (choice: string) => (ENVIRONMENTS.includes(choice) ? choiceLabel(choice) : "An image");
+  return html`${select(text, label, [...new Set([...ENVIRONMENTS, text ?? ""])], nameOf)}
+  ${iconButton("upload", "Choose a panorama", choose)}`;
+}
+
 const plainText = (text: string | undefined, { label }: ControlProps) => textInput(text, label, "none");
 const same = <T>(value: T) => value;
 
@@ -216,11 +233,11 @@ const CONTROLS: Partial<Record<string, Control>> = {
   points: ARRAY,
   colors: ARRAY,
   indices: ARRAY,
-  texture: file(assetOf, "Choose an image", { accept: "image/*,.tga,.sgi,.rgb,.hdr", valueFrom: newImage }, thumbnail),
+  texture: file(assetOf, "Choose an image", { accept: IMAGES, valueFrom: newImage }, thumbnail),
   asset: file(assetSummary, "Choose a file", { valueFrom: oneAsset }),
   font: file(assetSummary, "The default", { accept: ".ttf,.otf,.ttc", valueFrom: oneAsset }),
   files: file(filesSummary, "Choose a model", { multiple: true, valueFrom: (assets) => Object.fromEntries(assets) }),
-  environment: single(String, (text) => text.trim().toLowerCase(), (text, { label }) => textInput(text, label, "studio, none or an asset")),
+  environment: { ...single(String, same, environmentInput), upload: { accept: IMAGES, valueFrom: oneAsset } },
   face_materials: summary(faceMaterialsSummary),
   tracks: summary(tracksSummary),
   which: single(String, parseWhich, plainText),
@@ -233,15 +250,7 @@ const CONTROLS: Partial<Record<string, Control>> = {
   ),
   choice: single(String, same, (text, { label, schema }) => {
     const choices = schema.enum ?? [];
-    return html`<select aria-label=${label}>
-      ${text === undefined ? html`<option disabled .selected=${live(true)}>${MIXED}</option>` : nothing}
-      ${(schema.default === undefined ? ["", ...choices] : choices).map(
-        (choice) =>
-          html`<option value=${choice} .selected=${live(choice === text)}>
-            ${labelOf(choice || "automatic")}
-          </option>`,
-      )}
-    </select>`;
+    return select(text, label, schema.default === undefined ? ["", ...choices] : choices);
   }),
   color: single(
     formatColor,

@@ -5,16 +5,15 @@ import { actionButton, offers } from "../frame/actions.js";
 import type { Feature, SceneAction } from "../frame/feature.js";
 import { openContextMenu, toggleMenu } from "../frame/menu.js";
 import { icon } from "../icons.js";
-import { storageKey } from "../state/address.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { cameraActions, outlookOf, SceneCameras } from "../tools/cameras.js";
+import { Grid } from "../tools/grid.js";
 import type { Pane } from "../tools/pane.js";
 import { MOST_PANES, Panes } from "../tools/panes.js";
 import { colorStyle } from "./people-list.js";
 import "./selection-outline.js";
 
-const GRID_KEY = storageKey("grid");
 const COUNTS = ["One view", "Two views", "Three views", "Four views"];
 
 function emptyScene(editor: Editor): TemplateResult {
@@ -93,11 +92,9 @@ const paneCount = (open: OpenScene) => open.part(Panes).all.length;
 const ARRANGING: SceneAction[] = [
   {
     id: "grid", label: "Grid", icon: "grid", keys: ["G"], menu: "View", section: "Views", toolbar: "camera",
-    checked: ({ view }) => Boolean(view.settings.grid),
+    checked: (open) => open.part(Grid).shown,
     run: (open) => {
-      const grid = !open.view.settings.grid;
-      localStorage.setItem(GRID_KEY, String(grid));
-      open.show({ grid });
+      open.part(Grid).toggle();
     },
   },
   {
@@ -120,11 +117,7 @@ export const viewport: Feature = {
   sceneSlots: { viewport: picture },
   sceneActions: ({ open }) => [...FITTING, ...cameraActions(open), ...ARRANGING],
   opened: (open, editor) => {
-    const { selection } = open;
-    if (localStorage.getItem(GRID_KEY) === "true") open.show({ grid: true });
-    selection.on("choose", () => {
-      open.show({ selection: [...selection.paths] });
-    });
+    open.part(Grid).show();
     open.part(Panes).on("menu", (at) => {
       openContextMenu(editor, at);
     });
@@ -135,6 +128,7 @@ export const viewport: Feature = {
       ["Orbit", "Drag, or the arrow keys"],
       ["Pan", "Right drag, or two fingers"],
       ["Zoom", "Wheel, or pinch"],
+      ["Fly", "Hold the right button, and W A S D Q E"],
     ],
   },
 };

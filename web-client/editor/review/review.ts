@@ -51,7 +51,7 @@ export const review: Feature = {
       <div class="review-cards">${visibilityCard(open, editor)} ${sectionCard(open)} ${measureCard(open)} ${noteCard(open)}</div>`,
   },
   drawer: [NOTES_PANEL],
-  gestures: { Review: [["Measure without snapping", "Hold Alt"]] },
+  gestures: { Measuring: [["Without snapping", "Hold Alt"]] },
   sceneActions: [
     ...VISIBILITY_ACTIONS,
     SECTION_ACTION,

@@ -1,6 +1,6 @@
 // What a gizmo acts on, and the selected nodes as such.
 import { type Fields, type Matrix, type NodeDetails, parseStep, type Vector3 } from "../../sdk/index.js";
-import { add, normalize, scale, subtract } from "../../view/vector.js";
+import { add, length, normalize, scale, subtract } from "../../view/vector.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { lastStep, pathKey } from "../state/paths.js";
 import { nameOf, type Place } from "../state/selection.js";
@@ -9,6 +9,7 @@ import { apply, type Basis, basisOf, IDENTITY, inverse, isFlat, matrixOf, origin
 import { fieldsAfter, matrixAfter } from "./change.js";
 import type { Plan } from "./drag-edit.js";
 import { countOf } from "./shapes.js";
+import { skinnedShape } from "./skin.js";
 import { Toolbox } from "./toolbox.js";
 
 export interface Subject {
@@ -24,6 +25,8 @@ export interface Subject {
 }
 
 const LONGEST_NAME = 40;
+/** In diagonals of the bounds. An origin at a corner is at 0.5. */
+const FAR_FROM_MIDDLE = 0.6;
 
 /** They have a transform like any node, but it shows nowhere unless they have children. */
 const PLACELESS = ["material", "fog", "light_off", "animation"];
@@ -44,6 +47,12 @@ function middleOf(nodes: NodeDetails[]): Vector3 {
   const corners = nodes.flatMap(({ bounds, world = [] }) => bounds ?? [originOf(world)]);
   const end = (choose: typeof Math.min) => perAxis((axis) => choose(...corners.map((corner) => corner[axis])));
   return mean([end(Math.min), end(Math.max)]);
+}
+
+/** Whether its origin is clear of the sphere around its bounds. */
+export function hasDistantOrigin(node: NodeDetails): boolean {
+  const { bounds, world = [] } = node;
+  return bounds ? length(subtract(originOf(world), middleOf([node]))) > length(subtract(...bounds)) * FAR_FROM_MIDDLE : false;
 }
 
 const entryOf = ({ path }: Place) => parseStep(lastStep(path)).entry;
@@ -99,6 +108,7 @@ export function obstacleTo(open: OpenScene): string | undefined {
   const { places } = open.selection;
   const isStuck = places.length === 1 && places.some(isBareEntry) && open.part(Toolbox).kind !== "move";
   if (isStuck) return "This entry has a position and no matrix, so it can only be moved";
+  if (skinnedShape(open)) return "Its joints place it";
   if (places.length === 0 || leaders(places).length > 0) return undefined;
   return places.some(hasPlace) ? "A parent has a scale of 0, so this cannot follow the pointer" : "This has no place in the picture";
 }

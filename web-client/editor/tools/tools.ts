@@ -11,6 +11,7 @@ import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { Gizmo } from "./gizmo.js";
 import type { GizmoKind } from "./handles.js";
+import { figureButton } from "./skin.js";
 import { obstacleTo } from "./subject.js";
 import { type Tool, Toolbox } from "./toolbox.js";
 import { Vertices } from "./vertices.js";
@@ -34,9 +35,8 @@ const STEP_UNITS: Record<GizmoKind, string> = { move: "", rotate: "°", scale: "
 const TOOL_ACTIONS = TOOLS.map(([tool, label, icon, key]): SceneAction => ({
   id: `tool-${tool}`, label, icon, keys: [key], toolbar: "tools",
   edits: tool !== "select" && tool !== "rectangle",
-  checked: (open) => open.part(Toolbox).tool === tool && !open.part(Pointing).tool,
+  checked: (open) => open.part(Toolbox).tool === tool,
   run: (open) => {
-    open.part(Pointing).toggle(undefined);
     open.part(Toolbox).take(tool);
     open.notices.dismissFinished();
     return open.part(Vertices).refresh();
@@ -103,7 +103,7 @@ function settings(open: OpenScene, editor: Editor): unknown {
   const hint = (text: string) => html`<span class="advice">${text}</span>`;
   const hasGizmo = tool === "vertex" ? open.part(Gizmo).subject : open.selection.paths.length > 0;
   const obstacle = kind && tool !== "vertex" && obstacleTo(open);
-  if (obstacle) return hint(obstacle);
+  if (obstacle) return html`${hint(obstacle)} ${figureButton(open)}`;
   if (kind && hasGizmo) return gizmoSettings(open, editor, kind);
   if (tool === "vertex") return hint("Click a vertex of a mesh to move it");
   if (tool === "face") return html`${paintInput(open)} ${hint("Click a face of a mesh to color it")}`;
