@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { add, assertClose, connect, newScene, ownServer, set } from "../support/harness.js";
+import { add, assertClose, connect, newScene, ownServer, set, until } from "../support/harness.js";
 import { assertAccessible, makesStep, sharedEditor } from "./editor-page.js";
 import { BLACK, BLUE, clickOn, colorAt, countOf, flatScene, GREEN, RED, tile } from "./fixtures.js";
 import { describeInBrowser, openWindow, OTHER_HOST } from "./window.js";
@@ -51,6 +51,22 @@ describeInBrowser("reviewing", () => {
     assert.deepEqual(await rowColors(window, rev), [BLACK, GREEN, BLACK]);
     await window.button("Show all").click();
     assert.deepEqual(await rowColors(window), [RED, GREEN, BLACK]);
+  });
+
+  it("keeps a part isolated when it is moved, and shows what is then made", async (t) => {
+    const { scene, window, page } = await show(t, ROW);
+    await window.choose("left");
+    await page.keyboard.press("Shift+H");
+    await page.keyboard.press("Control+g");
+    await window.showsSelected("Group");
+    const isolated = () => page.evaluate(() => document.querySelector("diorama-view").settings.only);
+    await until(async () => (await isolated())?.[0].length === 3, "the part to be found in its group");
+    assert.deepEqual(await rowColors(window, 2), [RED, BLACK, BLACK]);
+
+    await window.choose("right");
+    await page.keyboard.press("Control+d");
+    await page.getByText("2 parts isolated").waitFor();
+    assert.deepEqual(await rowColors(window, (await scene.stats()).rev), [RED, BLACK, BLUE]);
   });
 
   it("cuts a section, and slides, flips and opens it", async (t) => {

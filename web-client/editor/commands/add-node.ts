@@ -1,6 +1,7 @@
 // Adds the nodes that are not ready-made shapes, each where it will have an effect.
 import { type AddOp, type Fields, type NodeTypeName, viewpointOf } from "../../sdk/index.js";
 import { length, subtract } from "../../view/vector.js";
+import { selectNew } from "../review/visibility.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { idAt } from "../state/paths.js";
 import { labelOf } from "../words.js";
@@ -22,7 +23,7 @@ const STARTERS: Partial<Record<string, Fields>> = {
 async function addAndSelect(open: OpenScene, op: AddOp, name: string, parent = ["root"]): Promise<void> {
   const fields = { name: labelOf(name), ...op.fields };
   const { ids } = await open.edit([{ ...op, parent: idAt(parent), fields }], { label: `Add ${labelOf(name).toLowerCase()}` });
-  if (ids[0]) await open.selection.select([...parent, ids[0]]);
+  if (ids[0]) await selectNew(open, [[...parent, ids[0]]]);
 }
 
 /** It goes beside the selection, or with none under the root. */

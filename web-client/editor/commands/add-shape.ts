@@ -2,6 +2,7 @@
 import { type Op, type Vector3, viewpointOf } from "../../sdk/index.js";
 import { add, length, scale } from "../../view/vector.js";
 import { lineOfSight, pan, visibleHeight } from "../../view/viewpoint.js";
+import { selectNew } from "../review/visibility.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { labelOf } from "../words.js";
 
@@ -98,5 +99,5 @@ export async function addShape(open: OpenScene, type: Shape): Promise<void> {
   const { ids } = await open.edit([op], { label: `Add ${type}` });
   if (!ids[0]) return;
   open.addedShapes.add(ids[0]);
-  await open.selection.select(["root", ids[0]]);
+  await selectNew(open, [["root", ids[0]]]);
 }

@@ -1,6 +1,7 @@
 // Imports the models among some files, and says how it goes.
 import { isError, type ModelFile, type Op, type Result } from "../../sdk/index.js";
 import { panoramasAmong, setEnvironment } from "../files/environment.js";
+import { Visibility } from "../review/visibility.js";
 import type { Notice } from "../state/notices.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { hasDistantOrigin } from "../tools/subject.js";
@@ -66,6 +67,7 @@ async function present(open: OpenScene, models: Imported[], before: Result<"scen
   // A whole scene's file that fills an empty scene brings its own camera and lights.
   const ids = models.map(({ id }) => id).filter((id) => id !== "root");
   const { details = [], action } = (await stage(open, ids, before)) ?? (await offerStudio(open, ids, before));
+  await open.part(Visibility).include(ids.map((id) => ["root", id]));
   if (ids.length > 0) open.view.fit(ids);
   else open.view.resetCamera();
   const only = models.length === 1 ? models[0] : undefined;

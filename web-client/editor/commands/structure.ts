@@ -1,6 +1,7 @@
 // Edits of the graph around the selection. Each is one step, and selects what it makes.
 import type { Op, Path } from "../../sdk/index.js";
 import { inBatches } from "../latest.js";
+import { selectNew } from "../review/visibility.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { idAt, lastStep } from "../state/paths.js";
 import type { Summary } from "../state/summary.js";
@@ -53,7 +54,7 @@ export async function makeFrom(open: OpenScene, links: Link[], maker: Maker, ver
     maker(link, id, idAt(parent), into ? undefined : link.index + 1),
   );
   await open.edit(ops, { label: `${verb} ${titleOf(links)}` });
-  await open.selection.set(made.map(({ id, parent }) => [...parent, id]));
+  await selectNew(open, made.map(({ id, parent }) => [...parent, id]));
 }
 
 export const duplicateSelection = async (open: OpenScene) => makeFrom(open, await selectedLinks(open), copyOf, "Duplicate");

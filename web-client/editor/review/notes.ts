@@ -5,6 +5,7 @@ import type { OpenScene } from "../state/open-scene.js";
 import { changesStructure } from "../state/selection.js";
 import { watch } from "../state/watch.js";
 import { shortened } from "../words.js";
+import { Visibility } from "./visibility.js";
 
 export interface Note {
   id: string;
@@ -95,6 +96,7 @@ export class Notes {
     await addTo(NOTES_GROUP, [])
       .catch(mending("not_found", () => addTo("root", [GROUP_OP])))
       .catch(mending("already_exists", () => addTo(NOTES_GROUP, [])));
+    await this.open.part(Visibility).include([["root", NOTES_GROUP, id]]);
   }
 
   async reword({ id }: Note, typed: string): Promise<void> {

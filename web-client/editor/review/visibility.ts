@@ -8,7 +8,7 @@ import { inBatches } from "../latest.js";
 import type { Editor } from "../state/editor.js";
 import type { OpenScene } from "../state/open-scene.js";
 import { isWithin } from "../state/paths.js";
-import { changesStructure } from "../state/selection.js";
+import { changesStructure, movedBy, pathAfterMoves } from "../state/selection.js";
 import { readSummary } from "../state/summary.js";
 import { watch } from "../state/watch.js";
 import { Tree } from "../tree/tree.js";
@@ -18,11 +18,14 @@ export class Visibility {
   hidden: Path[] = [];
   /** With none, everything shows. */
   isolated: Path[] = [];
+  /** The ids that edits have given a new place since anything was out of sight. */
+  readonly #moved = new Set<string>();
 
   constructor(private readonly open: OpenScene) {
-    watch(open, changesStructure, async () => {
-      if (this.isPartial) await this.restore(this);
+    open.subscription.on("change", ({ ops }) => {
+      if (this.isPartial) for (const id of movedBy(ops)) this.#moved.add(id);
     });
+    watch(open, changesStructure, () => this.include([]));
   }
 
   get isPartial(): boolean {
@@ -50,15 +53,28 @@ export class Visibility {
     this.#set([], []);
   }
 
-  /** Takes those of the places that exist: the server refuses a setting that names any other. */
+  /** Adds what the user has just made to any isolated parts, since it would else be out of sight. */
+  include(made: Path[]): Promise<void> {
+    return this.open.inTurn(async () => {
+      const { hidden, isolated, isPartial } = this;
+      const outside = made.filter((path) => isolated.length > 0 && !isolated.some((top) => isWithin(path, top)));
+      if (isPartial) await this.restore({ hidden, isolated: [...isolated, ...outside] });
+    }, "visibility");
+  }
+
+  /** Takes those of the places that exist, or have moved: the server refuses a setting that names any other. */
   async restore({ hidden, isolated }: Pick<Visibility, "hidden" | "isolated">): Promise<void> {
     const before = [this.hidden, this.isolated];
-    const existing = async (paths: Path[]) => {
-      const summaries = await inBatches(paths, (path) => readSummary(this.open.scene, path));
-      return paths.filter((_, index) => summaries[index]);
-    };
+    const existing = async (paths: Path[]) => (await inBatches(paths, (path) => this.#find(path))).filter((path) => path !== undefined);
     const found = [await existing(hidden), await existing(isolated)] as const;
     if (before[0] === this.hidden && before[1] === this.isolated) this.#set(...found);
+  }
+
+  async #find(path: Path): Promise<Path | undefined> {
+    const { scene } = this.open;
+    if (await readSummary(scene, path)) return path;
+    const moved = await pathAfterMoves(scene, path, this.#moved);
+    return moved && (await readSummary(scene, moved)) && moved;
   }
 
   #hiddenBut(paths: Path[]): Path[] {
@@ -67,6 +83,7 @@ export class Visibility {
 
   #set(hidden: Path[], isolated: Path[]): void {
     [this.hidden, this.isolated] = [hidden, isolated];
+    if (!this.isPartial) this.#moved.clear();
     const overrides = hidden.map((path) => ({ path, fields: { visible: false } }));
     // A camera that frames the scene by itself would jump to frame what is left.
     for (const view of this.open.views) if (view.frame) void view.holdCamera();
@@ -74,6 +91,11 @@ export class Visibility {
     this.open.part(Tree).changed();
     this.open.changed();
   }
+}
+
+/** Selects what the user has just made, and lets it be seen. */
+export async function selectNew(open: OpenScene, made: Path[]): Promise<void> {
+  await Promise.all([open.selection.set(made), open.part(Visibility).include(made)]);
 }
 
 /** A reminder, since what is missing cannot be seen. */

@@ -37,6 +37,17 @@ export function isShared(node: NodeDetails, parent: NodeDetails | undefined): bo
 
 export const changesStructure = ({ op }: Op) => op !== "set" && op !== "splice";
 
+/** The ids that these ops give a new place. */
+export const movedBy = (ops: Op[]) => ops.flatMap((op) => (op.op === "move" || op.op === "link" ? [op.id] : []));
+
+/** Where a place that has gone should now be, if it or something above it is among the ids that have `moved`. */
+export async function pathAfterMoves(scene: Scene, lost: Path, moved: Set<string>): Promise<Path | undefined> {
+  const depth = lost.findLastIndex((step) => moved.has(parseStep(step).id));
+  if (depth < 0) return undefined;
+  const node = await scene.node(idAt(lost, depth)).catch(() => undefined);
+  return node?.path && [...node.path, ...lost.slice(depth + 1)];
+}
+
 export class Selection extends Emitter<{
   /** `paths` has changed. */
   choose: undefined;
@@ -118,7 +129,7 @@ export class Selection extends Emitter<{
     if (!ops || ops.some(changesStructure)) {
       this.#known.clear();
       this.#mayHaveGone = true;
-      for (const op of ops ?? []) if (op.op === "move" || op.op === "link") this.#moved.add(op.id);
+      for (const id of movedBy(ops ?? [])) this.#moved.add(id);
       return;
     }
     const ids = new Set(ops.map((op) => ("id" in op ? op.id : undefined)));
@@ -179,10 +190,8 @@ export class Selection extends Emitter<{
 
   /** Finds a place again after it, or something above it, has been moved. */
   async #trace(lost: Path): Promise<Place | undefined> {
-    const depth = lost.findLastIndex((step) => this.#moved.has(parseStep(step).id));
-    if (depth < 0) return undefined;
-    const moved = await this.scene.node(idAt(lost, depth)).catch(() => undefined);
-    return moved?.path && this.#readPlace([...moved.path, ...lost.slice(depth + 1)]);
+    const path = await pathAfterMoves(this.scene, lost, this.#moved);
+    return path && this.#readPlace(path);
   }
 
   /** Leaves out any neighbour that someone removes meanwhile; that edit brings another refresh. */
