@@ -260,4 +260,4 @@ bench: all build/osg-peer build/video-encoder $(if $(VTK),build/vtk-peer)
 	node tests/bench/run.js --python $(PYTHON) \
 		$(if $(VTK),--vtk build/vtk-peer --vtk-python $(VTK)/bin/python) $(ARGS)
 
-include tools/packaging/packaging.mk
+include tools/packaging/packaging.mk $(wildcard tests/*/*.mk)
