@@ -14,13 +14,19 @@ enum { FACES = 6, DEPTH = 7, LEAVES = FACES << 2 * DEPTH, BRANCHES = (LEAVES - F
 // Gives a black cell a centre, and is too faint to move that of any other.
 #define FAINTEST 1e-20
 
+typedef float Floats __attribute__((vector_size(4 * sizeof(float))));
+typedef int Truths __attribute__((vector_size(sizeof(Floats))));
+
+// Four cells in a row, which are weighed at once. Two unused ones come before the faces, so the
+// quarters of a cell are always one quartet.
+enum { UNUSED = 2, FACE_QUARTETS = (UNUSED + FACES) / 4 };
 typedef struct {
-    float centre[3];
-    float sums[4]; // of radiance times solid angle, and last of the solid angle itself
-} Cell;
+    Floats centres[3]; // by axis
+    Floats sums[4];    // by cell: radiance times solid angle, and last the solid angle itself
+} Quartet;
 
 struct GlowTree {
-    Cell cells[BRANCHES + LEAVES];
+    Quartet quartets[FACE_QUARTETS + BRANCHES];
 };
 
 // What a cell is made from.
@@ -68,15 +74,16 @@ static void tally_row(const Radiance *image, int y, Tally *tallies) {
     }
 }
 
-static Cell cell_from(const Tally *tally) {
+static void set_cell(GlowTree *tree, size_t cell, const Tally *tally) {
+    Quartet *quartet = &tree->quartets[(UNUSED + cell) / 4];
+    size_t lane = (UNUSED + cell) % 4;
     const double *moment = tally->moment;
     double length = sqrt(moment[0] * moment[0] + moment[1] * moment[1] + moment[2] * moment[2]);
-    Cell cell = {.sums[3] = (float)tally->sums[3]};
     for (int i = 0; i < 3 && length > 0; i++) {
-        cell.centre[i] = (float)(moment[i] / length);
-        cell.sums[i] = (float)tally->sums[i];
+        quartet->centres[i][lane] = (float)(moment[i] / length);
+        quartet->sums[lane][i] = (float)tally->sums[i];
     }
-    return cell;
+    quartet->sums[lane][3] = (float)tally->sums[3];
 }
 
 static void add_tally(Tally *whole, const Tally *part) {
@@ -93,9 +100,11 @@ GlowTree *glow_tree_new(const Radiance *image) {
     for (int y = 0; y < image->height; y++) {
         tally_row(image, y, tallies);
     }
-    GlowTree *tree = g_new(GlowTree, 1);
+    GlowTree *tree = g_new0(GlowTree, 1);
+    // No lobe reaches the unused cells.
+    tree->quartets[0].centres[0] = (Floats){INFINITY, INFINITY};
     for (size_t cell = BRANCHES + LEAVES; cell-- > 0;) {
-        tree->cells[cell] = cell_from(&tallies[cell]);
+        set_cell(tree, cell, &tallies[cell]);
         if (cell >= FACES) {
             add_tally(&tallies[(cell - FACES) / 4], &tallies[cell]);
         }
@@ -104,43 +113,40 @@ GlowTree *glow_tree_new(const Radiance *image) {
 }
 
 typedef struct {
-    const Cell *cells;
+    const Quartet *quartets;
     float axis[3], alpha2;
-    float sums[4];
 } Lobe;
 
-// Of `count` cells in a row, whose sides are at most `side` radians.
-static void gather(Lobe *lobe, size_t first, size_t count, float side) {
+// Of a quartet whose cells' sides are at most `side` radians. No input can lead it out of the tree,
+// and the sanitizers would make it several times as slow.
+__attribute__((no_sanitize("address", "undefined", "thread"))) static Floats
+gather(const Lobe *lobe, size_t index, float side) {
+    const Quartet *cells = &lobe->quartets[index];
     // A cell is opened if the square of its distance is under this.
     float reach2 = side > WIDEST_POINT ? INFINITY
-                   : first >= BRANCHES ? -INFINITY
-                                       : side * side / (COARSENESS * COARSENESS) - 4 * lobe->alpha2;
-    float sums[4] = {0};
-    for (size_t i = first; i < first + count; i++) {
-        const Cell *cell = &lobe->cells[i];
-        float x = cell->centre[0] - lobe->axis[0], y = cell->centre[1] - lobe->axis[1];
-        float z = cell->centre[2] - lobe->axis[2], chord2 = x * x + y * y + z * z;
-        if (chord2 < reach2) {
-            gather(lobe, FACES + 4 * i, 4, side / 2);
-        } else if (chord2 < 2) {
-            // The halfway vector's sine is half the chord, and the light's cosine follows too.
-            float spread = lobe->alpha2 + (1 - lobe->alpha2) * chord2 / 4;
-            float weight = (1 - chord2 / 2) / (spread * spread);
-            for (int k = 0; k < 4; k++) {
-                sums[k] += weight * cell->sums[k];
-            }
-        }
+                   : 4 * index >= UNUSED + BRANCHES
+                       ? -INFINITY
+                       : side * side / (COARSENESS * COARSENESS) - 4 * lobe->alpha2;
+    Floats x = cells->centres[0] - lobe->axis[0], y = cells->centres[1] - lobe->axis[1];
+    Floats z = cells->centres[2] - lobe->axis[2], chord2 = x * x + y * y + z * z;
+    Truths opens = chord2 < reach2, counts = (chord2 < 2) & ~opens;
+    // The halfway vector's sine is half the chord, and the light's cosine follows too.
+    Floats spread = lobe->alpha2 + (1 - lobe->alpha2) * chord2 / 4;
+    Floats weights = (Floats)((Truths)((1 - chord2 / 2) / (spread * spread)) & counts);
+    Floats sums = weights[0] * cells->sums[0] + weights[1] * cells->sums[1] +
+                  weights[2] * cells->sums[2] + weights[3] * cells->sums[3];
+    for (int lanes = (opens[0] & 1) | (opens[1] & 2) | (opens[2] & 4) | (opens[3] & 8); lanes;
+         lanes &= lanes - 1) {
+        sums += gather(lobe, FACE_QUARTETS + 4 * index + __builtin_ctz(lanes) - UNUSED, side / 2);
     }
-    for (int k = 0; k < 4; k++) {
-        lobe->sums[k] += sums[k];
-    }
+    return sums;
 }
 
 void glow_tree_reflect(const GlowTree *tree, float u, float v, float alpha, float rgb[3]) {
-    Lobe lobe = {tree->cells, .alpha2 = alpha * alpha};
+    Lobe lobe = {tree->quartets, .alpha2 = alpha * alpha};
     direction_at(u, v, lobe.axis);
-    gather(&lobe, 0, FACES, 2);
+    Floats sums = gather(&lobe, 0, 2) + gather(&lobe, 1, 2);
     for (int i = 0; i < 3; i++) {
-        rgb[i] = lobe.sums[i] / lobe.sums[3];
+        rgb[i] = sums[i] / sums[3];
     }
 }
