@@ -13,4 +13,6 @@ export default typescript.config(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
+  // Where a string or some special words will do, the words are still worth listing.
+  { files: ["**/*.generated.ts"], rules: { "@typescript-eslint/no-redundant-type-constituents": "off" } },
 );

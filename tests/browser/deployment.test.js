@@ -19,7 +19,7 @@ describeInBrowser("the page behind nginx", () => {
     await window.showsState("Reconnecting…");
     await server.restart({ flags: [...server.flags, "--port", String(server.port)] });
 
-    await window.button("Add box").click();
+    await window.menu("Add", "Box");
     await window.settled(2);
   });
 });
