@@ -45,15 +45,18 @@ LANGUAGE = -std=c17 $(DEFINES) $(INCLUDES)
 BRIDGE_LANGUAGE = -std=c++17 $(DEFINES) $(INCLUDES)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers \
 	$(if $(CI),-Werror)
-C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wredundant-decls
 libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lmeshoptimizer -lyuv \
 	-lhttp_parser -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %,$(OUT)/objects/%.o,$(basename $(1)))
 READER_SOURCES := $(call sources,server/formats/reader,*.c)
-BRIDGE_SOURCES := $(call sources,server/formats/reader,*.cpp)
-LEFT_OUT := $(if $(WITH_COIN),,server/formats/reader/inventor/%)
+INVENTOR_SOURCES := $(call sources,server/formats/reader/inventor,*.cpp)
+# Coin's headers take longer to read than these files, so they are compiled as one. Clang's analyser
+# looks into the files that another includes only if it has this name.
+INVENTOR_UNIT := build/UnifiedSource-inventor.cpp
+BRIDGE_SOURCES := $(wildcard server/formats/reader/*.cpp) $(if $(WITH_COIN),$(INVENTOR_UNIT))
 LIBRARY_SOURCES := $(filter-out server/cli/% $(READER_SOURCES),$(call sources,server,*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
@@ -112,10 +115,22 @@ build/embedded.c: Makefile tools/embed.sh \
 	$(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair))))
 	@tools/embed.sh $(EMBEDDED) >$@
 
-$(OUT)/objects/%.o: %.c | build/setup/build
+$(INVENTOR_UNIT): server/formats/reader/inventor | build/setup/build
+	@printf '#include "%s" // NOLINT(bugprone-suspicious-include)\n' \
+		$(INVENTOR_SOURCES:server/%=%) >$@
+
+# Reading the headers that nearly every file needs would be a third of the build. Lint goes without
+# this, and so finds an include that is missing.
+COMPILE = $(CC) $(LANGUAGE) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS)
+$(OUT)/common.h.gch: | build/setup/build
+	@mkdir -p $(@D)
+	@printf '#include <%s.h>\n' glib math string >$(basename $@)
+	@$(COMPILE) $(basename $@) -o $@
+
+$(OUT)/objects/%.o: %.c | $(OUT)/common.h.gch
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(LANGUAGE) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(COMPILE) -include $(OUT)/common.h -MMD -MP -c $< -o $@
 
 $(OUT)/objects/%.o: %.cpp | build/setup/build
 	@mkdir -p $(@D)
@@ -136,8 +151,7 @@ READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number
 	base/sort.c geometry/distance.c geometry/math3d.c geometry/mesh.c geometry/mesh_tree.c \
 	geometry/morton.c geometry/polygon.c geometry/ray.c image/color.c image/image.c) \
 	$(wildcard server/image/decode_*.c)
-$(OUT)/diorama-import: \
-	$(call objects,$(filter-out $(LEFT_OUT),$(READER_SOURCES) $(BRIDGE_SOURCES)) $(READER_SHARES))
+$(OUT)/diorama-import: $(call objects,$(BRIDGE_SOURCES) $(READER_SOURCES) $(READER_SHARES))
 	@echo "link $@"
 	@$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) $(if $(WITH_COIN),-lCoin) -o $@
 
@@ -152,8 +166,10 @@ $(OUT)/unit/%: $(call objects,tests/unit/%.c $(UNIT_SUPPORT)) $(OUT)/libdiorama.
 		$(call libraries,$(SERVER_PACKAGES) cmocka libseccomp) -o $@
 $(OUT)/unit/sandbox_test: $(call objects,server/formats/reader/sandbox.c)
 
-# GLib's own allocator would hide leaks and overruns from the sanitizers.
+# GLib's own allocator would hide leaks and overruns from the sanitizers. A long quarantine has them
+# spend their time on touching new pages.
 TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+	ASAN_OPTIONS=quarantine_size_mb=32 \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/driver-leaks.txt:print_suppressions=0
 # Tests stay on loopback, and Node would read the extra certificates again for each file.
 NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-reporter=spec \
@@ -161,8 +177,8 @@ NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-r
 
 test: all
 	$(MAKE) test-unit SANITIZE=1
-	$(MAKE) test-protocol
 	$(MAKE) test-protocol SANITIZE=1
+	$(MAKE) test-protocol ONLY=install
 	$(MAKE) test-python
 	$(MAKE) test-browser
 
@@ -184,15 +200,17 @@ build/coin-oracle: tests/support/coin_oracle.cpp | build/setup/build
 build/driver-double.so: tests/support/driver_double.c | build/setup/build
 	@$(CC) $(LANGUAGE) $(C_WARNINGS) -O1 -U_FORTIFY_SOURCE -shared -fPIC $< -lepoxy -o $@
 
+# ONLY=undo* chooses files of tests.
+ONLY ?= *
 test-protocol: all build/driver-double.so build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
-	@$(NODE_TEST) tests/protocol/*.test.js
+	@$(NODE_TEST) tests/protocol/$(ONLY).test.js
 
 test-python: all build/setup/test
 	@$(TEST_ENVIRONMENT) PYTHONPATH=protocol/python $(PYTHON) -B -m unittest discover \
 		--start-directory tests/python --pattern '*_test.py'
 
 test-browser: all build/setup/test
-	@$(NODE_TEST) tests/browser/*.test.js
+	@$(NODE_TEST) tests/browser/$(ONLY).test.js
 
 # Checks
 
@@ -203,15 +221,16 @@ TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEE
 # At its own budget for each function, the analyser would take most of the time that CI has.
 ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=20000
 # Most of the rest goes on libraries' headers. So C is spared the costly checks that only C++ can
-# fail, and C++ parses a template only if something uses it.
-build/tidy/%.c.ok: TIDY_FLAGS := \
-	--checks=-bugprone-dangling-handle,-bugprone-sizeof-container,-misc-unused-using-decls
+# fail or that GCC makes too, and C++ parses a template only if something uses it.
+build/tidy/%.c.ok: TIDY_FLAGS := --checks='-bugprone-dangling-handle, -bugprone-sizeof-container, \
+	-misc-unused-using-decls, -readability-redundant-declaration, -misc-misleading-*'
 build/tidy/%.cpp.ok: TIDY_FLAGS := --extra-arg=-fdelayed-template-parsing
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
 	@echo "tidy $<"
 	@clang-tidy --quiet $(TIDY_FLAGS) $< -- $(ANALYSIS) $(if $(filter %.c,$<),$(LANGUAGE), \
-		$(if $(filter server/%,$<),$(BRIDGE_LANGUAGE),$(PEER_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
+		$(if $(filter tests/%,$<),$(PEER_LANGUAGE),$(BRIDGE_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
+build/tidy/$(INVENTOR_UNIT).ok: $(INVENTOR_SOURCES)
 
 lint: $(TIDY_STAMPS) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(FORMATTED)
