@@ -9,9 +9,9 @@ import { fileURLToPath } from "node:url";
 
 import { PNG } from "pngjs";
 
+import { MODELS_FOLDER } from "../support/model-files.js";
 import { processorSeconds, untilIdle, withServer } from "./diorama.js";
 import { percentile } from "./measure.js";
-import { MODELS_FOLDER } from "./models.js";
 import { figure, table } from "./report.js";
 import { STAGE } from "./workloads.js";
 

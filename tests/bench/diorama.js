@@ -3,9 +3,10 @@ import { readFileSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { add, set } from "../support/ops.js";
+import { unit } from "../support/projection.js";
 import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
-import { STAGE, unit } from "./workloads.js";
+import { STAGE } from "./workloads.js";
 
 // Longer than the server waits before it starts to build detail.
 const QUIET_MS = 300;

@@ -4,16 +4,15 @@
 // Diorama imports the file. The peers read no glTF, so they get the imported meshes, matrices, base
 // colours and sidedness, read back from a server. The imported shapes are then stripped to the same:
 // opaque, untextured and Phong-shaded, under the stage's light.
-import { readFileSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 
+import { MODELS_FOLDER, expectedFigures, filesOf } from "../support/model-files.js";
 import { remove, set } from "../support/ops.js";
+import { dot } from "../support/projection.js";
 import { Scene } from "../support/scene.js";
 import { stageOps, withServer } from "./diorama.js";
 import { smoothNormals } from "./meshes.js";
 import { STAGE, TURN_PER_STEP, following } from "./workloads.js";
-
-export const MODELS_FOLDER = process.env.DIORAMA_MODELS;
 
 // Models are scaled to this diagonal, which suits the peers' fixed near and far planes.
 const DIAGONAL = 100;
@@ -27,7 +26,7 @@ const JSON_START = 12;
 const TYPED_ARRAYS = { f32: Float32Array, u32: Uint32Array };
 
 function pathOfRank(rank) {
-  const expected = JSON.parse(readFileSync(join(MODELS_FOLDER, "expected.json"), "utf8"));
+  const expected = expectedFigures();
   const paths = Object.keys(expected).filter((path) => /\.(gltf|glb|obj|stl|ply)$/i.test(path));
   paths.sort((a, b) => (expected[b].triangles ?? 0) - (expected[a].triangles ?? 0));
   if (rank >= paths.length) {
@@ -38,11 +37,8 @@ function pathOfRank(rank) {
 
 // Uploads the model with the files beside it that it might need, and imports it onto the stage.
 async function importModel(scene, path, scale) {
-  const beside = readdirSync(dirname(path)).filter((name) => /\.(bin|mtl|png|jpe?g)$/i.test(name));
   const files = {};
-  for (const name of [basename(path), ...beside]) {
-    files[name] = await scene.put(readFileSync(join(dirname(path), name)));
-  }
+  for (const [name, bytes] of Object.entries(filesOf(path))) files[name] = await scene.put(bytes);
   await scene.edit(stageOps());
   await scene.call("scene.import", { files, id: "model", parent: "objects", scale });
 }
@@ -88,8 +84,6 @@ async function readBack(scene) {
   }
   return { meshes, objects, strip };
 }
-
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
 function axesAt(angle) {
   const [sin, cos, rise, run] = [Math.sin(angle), Math.cos(angle), Math.sin(ELEVATION), Math.cos(ELEVATION)];

@@ -2,12 +2,13 @@
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 
+import { MODELS_FOLDER } from "../support/model-files.js";
 import { measureDataset, reportDataset } from "./dataset.js";
 import { measureFairness, reportFairness } from "./fairness.js";
 import { measureImport, reportImport } from "./import.js";
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
-import { MODELS_FOLDER, modelWorkload } from "./models.js";
+import { modelWorkload } from "./models.js";
 import { measurePhoton, reportPhoton } from "./photon.js";
 import { reportEntries, reportNodes, reportPicks, reportSets, reportTenfold, reportWorkloads } from "./report.js";
 import { reportLatency, reportRates, reportReopening, reportStream, reportSubscribers } from "./report.js";

@@ -3,6 +3,7 @@
 // A workload is {meshes, objects, camera, change}. An object is {mesh, color}, `mesh` being an index,
 // with a `translation`, a `scale` and perhaps a `rotation`, or else a `matrix`. It may have
 // `cull: "none"`. change(step) gives either {camera} or {object, translation}.
+import { cross, unit } from "../support/projection.js";
 import { assortedParts, bumpySphere, cube, heightField, scannedSurface, sphere } from "./meshes.js";
 
 export const STAGE = {
@@ -94,9 +95,6 @@ function edit(random) {
 }
 
 // Quaternions
-
-const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
-export const unit = (vector) => vector.map((part) => part / Math.hypot(...vector));
 
 function rotate(quaternion, point) {
   const once = cross(quaternion, point);

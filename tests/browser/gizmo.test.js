@@ -5,9 +5,10 @@ import { it } from "node:test";
 import { Matrix4, Vector3 } from "three";
 
 import { add, assertClose, connect, link, ownServer, remove, set, until } from "../support/harness.js";
+import { plus } from "../support/projection.js";
 import { sharedEditor } from "./editor-page.js";
 import { flatScene, onDisk } from "./fixtures.js";
-import { ARM, comesTo, fieldOf, Hand, PAD, plus, RING, slant, worldOf, X, Y, Z } from "./hand.js";
+import { ARM, comesTo, fieldOf, Hand, PAD, RING, slant, worldOf, X, Y, Z } from "./hand.js";
 import { startProxy } from "./proxy.js";
 import { describeInBrowser, openWindow } from "./window.js";
 

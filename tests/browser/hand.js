@@ -2,13 +2,12 @@
 import { Matrix4, Vector3 } from "three";
 
 import { assertClose, set, until } from "../support/harness.js";
+import { plus } from "../support/projection.js";
 
 /** In CSS pixels from the pivot: on the shaft of an arrow, on a ring, and each way to the middle of a plane's pad. */
 export const [ARM, RING, PAD] = [60, 82.5, 35];
 
 export const [X, Y, Z] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
-
-export const plus = (point, way, times = 1) => point.map((value, axis) => value + way[axis] * times);
 
 export class Hand {
   constructor(window, pane = 0) {

@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 
 import { add, newScene, ownServer, set } from "../support/harness.js";
+import { range } from "../support/lists.js";
 import { newFolder, Server } from "../support/server.js";
 import { flagFiles } from "./fixtures.js";
 import { behindProxy, record, sdk, test } from "./sdk.js";
 
 /** The server chooses the id, so an edit that is applied twice shows as two children. */
 const numbered = (number) => [{ op: "add", type: "group", fields: { name: String(number) } }];
-const upTo = (count) => Array.from({ length: count }, (_, number) => number);
 
 async function numbersIn(scene) {
   const { visits } = await scene.traverse({ include: ["name"] });
@@ -47,13 +47,13 @@ test("cuts in mid-message lose and double nothing, for the writer or its subscri
   // A round has about 2,000 bytes of requests, and then 3,000 of revisions and replies.
   for (const [round, bytes] of [3, 777, 1501, 2303, 3105].entries()) {
     proxy.cutAfter(bytes);
-    const edits = upTo(10).map((index) => scene.edit(numbered(10 * round + index)));
+    const edits = range(10).map((index) => scene.edit(numbered(10 * round + index)));
     const seen = subscription.next("change", ({ rev }) => rev === 10 * (round + 1));
     await Promise.all([client.next("state"), seen, ...edits]);
   }
 
-  assert.deepEqual(await numbersIn(scene), upTo(50));
-  assert.deepEqual([revisions, resets], [upTo(51).slice(1), []]);
+  assert.deepEqual(await numbersIn(scene), range(50));
+  assert.deepEqual([revisions, resets], [range(51).slice(1), []]);
 });
 
 test("edits outlive SIGKILL, also during a live stream, and so does undo", async (t) => {
@@ -64,7 +64,7 @@ test("edits outlive SIGKILL, also during a live stream, and so does undo", async
   await scene.edit(numbered(0));
   await scene.live([set("root", { background: "red" })]);
 
-  const edits = upTo(200).slice(1).map((number) => scene.edit(numbered(number)));
+  const edits = range(200).slice(1).map((number) => scene.edit(numbered(number)));
   await edits[0];
   server.process.kill("SIGKILL");
   await Promise.all([server.exited, client.next("state")]);
@@ -72,7 +72,7 @@ test("edits outlive SIGKILL, also during a live stream, and so does undo", async
   proxy.server = await ownServer(t, flags);
   await Promise.all([...edits, ...last]);
 
-  assert.deepEqual(await numbersIn(scene), upTo(199));
+  assert.deepEqual(await numbersIn(scene), range(199));
 });
 
 test("a waiting edit keeps the ops and the attachment that it was given", async (t) => {
@@ -115,7 +115,7 @@ test("an import aside outlives cuts in its upload and in its reading", async (t)
 test("live edits that wait give way to later values, but not across an ordinary edit", async (t) => {
   const theirs = await newScene(t, [add("a", "box"), add("b", "box")]);
   const { proxy, scene, client, goOffline } = await behindProxy(t, theirs);
-  const stream = (from) => upTo(500).map((n) => scene.live([set("ab"[n % 2], { label: from + n })]));
+  const stream = (from) => range(500).map((n) => scene.live([set("ab"[n % 2], { label: from + n })]));
 
   await goOffline();
   const edits = [...stream(0), scene.edit([{ op: "copy", id: "a", as: "c" }]), ...stream(500)];
@@ -132,7 +132,7 @@ test("live edits do not pile up in a slow link", async (t) => {
   const { proxy, scene } = await behindProxy(t, theirs);
 
   proxy.hold("up");
-  const edits = upTo(5000).map((label) => scene.live([set("a", { label })]));
+  const edits = range(5000).map((label) => scene.live([set("a", { label })]));
   proxy.mend();
   await Promise.all(edits);
 
@@ -180,7 +180,7 @@ test("an edit is not sent again once the server may have forgotten its key", asy
 test("a request that the server cannot take fails alone", async (t) => {
   const server = await ownServer(t, ["--limit", "json_bytes=10000"]);
   const { scene } = await behindProxy(t, await newScene(t, [], { server }), { server });
-  const deep = upTo(200).reduce((inner) => [inner], []);
+  const deep = range(200).reduce((inner) => [inner], []);
 
   const results = await Promise.allSettled([
     scene.edit(numbered(0)),
@@ -199,7 +199,7 @@ test("only so many edits wait, and close fails them", async (t) => {
   const { scene, client, goOffline } = await behindProxy(t, await newScene(t));
   await goOffline();
 
-  const waiting = Promise.allSettled(upTo(10_000).map(() => scene.edit([])));
+  const waiting = Promise.allSettled(range(10_000).map(() => scene.edit([])));
   await assert.rejects(scene.edit([]), { kind: "limit" });
   const aside = assert.rejects(client.aside(assert.fail), { kind: "disconnected" });
   client.close();

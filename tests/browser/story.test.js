@@ -2,13 +2,11 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { it } from "node:test";
 
+import { MODELS_FOLDER, NEEDS_MODELS } from "../support/model-files.js";
 import { Scene } from "../support/scene.js";
 import { assertClose, assertSamePicture, connect, ownServer, set } from "../support/harness.js";
 import { BLACK, BLUE, clickOn, colorAt, countOf, edited, FLAG_LEFT, FLAG_RIGHT, flagFiles, flatScene, GREEN, onDisk, RED } from "./fixtures.js";
 import { describeInBrowser, openWindow } from "./window.js";
-
-const MODELS = process.env.DIORAMA_MODELS;
-const skip = !MODELS && "DIORAMA_MODELS is not set";
 
 describeInBrowser("two windows on one scene", () => {
   it("one drops a glTF, orbits, and paints a part; the other sees it from where it stands", async (t) => {
@@ -41,13 +39,13 @@ describeInBrowser("two windows on one scene", () => {
     assertSamePicture(bobs, await scene.render({ width: bobs.width, height: bobs.height }));
   });
 
-  it("the same with a real, textured model", { skip }, async (t) => {
+  it("the same with a real, textured model", NEEDS_MODELS, async (t) => {
     const scene = await flatScene(t, [set("camera", { translation: [200, 40, 0], rotation: { euler: [0, 90, 0] } })]);
     const [ann, bob] = [await openWindow(t, scene), await openWindow(t, scene)];
     const bobsCamera = (await bob.settled()).camera;
     await ann.settled();
 
-    await ann.drop([join(MODELS, "gltf/Fox.glb")]);
+    await ann.drop([join(MODELS_FOLDER, "gltf/Fox.glb")]);
     await ann.page.getByText("Imported Fox.glb").waitFor();
     await ann.drag(90, 20);
     await ann.click(0, 0);

@@ -1,8 +1,7 @@
 // Public glTF models beside three.js, under one camera, light and environment. DIORAMA_MODELS names
 // the folder of models. If DIORAMA_PAIRS names a folder, each pair of pictures is saved there.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
@@ -10,10 +9,11 @@ import { buildSync } from "esbuild";
 
 import { importInto } from "../protocol/import-support.js";
 import { Picture, add, defer, newScene, set, sharedServer } from "../support/harness.js";
+import { MODELS_FOLDER, NEEDS_MODELS, filesOf } from "../support/model-files.js";
 import { radianceFile } from "../support/radiance.js";
 import { launchChromium } from "./chromium.js";
 
-const { DIORAMA_MODELS: FOLDER, DIORAMA_PAIRS: PAIRS } = process.env;
+const PAIRS = process.env.DIORAMA_PAIRS;
 
 const SIZE = { width: 320, height: 240 };
 const BACKGROUND = "#404040";
@@ -87,11 +87,6 @@ function difference(ours, theirs) {
 const isWithin = (tolerance, { mean, worst }) => mean <= tolerance.mean && worst <= tolerance.worst;
 const inWords = ({ mean, worst }) => `mean ${mean.toFixed(1)}, worst ${worst.toFixed(1)}`;
 
-function filesOf(path) {
-  const names = path.endsWith(".glb") ? [basename(path)] : readdirSync(dirname(path));
-  return Object.fromEntries(names.map((name) => [name, readFileSync(join(dirname(path), name))]));
-}
-
 /** A page that runs three-peer.js, and is answered from `files` without a network. */
 async function openPeer(t, files) {
   const browser = await launchChromium(["--enable-unsafe-swiftshader"]);
@@ -132,11 +127,11 @@ async function compare(t, page, name, files, { position, target, tolerance = TOL
   }
 }
 
-test("models look as they do in three.js", { skip: !FOLDER && "DIORAMA_MODELS is not set" }, async (t) => {
+test("models look as they do in three.js", NEEDS_MODELS, async (t) => {
   const served = { "sky.hdr": SKY };
   const page = await openPeer(t, served);
   for (const [path, row] of Object.entries(MODELS)) {
-    const files = filesOf(join(FOLDER, "gltf", path));
+    const files = filesOf(join(MODELS_FOLDER, "gltf", path));
     Object.assign(served, files);
     await t.test(path, (t) => compare(t, page, basename(path), files, row));
   }

@@ -4,9 +4,10 @@ import { it } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 
 import { add, assertClose, assertSamePicture, link, newScene, ownServer, set, until } from "../support/harness.js";
+import { plus } from "../support/projection.js";
 import { sharedEditor } from "./editor-page.js";
 import { BLUE, colorAt, flatScene, GREEN, RED, tile } from "./fixtures.js";
-import { ARM, comesTo, fieldOf, Hand, plus, slant, X, Y } from "./hand.js";
+import { ARM, comesTo, fieldOf, Hand, slant, X, Y } from "./hand.js";
 import { describeInBrowser, openWindow } from "./window.js";
 
 /** Waits until the view's setting has this value. */

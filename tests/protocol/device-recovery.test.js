@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Picture, add, assertSamePicture, newScene, ownServer, set, until } from "../support/harness.js";
+import { range } from "../support/lists.js";
 import { Machine } from "../support/machine.js";
 import { BLUE, FLAT, GREEN, RED, SIDE, aboutY, card, look, putImage, wall } from "./render-support.js";
 
 const MIB = 2 ** 20;
 const VIEW = { width: SIDE, height: SIDE, background: "black", camera: FLAT.camera, codecs: ["png"], adaptive: false };
-const range = (count) => [...Array(count).keys()];
 
 async function start(t) {
   const machine = new Machine(["gpu"]);

@@ -1,16 +1,15 @@
 // GLB export of whole scenes: random ones, the templates, and the models in DIORAMA_MODELS.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { RpcError } from "../support/client.js";
 import { add, connect, newScene, remove, set } from "../support/harness.js";
+import { MODELS_FOLDER, NEEDS_MODELS, expectedFigures, filesOf } from "../support/model-files.js";
 import { Random, RandomEditor, seeds } from "../support/random.js";
 import { SEEN, assertAlike, exportGlb, from, importGlb, roundTrip } from "./export-support.js";
 import { importInto } from "./import-support.js";
 
-const FOLDER = process.env.DIORAMA_MODELS;
 const UNLIT = { shading: "unlit", line_width: 1, override: true };
 const [EDITS, EDITS_A_PICTURE] = [60, 10];
 
@@ -94,18 +93,16 @@ for (const template of ["studio", "motorcycle", "robot"]) {
 }
 
 async function checkModel(t, path) {
-  const read = (name) => [name, readFileSync(join(dirname(path), name))];
-  const beside = readdirSync(dirname(path)).filter((name) => path.endsWith(`/${name}`) || /\.(bin|mtl|png|jpe?g)$/i.test(name));
   const scene = await newScene(t);
-  await importInto(scene, Object.fromEntries(beside.map(read)));
+  await importInto(scene, filesOf(path));
   if (path.endsWith(".obj")) await scene.edit([set("model", UNLIT)]);
   const { camera } = await scene.render(SEEN);
   const { copy } = await roundTrip(t, scene, { views: [from(camera.position, camera.target)] });
   assert.equal((await copy.stats()).triangles, (await scene.stats()).triangles);
 }
 
-test("real models", { skip: !FOLDER && "DIORAMA_MODELS is not set" }, async (t) => {
-  for (const path of Object.keys(JSON.parse(readFileSync(join(FOLDER, "expected.json"), "utf8")))) {
-    if (/\.(gltf|glb|obj|stl|ply)$/i.test(path)) await t.test(path, (t) => checkModel(t, join(FOLDER, path)));
+test("real models", NEEDS_MODELS, async (t) => {
+  for (const path of Object.keys(expectedFigures())) {
+    if (/\.(gltf|glb|obj|stl|ply)$/i.test(path)) await t.test(path, (t) => checkModel(t, join(MODELS_FOLDER, path)));
   }
 });

@@ -5,12 +5,12 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { add, assertSamePicture, newScene, set } from "../support/harness.js";
+import { range } from "../support/lists.js";
 import { Random, seeds } from "../support/random.js";
 import { putImage } from "./render-support.js";
 
 const SIZE = { width: 200, height: 150 };
 const EXACT = { codecs: ["png"], adaptive: false };
-const range = (count) => [...Array(count).keys()];
 
 // So many that a GPU takes them in passes too.
 const [SIDE, LAYERS] = [36, 12];

@@ -1,9 +1,10 @@
 // Each model of Debian's assimp-testmodels in a format that assimp has a hand in, or PLY.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { test } from "node:test";
 
+import { filesIn } from "../support/disk.js";
 import { add, assertClose, set } from "../support/harness.js";
 import { FAULTS, FIGURES, LATER } from "./assimp-models.js";
 import { assertRefused, importModel } from "./import-support.js";
@@ -17,11 +18,6 @@ const EXPECTED = { ...FIGURES, ...FAULTS, ...(isLater && { ...LATER.figures, ...
 
 const fileOf = (path) => ({ [basename(path)]: readFileSync(join(FOLDER, path)) });
 
-function listFiles(folder = "") {
-  return readdirSync(join(FOLDER, folder), { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? listFiles(join(folder, entry.name)) : [join(folder, entry.name)]);
-}
-
 async function check(t, path) {
   if (EXPECTED[path] instanceof RegExp) return assertRefused(t, fileOf(path), "invalid", EXPECTED[path]);
   const [triangles, ...corners] = EXPECTED[path];
@@ -33,7 +29,7 @@ async function check(t, path) {
 }
 
 test("assimp's test models", { skip, concurrency: 2 }, async (t) => {
-  const paths = listFiles().filter((path) => /\.(fbx|dae|3mf|3ds|obj|stl|ply)$/i.test(path));
+  const paths = filesIn(FOLDER).map((path) => relative(FOLDER, path)).filter((path) => /\.(fbx|dae|3mf|3ds|obj|stl|ply)$/i.test(path));
   assert.deepEqual(paths.sort(), Object.keys(EXPECTED).sort());
   await Promise.all(paths.map((path) => t.test(path, (t) => check(t, path))));
 });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
+import { newFolder } from "../support/server.js";
 import { binaryPly, binaryStl, quarters, squareGltf, textPly, textStl } from "./import-fixtures.js";
 import { assertRefused, assertWarnings, importModel } from "./import-support.js";
 
@@ -115,8 +115,7 @@ test("a faulty OBJ, STL or PLY is refused with the place of the fault", async (t
 });
 
 test("a model cannot reach a file that was not supplied", async (t) => {
-  const folder = await mkdtemp(join(tmpdir(), "diorama-"));
-  t.after(() => rm(folder, { recursive: true }));
+  const folder = newFolder();
   const gltf = squareGltf();
   const [mtl, image, buffer] = ["a.mtl", "a.png", "a.bin"].map((name) => join(folder, name));
   await writeFile(mtl, "newmtl paint\nKd 1 0 0\n");

@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { originOf } from "../support/graph.js";
 import { assertClose, set } from "../support/harness.js";
+import { MODELS_FOLDER, NEEDS_MODELS } from "../support/model-files.js";
 import { BAR, BENT, BENT_AREA, BENT_BOUNDS, STRAIGHT_BOUNDS, shifted } from "./deformation-support.js";
 import { BLUE, Gltf, RED, SQUARE_BOUNDS } from "./import-fixtures.js";
 import { assertRefused, assertWarnings, importModel } from "./import-support.js";
@@ -208,11 +209,10 @@ const REAL = [
   ["BoxAnimated.glb", "Animation 1", 1.75, [[-0.5, -0.5, -0.5781], [0.5, 2.9922, 0.5781]]],
   ["AnimatedMorphCube.glb", "Square", 1, [[-1, -1, -1], [1, 1, -0.2942]]],
 ];
-const FOLDER = process.env.DIORAMA_MODELS;
 
-test("real models move as three.js moves them", { skip: !FOLDER && "DIORAMA_MODELS is not set" }, async (t) => {
+test("real models move as three.js moves them", NEEDS_MODELS, async (t) => {
   for (const [file, name, time, bounds] of REAL) {
-    const model = await importModel(t, { [file]: readFileSync(join(FOLDER, "gltf", file)) });
+    const model = await importModel(t, { [file]: readFileSync(join(MODELS_FOLDER, "gltf", file)) });
     assertWarnings(model, []);
     assertClose(await boundsOf(await hold(model, name, time)), bounds, 1e-3, `${file} in ${name}`);
   }

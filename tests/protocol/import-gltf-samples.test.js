@@ -1,10 +1,11 @@
 // Every glTF file of Debian's assimp-testmodels, against what its own JSON says.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 
 import { assertClose } from "../support/harness.js";
+import { filesOf } from "../support/model-files.js";
 import { assertRefused, importModel } from "./import-support.js";
 
 const FOLDER = "/usr/share/assimp/models";
@@ -35,12 +36,6 @@ const ALL_INFINITE = "BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb";
 
 const modelsIn = (folder) => readdirSync(join(FOLDER, folder), { recursive: true }).filter((name) => /\.gl(tf|b)$/.test(name));
 
-function filesOf(folder, name) {
-  const path = join(FOLDER, folder, name);
-  const beside = readdirSync(dirname(path)).filter((other) => /\.(bin|png|jpg)$/.test(other));
-  return Object.fromEntries([basename(path), ...beside].map((file) => [file, readFileSync(join(dirname(path), file))]));
-}
-
 // The points, segments and triangles of the default scene, by section 3.7.2.1 of the specification.
 function countElements(bytes) {
   const json = JSON.parse(bytes.toString("latin1", 0, 4) === "glTF" ? bytes.subarray(20, 20 + bytes.readUInt32LE(12)) : bytes);
@@ -62,7 +57,7 @@ test("each glTF 2.0 sample imports whole, or is refused for the fault that it ha
   assert.deepEqual(Object.keys({ ...REFUSALS, ...WARNINGS }).filter((name) => !names.includes(name)), []);
   for (const name of names) {
     await t.test(name, async (t) => {
-      const files = filesOf("glTF2", name);
+      const files = filesOf(join(FOLDER, "glTF2", name));
       if (REFUSALS[name]) return assertRefused(t, files, ...REFUSALS[name]);
       const { stats, warnings } = await importModel(t, files, { listNodes: false });
       const expected = name === ALL_INFINITE ? [0, 0, 0] : countElements(files[basename(name)]);
@@ -74,7 +69,7 @@ test("each glTF 2.0 sample imports whole, or is refused for the fault that it ha
 });
 
 test("the engine compressed with Draco has the shape of the plain one", async (t) => {
-  const measure = async (name) => (await importModel(t, filesOf("glTF2", name), { listNodes: false })).stats;
+  const measure = async (name) => (await importModel(t, filesOf(join(FOLDER, "glTF2", name)), { listNodes: false })).stats;
   const plain = await measure("2CylinderEngine-glTF-Binary/2CylinderEngine.glb");
   const compressed = await measure("draco/2CylinderEngine.gltf");
   assertClose(compressed.bounds, plain.bounds, (plain.bounds[1][0] - plain.bounds[0][0]) / 1000);
@@ -84,6 +79,6 @@ test("the engine compressed with Draco has the shape of the plain one", async (t
 test("each glTF 1.0 sample is refused by name", async (t) => {
   assert.ok(modelsIn("glTF").length > 0);
   for (const name of modelsIn("glTF")) {
-    await assertRefused(t, filesOf("glTF", name), "unsupported", /this is glTF 1\.0/);
+    await assertRefused(t, filesOf(join(FOLDER, "glTF", name)), "unsupported", /this is glTF 1\.0/);
   }
 });

@@ -5,10 +5,10 @@ import { assertClose } from "../support/harness.js";
 import { BLACK, BLUE, GREEN, Gltf, RED, SQUARE, SQUARE_BOUNDS, WHITE } from "./import-fixtures.js";
 import { png, quarters, squareGltf, uint32 } from "./import-fixtures.js";
 import { assertNumbers, assertWarnings, importModel } from "./import-support.js";
+import { toSrgb } from "./render-support.js";
 
 const QUARTER_TURN_Z = [0, 0, Math.SQRT1_2, Math.SQRT1_2];
 const translation = (x, y, z) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1];
-const toSrgb = (linear) => 1.055 * linear ** (1 / 2.4) - 0.055;
 
 function texturedSquare(image, { sampler, use, material } = {}) {
   const gltf = new Gltf();

@@ -1,14 +1,15 @@
 // OpenFlight's geometry and structure, beside what OpenSceneGraph's reader makes of the same files.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-import { assertClose, defer } from "../support/harness.js";
+import { assertClose } from "../support/harness.js";
+import { range } from "../support/lists.js";
+import { newFolder } from "../support/server.js";
 import { BLUE, GREEN, RED, WHITE } from "./import-fixtures.js";
 import { assertWarnings, importModel } from "./import-support.js";
 import * as f from "./openflight-fixtures.js";
@@ -18,16 +19,10 @@ const MAIN = "scene.flt";
 
 const osg = async (...args) => (await promisify(execFile)(OSG, args)).stdout;
 
-async function newFolder(t) {
-  const folder = await mkdtemp(join(tmpdir(), "diorama-"));
-  defer(t, () => rm(folder, { recursive: true }));
-  return folder;
-}
-
 // `triangles` follows from the geometry, so that two empty models cannot pass for agreement.
 async function assertAgrees(t, files, triangles, warnings = []) {
   files = Buffer.isBuffer(files) ? { [MAIN]: files } : files;
-  const folder = await newFolder(t);
+  const folder = newFolder();
   for (const [name, bytes] of Object.entries(files)) await writeFile(join(folder, name), bytes);
   const expected = JSON.parse(await osg("measure", join(folder, MAIN)));
   // Calling Y the file's up axis leaves the model unturned.
@@ -43,10 +38,9 @@ async function assertAgrees(t, files, triangles, warnings = []) {
 const circle = (corners) =>
   Array.from({ length: corners }, (_, i) => [Math.cos((2 * Math.PI * i) / corners), Math.sin((2 * Math.PI * i) / corners), 0]);
 const ribbon = (squares) => Array.from({ length: 2 * squares + 2 }, (_, i) => [i >> 1, 1 - (i % 2), 0]);
-const upTo = (count) => [...Array(count).keys()];
 
 test("a scene that OpenSceneGraph wrote", async (t) => {
-  const folder = await newFolder(t);
+  const folder = newFolder();
   await osg("write", folder);
   const files = {};
   for (const name of await readdir(folder)) files[name] = await readFile(join(folder, name));
@@ -60,7 +54,7 @@ test("faces with each kind of vertex, hidden ones, and an object's few meshes", 
   const file = f.flt((db) => [
     f.object("many"),
     f.level(
-      upTo(40).map((i) => {
+      range(40).map((i) => {
         const corners = circle(3 + (i % 4)).map(([x, y]) => ({ at: [x + i, y, i], ...kinds[i % 4] }));
         return db.face(corners, { color: [i, 0, 0] });
       }),
@@ -74,7 +68,7 @@ test("faces with each kind of vertex, hidden ones, and an object's few meshes", 
 
 test("mesh primitives of each type and index size, all facing the front", async (t) => {
   const vertices = [...ribbon(3), ...circle(6).map(([x, y]) => [x, y + 3, 0]), ...ribbon(2).map(([x, y]) => [x, y - 2, 0])];
-  const primitives = [[1, 1, upTo(8)], [2, 2, [8, 9, 10, 11]], [4, 4, [11, 12, 13, 8]], [3, 1, upTo(6).map((i) => i + 14)]];
+  const primitives = [[1, 1, range(8)], [2, 2, [8, 9, 10, 11]], [4, 4, [11, 12, 13, 8]], [3, 1, range(6).map((i) => i + 14)]];
   const model = await assertAgrees(t, f.flt(() => f.mesh(vertices, primitives)), 6 + 2 + 2 + 4);
   for (const [x, y] of [[0.1, 0.5], [0.9, 0.5], [2.9, 0.5], [0, 3.5], [0, 2.5], [0.5, -1.5], [1.5, -1.5]]) {
     assert.ok(await model.covers(x, y), `${x}, ${y}`);
@@ -83,7 +77,7 @@ test("mesh primitives of each type and index size, all facing the front", async 
 });
 
 test("a mesh that goes on in continuation records", async (t) => {
-  await assertAgrees(t, f.flt(() => f.mesh(ribbon(9000), [[1, 4, upTo(18002)]])), 18000);
+  await assertAgrees(t, f.flt(() => f.mesh(ribbon(9000), [[1, 4, range(18002)]])), 18000);
 });
 
 test("nested matrices, in each unit", async (t) => {
@@ -115,7 +109,7 @@ test("degrees of freedom stand in their current pose", async (t) => {
 });
 
 test("switches show what their current mask says, and levels of detail start at the nearest", async (t) => {
-  const squares = (db, count) => f.level(upTo(count).map((i) => db.square([i, 0, i], 1 + i)));
+  const squares = (db, count) => f.level(range(count).map((i) => db.square([i, 0, i], 1 + i)));
   const model = await assertAgrees(
     t,
     f.flt((db) => [

@@ -4,9 +4,10 @@ import { test } from "node:test";
 
 import { newActor } from "../support/actors.js";
 import { add, assertClose, assertSamePicture, newScene, set } from "../support/harness.js";
+import { dot, plus } from "../support/projection.js";
 import { exportGlb } from "./export-support.js";
-import { Pinhole, addBoxes, pixelsOf, plus } from "./pinhole-support.js";
-import { dot, outputsOf } from "./render-support.js";
+import { Pinhole, addBoxes, pixelsOf } from "./pinhole-support.js";
+import { outputsOf } from "./render-support.js";
 
 const SIZE = { width: 64, height: 40 };
 const LENS = { fx: 90.5, fy: 61.25, cx: 20.3, cy: 27.9 };

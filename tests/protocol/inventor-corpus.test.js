@@ -1,10 +1,11 @@
 // Every Inventor and VRML model in Debian's packages, against Coin's own traversal of it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { filesIn } from "../support/disk.js";
 import { assertClose, connect, newScene, set } from "../support/harness.js";
 import { coinTest } from "./inventor-support.js";
 
@@ -12,13 +13,6 @@ const ORACLE = fileURLToPath(new URL("../../build/coin-oracle", import.meta.url)
 const FOLDERS = ["/usr/share/inventor/data/models", "/usr/share/assimp/models/WRL"];
 // Coin's spheres have 15 sides, and so fall short of the true surface by up to 3% of the radius.
 const FACETING = 0.03;
-
-function modelsIn(folder) {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    return entry.isDirectory() ? modelsIn(path) : /\.(iv|wrl)$/i.test(path) ? [path] : [];
-  });
-}
 
 function measure(paths) {
   const folders = new Set(paths.map(dirname));
@@ -69,7 +63,7 @@ async function check(scene, path, paths, { exact, curved }) {
 }
 
 coinTest("Debian's models have the triangles and bounds that Coin finds", async (t) => {
-  const paths = FOLDERS.filter(existsSync).flatMap(modelsIn);
+  const paths = FOLDERS.filter(existsSync).flatMap(filesIn).filter((path) => /\.(iv|wrl)$/i.test(path));
   if (paths.length === 0) return t.skip("inventor-data and assimp-testmodels are not installed");
   const client = await connect(t);
   for (const [i, expected] of measure(paths).entries()) {

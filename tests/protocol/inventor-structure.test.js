@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 
 import { assertClose, set } from "../support/harness.js";
 import { BLACK, BLUE, GREEN, RED, WHITE, quarters } from "./import-fixtures.js";
+import { ofType } from "./import-scenes.js";
 import { assertWarnings, importModel } from "./import-support.js";
-import { VRML1, coinTest, colorsAt, inventor, ofType } from "./inventor-support.js";
+import { VRML1, coinTest, colorsAt, inventor } from "./inventor-support.js";
 
 const UNLIT = "LightModel { model BASE_COLOR }";
 const CORNERS = "Coordinate3 { point [0 0 0, 1 0 0, 1 1 0, 0 1 0] }";

@@ -21,8 +21,6 @@ export const inventor = (t, text, files) =>
 export const vrml = (t, text, files) =>
   importModel(t, { "a.wrl": VRML97 + text, ...files }, { main: "a.wrl" });
 
-export const ofType = (model, type) => model.nodes.filter((node) => node.type === type);
-
 // The colour at each [x, y], seen from the front with the model's own lights and materials.
 export async function colorsAt(model, points, settings = {}) {
   const colors = [];

@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 
 import { assertClose } from "../support/harness.js";
 import { BLACK, BLUE, GREEN, RED, WHITE, quarters } from "./import-fixtures.js";
+import { ofType } from "./import-scenes.js";
 import { assertNumbers, assertWarnings } from "./import-support.js";
-import { VRML97, coinTest, colorsAt, ofType, vrml } from "./inventor-support.js";
+import { VRML97, coinTest, colorsAt, vrml } from "./inventor-support.js";
 
 const CORNERS = "coord Coordinate { point [0 0 0, 1 0 0, 1 1 0, 0 1 0] }";
 const square = (fields = "") => `IndexedFaceSet { ${CORNERS} coordIndex [0 1 2 3] ${fields} }`;

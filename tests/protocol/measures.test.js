@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, link, newScene, set } from "../support/harness.js";
+import { aboutZ } from "./deformation-support.js";
 
-const aboutZ = (degrees) => ({ axis: [0, 0, 1], degrees });
 const matrix = (x, y, z, at = [0, 0, 0]) => [...x, 0, ...y, 0, ...z, 0, ...at, 1];
 const scaling = (x, y, z, at) => matrix([x, 0, 0], [0, y, 0], [0, 0, z], at);
 

@@ -1,24 +1,15 @@
 // Real models, against figures from other readers. DIORAMA_MODELS names a folder of them, whose
 // expected.json maps each path to its `triangles`, and perhaps `points`, `bounds` and `extensions`.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { test } from "node:test";
 
 import { assertClose, connect, set } from "../support/harness.js";
+import { MODELS_FOLDER, NEEDS_MODELS, expectedFigures, filesOf } from "../support/model-files.js";
 import { importModel } from "./import-support.js";
 
-const FOLDER = process.env.DIORAMA_MODELS;
-
-// The model, and the files beside it that it might need.
-function filesOf(path) {
-  const beside = readdirSync(dirname(path)).filter((name) => /\.(bin|mtl|png|jpe?g)$/i.test(name));
-  const read = (name) => [name, readFileSync(join(dirname(path), name))];
-  return Object.fromEntries([basename(path), ...beside].map(read));
-}
-
 async function check(t, path, expected) {
-  const files = filesOf(join(FOLDER, path));
+  const files = filesOf(join(MODELS_FOLDER, path));
   const { scene, warnings } = await importModel(t, files, { listNodes: false });
   // The other readers count triangles that are drawn as lines, and divide spheres their own way.
   await scene.edit([set("model", { draw: "filled", override: true })]);
@@ -32,8 +23,8 @@ async function check(t, path, expected) {
   }
 }
 
-test("real models", { skip: !FOLDER && "DIORAMA_MODELS is not set" }, async (t) => {
-  const models = JSON.parse(readFileSync(join(FOLDER, "expected.json"), "utf8"));
+test("real models", NEEDS_MODELS, async (t) => {
+  const models = expectedFigures();
   const { formats } = await (await connect(t)).call("server.info");
   for (const [path, expected] of Object.entries(models)) {
     if (formats.includes(extname(path).slice(1).toLowerCase())) {

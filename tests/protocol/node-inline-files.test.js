@@ -1,12 +1,11 @@
 // Inline nodes that show a model file.
 import assert from "node:assert/strict";
-import { copyFileSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
-import { add, assertClose, connect, copy, defer, newScene, ownServer, remove, set } from "../support/harness.js";
-import { BINARY } from "../support/server.js";
+import { add, assertClose, connect, copy, newScene, ownServer, remove, set } from "../support/harness.js";
+import { BINARY, newFolder } from "../support/server.js";
 import { SQUARE_BOUNDS, squareGltf, textPly, textStl } from "./import-fixtures.js";
 import { assertRefused, boundsOf, fieldsOf, hitAt } from "./node-support.js";
 
@@ -33,8 +32,7 @@ test("a model is there when the edit's reply is, in one revision and in its plac
 
 test("a model is read once while any scene names it, and let go after", async (t) => {
   // The server runs the reader that lies beside it, so taking that away shows when it is needed.
-  const folder = mkdtempSync(join(tmpdir(), "diorama-"));
-  defer(t, () => rmSync(folder, { recursive: true }));
+  const folder = newFolder();
   const binary = join(folder, "diorama");
   copyFileSync(BINARY, binary);
   symlinkSync(resolve(`${BINARY}-import`), `${binary}-import`);

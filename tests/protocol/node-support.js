@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { readGraph } from "../support/graph.js";
 import { add, newScene } from "../support/harness.js";
 
-/** Gives `parent` to each `add` that has none. `null` leaves them detached. */
-export const under = (parent, ...ops) => ops.flat().map((op) => (op.op === "add" ? { parent, ...op } : op));
+/** Gives `parent` to each `add` and `link` that has none. `null` leaves them detached. */
+export const under = (parent, ...ops) => ops.flat().map((op) => (op.op === "add" || op.op === "link" ? { parent, ...op } : op));
 
 export const splice = (id, field, start, values, keys = {}) => ({ op: "splice", id, field, start, values, ...keys });
 

@@ -1,5 +1,5 @@
 // glTF's reflectance models as the specifications write them, and their integrals by brute force.
-import { dot, unit } from "./render-support.js";
+import { dot, unit } from "../support/projection.js";
 
 export const halfway = (a, b) => unit(a.map((c, i) => c + b[i]));
 export const schlick = (f0, cosine) => f0 + (1 - f0) * (1 - cosine) ** 5;

@@ -1,9 +1,7 @@
 // The pinhole model as OpenCV states it, and a few boxes to see through it. It uses nothing of the server's.
 import { add } from "../support/harness.js";
-import { unit } from "./render-support.js";
+import { cross, plus, unit } from "../support/projection.js";
 
-export const plus = (a, b, times = 1) => a.map((c, i) => c + times * b[i]);
-const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
 const negated = (v) => v.map((c) => -c);
 
 export class Pinhole {

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene, remove, set } from "../support/harness.js";
+import { dot, unit } from "../support/projection.js";
 import { directionAt, radianceFile } from "../support/radiance.js";
 import { ggx, halfway, overHemisphere, schlick } from "./optics.js";
-import { BLACK, PERSPECTIVE, SHADED, SIDE, aboutY, assertColors, dot, levels, look } from "./render-support.js";
-import { neutral, putImage, radians, toLinear, turned, unit, wall } from "./render-support.js";
+import { BLACK, PERSPECTIVE, SHADED, SIDE, aboutY, assertColors, levels, look } from "./render-support.js";
+import { neutral, putImage, radians, toLinear, turned, wall } from "./render-support.js";
 
 const grey = (level) => [level, level, level];
 

@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene, remove, set } from "../support/harness.js";
+import { dot, unit } from "../support/projection.js";
 import { ggx, halfway, schlick } from "./optics.js";
-import { BLACK, PERSPECTIVE, SHADED, SIDE, aboutY, assertColors, card, dot, levels } from "./render-support.js";
-import { look, neutral, putImage, radians, toLinear, turned, unit, wall } from "./render-support.js";
+import { BLACK, PERSPECTIVE, SHADED, SIDE, aboutY, assertColors, card, levels } from "./render-support.js";
+import { look, neutral, putImage, radians, toLinear, turned, wall } from "./render-support.js";
 
 const PAINT = [0.8, 0.5, 0.2];
 const BASE = PAINT.map(toLinear);

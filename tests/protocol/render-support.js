@@ -54,7 +54,7 @@ export function putImage(scene, rows) {
 
 // IEC 61966-2-1.
 export const toLinear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
-const toSrgb = (c) => (c <= 0.0031308 ? c * 12.92 : 1.055 * c ** (1 / 2.4) - 0.055);
+export const toSrgb = (c) => (c <= 0.0031308 ? c * 12.92 : 1.055 * c ** (1 / 2.4) - 0.055);
 
 /** Linear light as levels from 0 to 255, not rounded. A single number is a grey. */
 export function levels(light) {
@@ -76,8 +76,6 @@ export function neutral(color) {
 export const SHADED = 1.5;
 
 export const radians = (degrees) => (degrees * Math.PI) / 180;
-export const dot = (a, b) => a.reduce((sum, c, i) => sum + c * b[i], 0);
-export const unit = (v) => v.map((c) => c / Math.hypot(...v));
 export const aboutY = (degrees) => ({ axis: [0, 1, 0], degrees });
 /** Where `aboutY` takes +Z. */
 export const turned = (degrees) => [Math.sin(radians(degrees)), 0, Math.cos(radians(degrees))];

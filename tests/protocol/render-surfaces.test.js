@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, move, newScene, set } from "../support/harness.js";
+import { dot, unit } from "../support/projection.js";
 import { BLACK, BLUE, GREEN, PERSPECTIVE, RED, SHADED, SIDE, WHITE, aboutY, assertColors } from "./render-support.js";
-import { card, dot, levels, look, putImage, toLinear, turned, unit, wall } from "./render-support.js";
+import { card, levels, look, putImage, toLinear, turned, wall } from "./render-support.js";
 
 const QUARTERS = [[RED, GREEN], [BLUE, WHITE]];
 const SQUARE = { size: [64, 64] };

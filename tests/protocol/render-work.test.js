@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, newScene, ownServer, remove, set } from "../support/harness.js";
+import { range } from "../support/lists.js";
 import { BLUE, FLAT, GREEN, RED, SIDE, assertColors, card, look, putImage } from "./render-support.js";
 
 const VIEW = { width: SIDE, height: SIDE, camera: FLAT.camera };
 const ONE_PASS = set("root", { ambient_occlusion: 0 });
-const range = (count) => [...Array(count).keys()];
 
 // The bytes uploaded for the frames up to the settled one.
 async function uploadedUntil(view, wanted) {

@@ -1,19 +1,18 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-import { Picture, defer, sharedServer } from "../support/harness.js";
+import { Picture, sharedServer } from "../support/harness.js";
+import { newFolder } from "../support/server.js";
 
 const SCRIPT = fileURLToPath(new URL("../../protocol/examples/script.js", import.meta.url));
 
 test("the README's script picks the ball and saves its picture, as often as it is run", async (t) => {
-  const folder = await mkdtemp(join(tmpdir(), "diorama-script-"));
-  defer(t, () => rm(folder, { recursive: true }));
+  const folder = newFolder();
   const file = join(folder, "demo.png");
   const { socketUrl } = await sharedServer();
 

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { add, assertClose, newScene } from "../support/harness.js";
+import { MODELS_FOLDER, NEEDS_MODELS } from "../support/model-files.js";
 import { dot, minus, unit } from "../support/projection.js";
 import { BLACK, BLUE, GREEN, RED, putImage } from "./render-support.js";
 import { PLAN, assertArea, below, capAreas, cube, insideOut, meshOf, pixelOf, prism, square, survey, total } from "./section-support.js";
@@ -165,13 +166,11 @@ test("a cap has its shape's colour, or the plane's", async (t) => {
   for (const cap of ["Orange", "#FFA500", [1, 165 / 255, 0]]) assert.deepEqual(await colors(cap), Array(3).fill([255, 165, 0]));
 });
 
-const MODELS = process.env.DIORAMA_MODELS;
-
 for (const file of ["gltf/frc6328_manta_assembly.glb", "stl/lds.stl"]) {
-  test(`the caps of ${file} add up to its volume`, { skip: !MODELS && "DIORAMA_MODELS is not set" }, async (t) => {
+  test(`the caps of ${file} add up to its volume`, NEEDS_MODELS, async (t) => {
     const SLICES = 24;
     const scene = await newScene(t);
-    await scene.call("scene.import", { files: { [file]: await scene.put(readFileSync(`${MODELS}/${file}`)) } });
+    await scene.call("scene.import", { files: { [file]: await scene.put(readFileSync(`${MODELS_FOLDER}/${file}`)) } });
     const { bounds, volume } = await scene.stats();
     const target = bounds[0].map((low, i) => (low + bounds[1][i]) / 2);
     const span = Math.hypot(...minus(...bounds));

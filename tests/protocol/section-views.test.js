@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene, remove, set } from "../support/harness.js";
-import { dot, minus, unit } from "../support/projection.js";
+import { dot, minus, plus, unit } from "../support/projection.js";
 import { PLAN, SIDE, below, cube, meshOf, pixelOf, survey } from "./section-support.js";
 
 const { samples, ...VIEW } = PLAN;
 const EXACT = { codecs: ["png"], adaptive: false };
-const plus = (a, b, times = 1) => a.map((value, i) => value + times * b[i]);
 
 /** Where a ray enters the common part of some half spaces, and through which. */
 function enter(planes, from, direction) {

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, newScene } from "../support/harness.js";
-import { BLUE, RED, assertColors, dot, look, putImage, unit } from "./render-support.js";
+import { dot, unit } from "../support/projection.js";
+import { BLUE, RED, assertColors, look, putImage } from "./render-support.js";
 import { assertShare, globe, hitsAround, middleOf, normalOf, positionsOf, sheet } from "./simplify-support.js";
 
 const GLOBE = globe();

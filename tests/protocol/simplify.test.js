@@ -4,16 +4,16 @@ import { test } from "node:test";
 
 import { childrenOf, readGraph } from "../support/graph.js";
 import { add, assertClose, connect, link, newScene, remove, set } from "../support/harness.js";
+import { under } from "./node-support.js";
 import { assertShare } from "./simplify-support.js";
 
 const SPHERE = 48 * 23 * 2;
 const simplify = (scene, params) => scene.call("scene.simplify", params);
-const below = (parent, ...ops) => ops.map((op) => ({ ...op, parent }));
 
 const CART = [
   add("outside", "material", { roughness: 1 }, { parent: null }),
   add("cart", "group", { name: "Cart", translation: [0, 5, 0], material: "outside" }),
-  ...below(
+  ...under(
     "cart",
     add("paint", "material", { color: "red", restore: "all" }),
     add("wheel", "sphere", { name: "Wheel", radius: 2, material: "paint", meta: { part: 7 } }),
@@ -63,10 +63,10 @@ test("triangles count as scene.stats counts them: each entry, and nothing hidden
   const other = await newScene(t, [add("crate", "box")]);
   const scene = await newScene(t, [
     add("all", "group"),
-    ...below("all", add("many", "instances", { positions: [0, 0, 0, 3, 0, 0, null, 0, 0] }), add("unseen", "cone", { visible: false })),
-    ...below("all", add("guest", "inline", { scene: other.name, node: "crate" }), add("detail", "lod", { ranges: [5] })),
-    ...below("many", add("ball", "sphere")),
-    ...below("detail", add("near", "plane"), add("far", "disk")),
+    ...under("all", add("many", "instances", { positions: [0, 0, 0, 3, 0, 0, null, 0, 0] }), add("unseen", "cone", { visible: false })),
+    ...under("all", add("guest", "inline", { scene: other.name, node: "crate" }), add("detail", "lod", { ranges: [5] })),
+    ...under("many", add("ball", "sphere")),
+    ...under("detail", add("near", "plane"), add("far", "disk")),
   ]);
 
   const { id, levels } = await simplify(scene, { id: "all", ratio: [0.5] });
@@ -117,9 +117,9 @@ test("a lod may go by errors, with ranges of the caller's", async (t) => {
 test("the result goes beside the original, under a parent, nowhere, or in the original's places", async (t) => {
   const scene = await newScene(t, [
     ...[add("a", "group"), add("b", "group"), add("choice", "switch")],
-    ...below("a", add("ball", "sphere", { slices: 8 }), add("box", "box"), link("ball")),
-    ...below("b", link("ball"), link("box")),
-    ...below("choice", add("first", "cone"), add("second", "cone")),
+    ...under("a", add("ball", "sphere", { slices: 8 }), add("box", "box"), link("ball")),
+    ...under("b", link("ball"), link("box")),
+    ...under("choice", add("first", "cone"), add("second", "cone")),
   ]);
   const parentsOf = async (params) => (await scene.get((await simplify(scene, { id: "ball", ratio: 0.5, ...params })).id)).parents;
 

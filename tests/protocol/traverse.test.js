@@ -2,18 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, link, newScene, ownServer, remove, set } from "../support/harness.js";
-
-const below = (parent, ...ops) => ops.map((op) => ({ ...op, parent }));
+import { under } from "./node-support.js";
 
 // root(A(B(S) C(S)) W(X Y) L(N F) H(K)), where W has chosen Y and H is invisible.
 const GRAPH = [
   ...[add("A", "group", { translation: [1, 0, 0] }), add("W", "switch", { which: 1 }), add("L", "lod"), add("H", "group", { visible: false })],
-  ...below("A", add("B", "group", { name: "Wheel left", scale: 2 }), add("C", "group", { name: "WHEEL right" })),
-  ...below("B", add("S", "sphere", { name: "Große Öse", translation: [0, 1, 0], slices: 3 })),
-  ...below("C", link("S")),
-  ...below("W", add("X", "box"), add("Y", "light")),
-  ...below("L", add("N", "box"), add("F", "box")),
-  ...below("H", add("K", "box", { color: "red" })),
+  ...under("A", add("B", "group", { name: "Wheel left", scale: 2 }), add("C", "group", { name: "WHEEL right" })),
+  ...under("B", add("S", "sphere", { name: "Große Öse", translation: [0, 1, 0], slices: 3 })),
+  ...under("C", link("S")),
+  ...under("W", add("X", "box"), add("Y", "light")),
+  ...under("L", add("N", "box"), add("F", "box")),
+  ...under("H", add("K", "box", { color: "red" })),
 ];
 
 const traverse = (scene, params) => scene.call("scene.traverse", params);
@@ -86,10 +85,10 @@ test("a walk may start at a detached node or an entry, and goes into inlines", a
   const library = await newScene(t, [add("part", "group", { translation: [0, 0, 7] }), add("bolt", "box", {}, { parent: "part" })]);
   const scene = await newScene(t, [
     add("loose", "group", { translation: [4, 0, 0] }, { parent: null }),
-    ...below("loose", add("guest", "inline", { scene: library.name, node: "part" })),
-    ...below("guest", add("own", "box")),
+    ...under("loose", add("guest", "inline", { scene: library.name, node: "part" })),
+    ...under("guest", add("own", "box")),
     add("trees", "instances", { positions: [0, 0, 0, 10, 0, 0], translation: [0, 1, 0] }),
-    ...below("trees", add("tree", "cone", { translation: [0, 0, 2] })),
+    ...under("trees", add("tree", "cone", { translation: [0, 0, 2] })),
   ]);
   const places = async (from) =>
     (await traverse(scene, { from, include: ["path", "world", "child_count"] })).visits.map((visit) => [
@@ -111,7 +110,7 @@ test("a walk may start at a detached node or an entry, and goes into inlines", a
 });
 
 test("pages add up to the whole list, for every mix of options, whether the walk was kept or not", async (t) => {
-  const scene = await newScene(t, [...GRAPH, add("loose", "group", {}, { parent: null }), ...below("loose", link("A"), link("W"), link("A"))]);
+  const scene = await newScene(t, [...GRAPH, add("loose", "group", {}, { parent: null }), ...under("loose", link("A"), link("W"), link("A"))]);
   const choices = [
     [{}, { post: true }, { order: "breadth_first" }],
     ...[{ active: true }, { once: true }, { match: { type: ["sphere", "box"] } }, { prune: { id: "B" } }].map((option) => [{}, option]),
@@ -164,7 +163,7 @@ test("a cursor ends when the graph changes, or its node is no longer reached", a
 });
 
 test("a walk of a detached subtree outlasts changes to what it inlines, and its scene may go", async (t) => {
-  const library = await newScene(t, [add("part", "group"), ...below("part", add("P", "box"), add("Q", "box"), add("R", "box"))]);
+  const library = await newScene(t, [add("part", "group"), ...under("part", add("P", "box"), add("Q", "box"), add("R", "box"))]);
   const scene = await newScene(t, [add("guest", "inline", { scene: library.name, node: "part" }, { parent: null })]);
   const params = { from: "guest", limit: 3 };
   const { cursor } = await traverse(scene, params);

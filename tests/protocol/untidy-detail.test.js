@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, newScene, until } from "../support/harness.js";
+import { range } from "../support/lists.js";
 import { Random } from "../support/random.js";
 
 // Odd, so that a distant shape covers the centre of a pixel, and is not culled.
 const SIDE = 129;
-const range = (count) => [...Array(count).keys()];
 const headOn = (height) => ({ position: [0, 0, 100], target: [0, 0, 0], projection: "orthographic", height });
 
 // It makes the scene heavy on any device, hides nothing, and has no triangles or points.

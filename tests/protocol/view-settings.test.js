@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, assertSamePicture, link, newScene, remove, set } from "../support/harness.js";
+import { under } from "./node-support.js";
 import { BLACK, BLUE, FLAT, GREEN, RED, WHITE, assertColors, card, look } from "./render-support.js";
 
 const VIEW = { ...FLAT, samples: undefined };
-const below = (parent, ...ops) => ops.map((op) => ({ ...op, parent }));
 const tile = (id, fields = {}) => card(id, { size: [9, 9], ...fields });
 const hide = (id) => ({ id, fields: { visible: false } });
 
@@ -15,9 +15,9 @@ const TILES = [
   add("paint", "material", { color: "lime" }, { parent: null }),
   add("left", "group", { translation: [-20, 0, 0], color: "red" }),
   add("right", "group", { translation: [20, 0, 0], material: "paint" }),
-  ...below("left", add("holder", "group")),
-  ...below("holder", tile("tile")),
-  ...below("right", link("tile")),
+  ...under("left", add("holder", "group")),
+  ...under("holder", tile("tile")),
+  ...under("right", link("tile")),
   tile("top", { translation: [0, 20, 0], color: "blue" }),
 ];
 const colorsOf = (picture) => [[-20, 0], [20, 0], [0, 20]].map(([x, y]) => picture.rgb(32 + x, 32 - y));
@@ -29,7 +29,7 @@ async function canvasAt(view, rev) {
 }
 
 test("a root is shown from the default state, attached or not, and its hits have whole paths", async (t) => {
-  const scene = await newScene(t, [...TILES, set("tile", { color: null }), add("loose", "group", { color: "white" }, { parent: null }), ...below("loose", link("tile"))]);
+  const scene = await newScene(t, [...TILES, set("tile", { color: null }), add("loose", "group", { color: "white" }, { parent: null }), ...under("loose", link("tile"))]);
   const pathIn = async (root, x = 32) => (await (await scene.openView({ ...VIEW, root })).pick(x, 32))?.path;
 
   assertColors(await look(scene, { root: "holder" }), [[0, 0, [204, 204, 204]], [-20, 0, BLACK], [0, 20, BLACK]]);
@@ -71,7 +71,7 @@ test("only shows subtrees, instances and entries in place, lit as in the whole s
 test("what only names twice is drawn once", async (t) => {
   const scene = await newScene(t, [
     add("row", "instances", { positions: [-20, 0, 0, 20, 0, 0, 0, 20, 0] }),
-    ...below("row", tile("glass", { color: "white", opacity: 0.5 })),
+    ...under("row", tile("glass", { color: "white", opacity: 0.5 })),
   ]);
   const [[once], entry] = [await shows(scene), (n) => ["root", `row[${n}]`]];
 
@@ -110,7 +110,7 @@ test("overrides reach lights, switches, the background and the content of an inl
     add("sun", "light", { kind: "directional" }),
     add("guest", "inline", { scene: library.name, node: "part", translation: [-20, 0, 0] }),
     add("choice", "switch", { translation: [20, 0, 0] }),
-    ...below("choice", tile("first", { color: "red" }), tile("second", { color: "blue" })),
+    ...under("choice", tile("first", { color: "red" }), tile("second", { color: "blue" })),
     tile("lit", { translation: [0, 20, 0], shading: "phong", color: "white" }),
   ]);
   const cases = [
@@ -188,7 +188,7 @@ test("a transparent background has no alpha where nothing is", async (t) => {
 const CAMERAS = [
   ...TILES,
   add("shots", "switch"),
-  ...below("shots", ...[-20, 20].map((x, i) => add(`shot${i}`, "camera", { translation: [x, 0, 50], projection: "orthographic", height: 5 }))),
+  ...under("shots", ...[-20, 20].map((x, i) => add(`shot${i}`, "camera", { translation: [x, 0, 50], projection: "orthographic", height: 5 }))),
 ];
 
 test("a node camera, a switch of them and the root's choice follow edits and overrides", async (t) => {
@@ -225,7 +225,7 @@ test("a camera that only an override lets through may be named", async (t) => {
 });
 
 test("fit frames what the view shows: its root, its only, and nodes as overridden", async (t) => {
-  const scene = await newScene(t, [...TILES, add("row", "instances", { positions: [0, -20, 0, 7, -20, 0] }), ...below("row", tile("seat"))]);
+  const scene = await newScene(t, [...TILES, add("row", "instances", { positions: [0, -20, 0, 7, -20, 0] }), ...under("row", tile("seat"))]);
   const cases = [
     [["top"], {}, [0, 20, 0]],
     [["top", ["root", "right"]], {}, [10, 10, 0]],

@@ -5,7 +5,8 @@ import { join } from "node:path";
 
 export const databaseIn = (folder) => join(folder, "diorama.sqlite3");
 
-function filesIn(folder) {
+/** The paths of all the files below it. */
+export function filesIn(folder) {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     return entry.isDirectory() ? filesIn(path) : [path];

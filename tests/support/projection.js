@@ -1,9 +1,10 @@
 // Geometry that tests work out for themselves.
 
+export const plus = (a, b, times = 1) => a.map((value, i) => value + times * b[i]);
 export const minus = (a, b) => a.map((value, i) => value - b[i]);
 export const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
 export const unit = (a) => a.map((value) => value / Math.hypot(...a));
-const cross = ([a, b, c], [d, e, f]) => [b * f - c * e, c * d - a * f, a * e - b * d];
+export const cross = ([a, b, c], [d, e, f]) => [b * f - c * e, c * d - a * f, a * e - b * d];
 
 /** Where a point falls in a picture through `camera`, worked out from its place and angle alone. */
 export function project(point, { width, height, camera: { position, target, up, fov } }) {
