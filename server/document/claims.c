@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scene/references.h"
+
 // A claim is on a node's id and one of: a field's name; ">" and a parent's id; or these.
 static const char WHOLE_NODE[] = "*", SAME_NODE[] = "=";
 
@@ -20,16 +22,19 @@ typedef struct {
 
 struct Claims {
     GHashTable *by_key;
+    GPtrArray *naming; // the names of the fields that name nodes
     LIST(Contest) contests;
 };
 
 Claims *claims_new(void) {
-    return g_memdup2(&(Claims){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)},
-                     sizeof(Claims));
+    Claims claims = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                     references_fields()};
+    return g_memdup2(&claims, sizeof claims);
 }
 
 void claims_free(Claims *claims) {
     g_hash_table_unref(claims->by_key);
+    g_ptr_array_unref(claims->naming);
     list_free(&claims->contests);
     g_free(claims);
 }
@@ -144,11 +149,9 @@ static void contest_named(Claims *claims, JsonText names, const Write *write) {
 
 static void contest_field(Claims *claims, JsonText id, JsonText name, JsonText value,
                           const Write *write) {
-    static const char *const NAMING[] = {"material", "face_materials", "camera",
-                                         "light",    "tracks",         "joints"};
     contest(claims, key_of(id, "", name), write);
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMING); i++) {
-        if (json_string_is(name, NAMING[i])) {
+    for (guint i = 0; i < claims->naming->len; i++) {
+        if (json_string_is(name, claims->naming->pdata[i])) {
             contest_named(claims, value, write);
         }
     }

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "document/checkpoint.h"
 #include "document/load.h"
+#include "scene/inlined.h"
 
 static void shelved_free(void *data) {
     Shelved *scene = data;
@@ -150,19 +151,15 @@ static bool is_in_use(const Shelved *scene) {
 }
 
 // What a scene inlines counts as used whenever that scene is.
-static void pass_on_use(const Shelved *host) {
-    LIST(const Shelved *) hosts = {0};
-    for (list_push(&hosts, host); hosts.count > 0;) {
-        g_autoptr(GList) names = g_hash_table_get_keys(list_pop(&hosts)->document->scene->inlined);
-        for (const GList *name = names; name; name = name->next) {
-            Shelved *inlined = g_tree_lookup(host->shelf->scenes, name->data);
-            if (inlined && inlined->document && inlined->used < host->used) {
-                inlined->used = host->used;
-                list_push(&hosts, inlined);
-            }
-        }
+static bool pass_on_use(void *data, const Scene *host G_GNUC_UNUSED, const char *name) {
+    const Shelved *user = data;
+    Shelved *inlined = g_tree_lookup(user->shelf->scenes, name);
+    if (!inlined) {
+        return true; // a model, which may have inlines of its own
     }
-    list_free(&hosts);
+    bool is_older = inlined->used < user->used;
+    inlined->used = MAX(inlined->used, user->used);
+    return is_older;
 }
 
 bool shelf_unload_idle(Shelf *shelf, int64_t idle_us) {
@@ -171,7 +168,7 @@ bool shelf_unload_idle(Shelf *shelf, int64_t idle_us) {
         Shelved *scene = g_tree_node_value(place);
         if (scene->document) {
             scene->used = is_in_use(scene) ? now : scene->used;
-            pass_on_use(scene);
+            inlined_walk(scene->document->scene, pass_on_use, scene);
         }
     }
     bool any = false;

@@ -1,14 +1,15 @@
 #include "rpc/reach.h"
 
+#include "scene/inlined.h"
 #include "scene/nodes/inline.h"
 
 typedef struct {
     const Server *server;
     const Grant *grant; // NULL allows all
     Missing *missing;
-    LIST(const Scene *) ahead;
     Outcome *unsaved;
     const Scene *searched; // the last host whose models were noted
+    bool is_refused;
 } Survey;
 
 static void note_models(Survey *survey, const Scene *scene) {
@@ -21,7 +22,8 @@ static void note_models(Survey *survey, const Scene *scene) {
     }
 }
 
-static bool note_source(Survey *survey, const Scene *host, const char *name, Error *error) {
+static bool note_source(void *data, const Scene *host, const char *name) {
+    Survey *survey = data;
     const Scene *loaded = library_find(host->library, name);
     Digest digest;
     if (digest_parse(name, &digest)) {
@@ -30,9 +32,7 @@ static bool note_source(Survey *survey, const Scene *host, const char *name, Err
             note_models(survey, host);
         }
     } else if (survey->grant && !grant_covers(survey->grant, name)) {
-        return fail(error, ERROR_FORBIDDEN,
-                    "the scene inlines one that this token does not cover; remove the inline, or "
-                    "use a token for both");
+        survey->is_refused = true;
     } else {
         const Shelved *shelved = shelf_find(survey->server->shelf, name);
         Outcome *unsaved = shelved && loaded ? shelved->document->ledger->unsaved : NULL;
@@ -43,28 +43,15 @@ static bool note_source(Survey *survey, const Scene *host, const char *name, Err
             list_push(&survey->missing->scenes, g_strdup(name));
         }
     }
-    if (loaded) {
-        list_push(&survey->ahead, loaded);
-    }
-    return true;
+    return !survey->is_refused;
 }
 
 static bool survey_from(Survey *survey, const Scene *scene, Error *error) {
-    if (g_hash_table_size(scene->inlined) == 0) {
-        return true;
-    }
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    bool ok = true;
-    for (list_push(&survey->ahead, scene); ok && survey->ahead.count > 0;) {
-        const Scene *host = list_pop(&survey->ahead);
-        g_autoptr(GList) names = g_hash_table_get_keys(host->inlined);
-        for (const GList *name = names; ok && name; name = name->next) {
-            ok =
-                !g_hash_table_add(seen, name->data) || note_source(survey, host, name->data, error);
-        }
-    }
-    list_free(&survey->ahead);
-    return ok;
+    inlined_walk(scene, note_source, survey);
+    return !survey->is_refused ||
+           fail(error, ERROR_FORBIDDEN,
+                "the scene inlines one that this token does not cover; remove the inline, or "
+                "use a token for both");
 }
 
 bool reach_survey(const Server *server, const Document *document, const Grant *grant,

@@ -6,6 +6,25 @@ static bool names_a_node(const Field *field) {
     return field->kind == FIELD_NODE && !field->foreign;
 }
 
+static bool names_nodes(const Field *field) {
+    return names_a_node(field) || field->kind == FIELD_NODES || field->kind == FIELD_PALETTE ||
+           field->kind == FIELD_TRACKS;
+}
+
+GPtrArray *references_fields(void) {
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t type = 0; type < NODE_TYPE_COUNT; type++) {
+        for (size_t index = 0; index < MOST_FIELDS; index++) {
+            const Field *field = node_type_field(NODE_TYPES[type], index);
+            if (field && names_nodes(field) &&
+                !g_ptr_array_find_with_equal_func(names, field->name, g_str_equal, NULL)) {
+                g_ptr_array_add(names, (char *)field->name);
+            }
+        }
+    }
+    return names;
+}
+
 void references_each(const FieldSet *fields, void (*visit)(void *data, const char *id),
                      void *data) {
     MASK_EACH (index, fields->mask & (FIELD_BIT(NODE_MATERIAL) | OWN_FIELDS)) {

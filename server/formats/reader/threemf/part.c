@@ -1,113 +1,8 @@
 // Reads a model part as it is inflated: its XML can be ten times the size of its meshes.
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/limits.h"
-#include "formats/reader/threemf/threemf.h"
-#include "formats/reader/xml.h"
-
-typedef struct {
-    ThreeMf *package;
-    ModelPart *part;
-    xmlParserCtxt *parser;
-    PrintObject *object;  // the latest
-    PropertyGroup *group; // the latest
-    Error *error;
-    bool failed;
-
-    // The element at hand, as libxml2 gives it.
-    const char *tag;
-    const xmlChar **attributes, **namespaces;
-    size_t attribute_count, namespace_count;
-} PartReader;
-
-// An attribute's value, which ends with no zero. `start` is NULL if there is none.
-typedef struct {
-    const char *start;
-    size_t length;
-} Value;
-
-static Value value_of(const PartReader *reader, const char *name) {
-    enum { NAME = 0, START = 3, END, STRIDE };
-    for (size_t i = 0; i < reader->attribute_count; i++) {
-        const char **attribute = (const char **)reader->attributes + i * STRIDE;
-        if (strcmp(attribute[NAME], name) == 0) {
-            return (Value){attribute[START], (size_t)(attribute[END] - attribute[START])};
-        }
-    }
-    return (Value){0};
-}
-
-static const char *string_of(const PartReader *reader, const char *name) {
-    Value value = value_of(reader, name);
-    return value.length ? g_string_chunk_insert_len(reader->package->strings, value.start,
-                                                    (gssize)value.length)
-                        : NULL;
-}
-
-static void refuse(PartReader *reader, const char *name, const char *expected) {
-    Value value = value_of(reader, name);
-    if (!reader->failed) {
-        error_set(reader->error, ERROR_INVALID, "line %d: <%s> needs %s for %s, and has '%.*s'",
-                  reader->parser->input->line, reader->tag, expected, name,
-                  (int)MIN(value.length, 100), value.start ? value.start : "");
-    }
-    reader->failed = true;
-}
-
-// Returns how many it read, or SIZE_MAX if the value is anything but up to `most` numbers.
-static size_t read_numbers(const PartReader *reader, const char *name, double *numbers,
-                           size_t most) {
-    Value value = value_of(reader, name);
-    char text[1024];
-    if (value.length == 0 || value.length >= sizeof text) {
-        return value.length ? SIZE_MAX : 0;
-    }
-    memcpy(text, value.start, value.length);
-    text[value.length] = '\0';
-    char *at = g_strdelimit(text, ",", '.');
-    size_t count = 0;
-    for (char *end = NULL; count < most && *at; at = end, count++) {
-        numbers[count] = g_ascii_strtod(at, &end);
-        if (end == at || !(fabs(numbers[count]) < LIMIT_MAGNITUDE)) {
-            break;
-        }
-    }
-    return at[strspn(at, " ")] ? SIZE_MAX : count;
-}
-
-static float number_of(PartReader *reader, const char *name) {
-    double number = 0;
-    if (read_numbers(reader, name, &number, 1) != 1) {
-        refuse(reader, name, "a number");
-        return 0;
-    }
-    return (float)number;
-}
-
-static uint32_t index_or(PartReader *reader, const char *name, uint32_t fallback) {
-    Value value = value_of(reader, name);
-    uint64_t index = 0;
-    for (size_t i = 0; i < value.length && index < NO_INDEX; i++) {
-        int digit = g_ascii_digit_value(value.start[i]);
-        index = digit >= 0              ? index * 10 + (unsigned)digit
-                : value.start[i] == ' ' ? index
-                                        : NO_INDEX;
-    }
-    if (index >= NO_INDEX) {
-        refuse(reader, name, "an index");
-    }
-    return value.length ? (uint32_t)index : fallback;
-}
-
-static uint32_t index_of(PartReader *reader, const char *name) {
-    uint32_t index = index_or(reader, name, NO_INDEX);
-    if (index == NO_INDEX) {
-        refuse(reader, name, "an index");
-    }
-    return index;
-}
+#include "formats/reader/threemf/attributes.h"
 
 static void check_extension(PartReader *reader, const char *prefix) {
     static const char *const KNOWN[] = {"/3dmanufacturing/core/", "/3dmanufacturing/material/",
@@ -135,8 +30,8 @@ static void read_model(PartReader *reader) {
         double meters;
     } UNITS[] = {
         {"micron", 1e-6}, {"centimeter", 0.01}, {"inch", 0.0254}, {"foot", 0.3048}, {"meter", 1}};
-    const char *unit = string_of(reader, "unit"),
-               *required = string_of(reader, "requiredextensions");
+    const char *unit = attribute_string(reader, "unit"),
+               *required = attribute_string(reader, "requiredextensions");
     reader->part->meters_per_unit = 0.001;
     for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
         if (g_strcmp0(unit, UNITS[i].name) == 0) {
@@ -153,40 +48,41 @@ static void read_model(PartReader *reader) {
 
 static void read_object(PartReader *reader) {
     PrintObject *object = reader->object = g_new(PrintObject, 1);
-    *object = (PrintObject){index_of(reader, "id"), string_of(reader, "name"),
-                            index_or(reader, "pid", NO_INDEX), index_or(reader, "pindex", 0)};
+    *object = (PrintObject){attribute_index(reader, "id"), attribute_string(reader, "name"),
+                            attribute_index_or(reader, "pid", NO_INDEX),
+                            attribute_index_or(reader, "pindex", 0)};
     if (!g_hash_table_insert(reader->part->objects, GUINT_TO_POINTER(object->id), object)) {
-        refuse(reader, "id", "a number that no other object has");
+        attribute_refuse(reader, "id", "a number that no other object has");
     }
 }
 
 static void read_vertex(PartReader *reader) {
-    list_push(&reader->object->positions, number_of(reader, "x"));
-    list_push(&reader->object->positions, number_of(reader, "y"));
-    list_push(&reader->object->positions, number_of(reader, "z"));
+    list_push(&reader->object->positions, attribute_number(reader, "x"));
+    list_push(&reader->object->positions, attribute_number(reader, "y"));
+    list_push(&reader->object->positions, attribute_number(reader, "z"));
 }
 
 static void read_triangle(PartReader *reader) {
     static const char *const CORNERS[] = {"v1", "v2", "v3"};
     PrintObject *object = reader->object;
     Facet facet = {.group = object->group};
-    uint32_t first = index_or(reader, "p1", NO_INDEX);
+    uint32_t first = attribute_index_or(reader, "p1", NO_INDEX);
     if (first == NO_INDEX) {
         first = object->property;
     } else {
-        facet.group = index_or(reader, "pid", object->group);
+        facet.group = attribute_index_or(reader, "pid", object->group);
     }
     facet.properties[0] = first;
-    facet.properties[1] = index_or(reader, "p2", first);
-    facet.properties[2] = index_or(reader, "p3", first);
+    facet.properties[1] = attribute_index_or(reader, "p2", first);
+    facet.properties[2] = attribute_index_or(reader, "p3", first);
     for (size_t i = 0; i < 3; i++) {
-        facet.vertices[i] = index_of(reader, CORNERS[i]);
+        facet.vertices[i] = attribute_index(reader, CORNERS[i]);
         if (facet.vertices[i] >= object->positions.count / 3) {
-            refuse(reader, CORNERS[i], "the index of one of its mesh's vertices");
+            attribute_refuse(reader, CORNERS[i], "the index of one of its mesh's vertices");
         }
     }
-    Value paint = value_of(reader, "paint_color");
-    paint = paint.length ? paint : value_of(reader, "mmu_segmentation");
+    Attribute paint = attribute_value(reader, "paint_color");
+    paint = paint.length ? paint : attribute_value(reader, "mmu_segmentation");
     bool is_even = true;
     facet.filament = threemf_painted_filament(paint.start, paint.length, &is_even);
     if (!is_even) {
@@ -197,14 +93,15 @@ static void read_triangle(PartReader *reader) {
 }
 
 static ObjectUse read_use(PartReader *reader) {
-    ObjectUse use = {string_of(reader, "path"), index_of(reader, "objectid"), AFFINE_IDENTITY};
+    ObjectUse use = {attribute_string(reader, "path"), attribute_index(reader, "objectid"),
+                     AFFINE_IDENTITY};
     double rows[12];
-    size_t count = read_numbers(reader, "transform", rows, G_N_ELEMENTS(rows));
+    size_t count = attribute_numbers(reader, "transform", rows, G_N_ELEMENTS(rows));
     if (count == G_N_ELEMENTS(rows)) {
         use.transform = (Affine){{vec3_from(rows), vec3_from(rows + 3), vec3_from(rows + 6)},
                                  vec3_from(rows + 9)};
     } else if (count > 0) {
-        refuse(reader, "transform", "12 numbers");
+        attribute_refuse(reader, "transform", "12 numbers");
     }
     return use;
 }
@@ -220,9 +117,9 @@ static void read_item(PartReader *reader) {
 static PropertyGroup *start_group(PartReader *reader, GroupKind kind) {
     reader->group = g_new(PropertyGroup, 1);
     *reader->group = (PropertyGroup){kind};
-    g_hash_table_insert(reader->part->groups, GUINT_TO_POINTER(index_of(reader, "id")),
+    g_hash_table_insert(reader->part->groups, GUINT_TO_POINTER(attribute_index(reader, "id")),
                         reader->group);
-    if (value_of(reader, "displaypropertiesid").start) {
+    if (attribute_value(reader, "displaypropertiesid").start) {
         model_warn(reader->package->model, "display properties, such as metalness, are left out");
     }
     return reader->group;
@@ -238,38 +135,38 @@ static void read_colors(PartReader *reader) {
 
 static void read_color(PartReader *reader) {
     const char *key = strcmp(reader->tag, "base") == 0 ? "displaycolor" : "color";
-    const char *text = string_of(reader, key);
-    Property color = {{1, 1, 1, 1}, string_of(reader, "name")};
+    const char *text = attribute_string(reader, key);
+    Property color = {{1, 1, 1, 1}, attribute_string(reader, "name")};
     if (text && !threemf_parse_color(text, color.values)) {
-        refuse(reader, key, "#RRGGBB");
+        attribute_refuse(reader, key, "#RRGGBB");
     }
     list_push(&reader->group->properties, color);
 }
 
 static void read_texture(PartReader *reader) {
     PropertyGroup *texture = start_group(reader, GROUP_TEXTURE);
-    texture->path = string_of(reader, "path");
-    texture->tiling[0] = string_of(reader, "tilestyleu");
-    texture->tiling[1] = string_of(reader, "tilestylev");
-    texture->is_nearest = g_strcmp0(string_of(reader, "filter"), "nearest") == 0;
+    texture->path = attribute_string(reader, "path");
+    texture->tiling[0] = attribute_string(reader, "tilestyleu");
+    texture->tiling[1] = attribute_string(reader, "tilestylev");
+    texture->is_nearest = g_strcmp0(attribute_string(reader, "filter"), "nearest") == 0;
 }
 
 static void read_uvs(PartReader *reader) {
-    start_group(reader, GROUP_UVS)->base = index_of(reader, "texid");
+    start_group(reader, GROUP_UVS)->base = attribute_index(reader, "texid");
 }
 
 static void read_uv(PartReader *reader) {
     list_push(&reader->group->properties,
-              (Property){{number_of(reader, "u"), number_of(reader, "v")}});
+              (Property){{attribute_number(reader, "u"), attribute_number(reader, "v")}});
 }
 
 enum { MOST_LAYERS = 64 };
 
 static size_t read_indices(PartReader *reader, const char *name, uint32_t indices[MOST_LAYERS]) {
     double numbers[MOST_LAYERS];
-    size_t count = read_numbers(reader, name, numbers, MOST_LAYERS);
+    size_t count = attribute_numbers(reader, name, numbers, MOST_LAYERS);
     if (count == SIZE_MAX) {
-        refuse(reader, name, "a list of indices");
+        attribute_refuse(reader, name, "a list of indices");
         return 0;
     }
     for (size_t i = 0; i < count; i++) {
@@ -280,7 +177,7 @@ static size_t read_indices(PartReader *reader, const char *name, uint32_t indice
 
 static void read_mixtures(PartReader *reader) {
     PropertyGroup *group = start_group(reader, GROUP_MATERIALS);
-    group->base = index_of(reader, "matid");
+    group->base = attribute_index(reader, "matid");
     uint32_t indices[MOST_LAYERS];
     for (size_t i = 0, count = read_indices(reader, "matindices", indices); i < count; i++) {
         list_push(&group->base_indices, indices[i]);
@@ -292,7 +189,7 @@ static void read_mixture(PartReader *reader) {
     const PropertyGroup *base =
         g_hash_table_lookup(reader->part->groups, GUINT_TO_POINTER(group->base));
     double shares[MOST_LAYERS] = {0}, total = 0;
-    read_numbers(reader, "values", shares, MOST_LAYERS);
+    attribute_numbers(reader, "values", shares, MOST_LAYERS);
     Property mixed = {0};
     for (size_t i = 0; base && i < MIN(group->base_indices.count, MOST_LAYERS); i++) {
         uint32_t index = group->base_indices.items[i];
