@@ -2,6 +2,7 @@
 import { type Color, isError } from "../sdk/index.js";
 
 export const MOST_LISTED = 4;
+export const LONGEST_NAME = 40;
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -20,7 +21,7 @@ export function byteSize(bytes: number): string {
   return `${Number(size.toPrecision(3))} ${unit}`;
 }
 
-export function shortened(text: string, most: number): string {
+export function shortened(text: string, most = LONGEST_NAME): string {
   // Not through the middle of a surrogate pair.
   return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -20,6 +20,7 @@ export interface Request {
   data: string | Bytes;
 }
 
+// A request may be sent again on a later connection, so no connection can number its own.
 let lastId = 0;
 
 export function encodeRequest(method: string, params: unknown, attachment?: Uint8Array): Request {

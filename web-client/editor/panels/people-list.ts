@@ -7,9 +7,8 @@ import { savedName } from "../state/identity.js";
 import type { OpenScene } from "../state/open-scene.js";
 import type { Person } from "../state/people.js";
 import { nameOf } from "../state/selection.js";
+import { LONGEST_NAME } from "../words.js";
 import { ask } from "./dialog.js";
-
-const LONGEST_NAME = 40;
 
 /** A property, since the page's Content-Security-Policy forbids the attribute. */
 export const colorStyle = ({ color }: Person) => `--person: ${color}`;

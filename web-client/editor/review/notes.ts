@@ -27,7 +27,6 @@ interface NoteFields {
 const NOTES_GROUP = "review.notes";
 export const LONGEST_NOTE = 500;
 
-const LONGEST_NAME = 40;
 const LONGEST_LINE = 32;
 /** The letters' size in the view that the note is made in. */
 const LETTER_PIXELS = 14;
@@ -46,7 +45,7 @@ function fieldsOf(typed: string) {
   const text = oneLine(typed);
   if (!text) throw new Error("Write something first.");
   const wrapped = text.replace(new RegExp(`(.{1,${LONGEST_LINE}}|\\S+)(?: |$)`, "gu"), "$1\n").trimEnd();
-  return { text: wrapped, name: shortened(text, LONGEST_NAME) };
+  return { text: wrapped, name: shortened(text) };
 }
 
 /** Any script may have written the `meta`. */

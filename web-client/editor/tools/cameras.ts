@@ -14,7 +14,6 @@ import { capitalized, shortened } from "../words.js";
 
 /** Any others are reached by selecting them. */
 const MOST_LISTED = 12;
-const LONGEST_NAME = 40;
 
 /** Each side's key, as on a keypad, and the line of sight from it when Y is up. */
 const SIDES: [side: Side, key: string, sight?: Vector3][] = [
@@ -50,7 +49,7 @@ export class SceneCameras {
       const limit = Math.min((await scene.stats()).types.camera ?? 0, MOST_LISTED);
       const search = { match: { type: "camera" }, prune: { type: "inline" }, once: true, limit } as const;
       const { visits } = limit > 0 ? await scene.traverse({ ...search, include: ["path", "name"] }) : { visits: [] };
-      this.list = visits.map(({ id, path = [], name }) => ({ path, name: shortened(name?.trim() || id, LONGEST_NAME) }));
+      this.list = visits.map(({ id, path = [], name }) => ({ path, name: shortened(name?.trim() || id) }));
       changed();
     } catch (error) {
       if (!signal.aborted && !isError(error, "disconnected") && !isError(error, "not_found")) notices.fail("Could not list the cameras", error);

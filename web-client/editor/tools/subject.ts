@@ -24,7 +24,6 @@ export interface Subject {
   catchUp?(): Promise<void>;
 }
 
-const LONGEST_NAME = 40;
 /** In diagonals of the bounds. An origin at a corner is at 0.5. */
 const FAR_FROM_MIDDLE = 0.6;
 
@@ -122,7 +121,7 @@ export function selectedNodes(open: OpenScene): Subject | undefined {
   if (!last || pathKey(current?.path ?? []) !== pathKey(paths.at(-1) ?? [])) return undefined;
   if (obstacleTo(open)) return undefined;
   return {
-    name: paths.length > 1 ? counted(paths.length, "node") : shortened(nameOf(last), LONGEST_NAME),
+    name: paths.length > 1 ? counted(paths.length, "node") : shortened(nameOf(last)),
     pivot: open.part(Toolbox).centred ? middleOf(nodes) : mean(nodes.map(({ world = [] }) => originOf(world))),
     axes: axesOf(last.world, last.parent_world),
     prepare: async () => planFor(leaders(await selection.readAll(paths))),
