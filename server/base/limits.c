@@ -19,6 +19,7 @@ Limits limits_default(void) {
     Limits limits = {LIMIT_TABLE(LIMIT_INITIAL)};
     uint64_t memory = usable_memory();
     limits.memory_bytes = memory / 3 * 2;
+    limits.transit_bytes = memory / 6;
     limits.import_memory_bytes = memory / 4;
     return limits;
 }

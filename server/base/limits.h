@@ -52,10 +52,12 @@ enum {
     X(view_side, 8192)                                                                             \
     X(render_side, LIMIT_IMAGE_SIDE)                                                               \
     X(render_bytes, 2 * GIB)                                                                       \
+    X(shader_programs, 512)                                                                        \
     X(clients, 1024)                                                                               \
     X(client_views, 32)                                                                            \
     X(client_requests, 256)                                                                        \
     X(client_output_bytes, 64 * MIB)                                                               \
+    X(transit_bytes, 0)                                                                            \
     X(hello_seconds, 10)                                                                           \
     X(ping_seconds, 20)                                                                            \
     X(import_seconds, 300)                                                                         \
