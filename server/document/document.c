@@ -1,6 +1,7 @@
 #include "document/document.h"
 
 #include "base/json_writer.h"
+#include "document/disposal.h"
 #include "document/ledger.h"
 
 Document *document_new(const char *name, Library *library, Pool *pool) {
@@ -20,12 +21,13 @@ void document_free(Document *document) {
     for (Watcher *watcher; (watcher = g_queue_peek_head(&document->watchers));) {
         watcher->deleted(watcher->owner);
     }
+    Loop *loop = document->ledger ? document->ledger->journal->loop : NULL;
     g_clear_pointer(&document->ledger, ledger_close);
     Library *library = document->scene->library;
-    flat_release(document->flat);
+    FlatRemains flat = flat_abandon(document->flat);
     library_withdraw(document->scene);
     flat_update(library, CAUSE_EDIT);
-    scene_free(document->scene);
+    dispose_of(scene_abandon(document->scene), flat, document->pool, loop);
     library_sweep(library);
     g_free(document->name);
     g_free(document);
@@ -63,8 +65,11 @@ void document_announce(const Document *document, const Revision *revision) {
 }
 
 void document_refresh(const Document *document, Cause cause) {
-    flat_update(document->scene->library, cause);
-    library_sweep(document->scene->library);
+    Library *library = document->scene->library;
+    flat_update(library, cause);
+    if (library->has_unnamed) {
+        library_sweep(library);
+    }
 }
 
 static void record(Document *document, const Proposal *proposal, Edit *edit) {

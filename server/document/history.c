@@ -16,16 +16,26 @@ static void finish(Walk *walk, const Error *error) {
     g_free(walk);
 }
 
+// Passes over what the visitor does not want, and returns the last revision before the next gap.
+static uint64_t look_ahead(Walk *walk) {
+    Revisions wanted = walk->visitor.wants ? walk->visitor.wants(walk->visitor.data, walk->after)
+                                           : (Revisions){walk->after, UINT64_MAX};
+    walk->after = wanted.after;
+    return wanted.last;
+}
+
 static void visit(Walk *walk, const Revision *revision) {
     if (!walk->stopped && revision->head.rev > walk->after) {
         walk->after = revision->head.rev;
         walk->stopped = !walk->visitor.visit(walk->visitor.data, revision);
+        look_ahead(walk);
     }
 }
 
 static void visit_memory(Walk *walk) {
-    for (const GList *place = walk->ledger->recent.head; place; place = place->next) {
-        visit(walk, &((const Entry *)place->data)->revision);
+    for (const Revision *next;
+         !walk->stopped && (next = ledger_recent_after(walk->ledger, walk->after));) {
+        visit(walk, next);
     }
     for (const GList *place = walk->ledger->pending.head; place && !walk->stopped;
          place = place->next) {
@@ -69,8 +79,9 @@ static void go_on(void *data) {
         error_set(&error, ERROR_NOT_FOUND, "the scene was deleted");
         finish(walk, &error);
     } else if (!walk->stopped && walk->after < ledger->last_on_disk_only) {
-        StoreQuery page = {READ_REVISIONS, ledger->document->name, walk->after,
-                           .most_bytes = PAGE_BYTES};
+        uint64_t last = look_ahead(walk);
+        StoreQuery page = {READ_REVISIONS, ledger->document->name, walk->after, last - walk->after,
+                           PAGE_BYTES};
         journal_read(ledger->journal, &page, on_page, walk);
     } else {
         visit_memory(walk);

@@ -7,6 +7,8 @@ typedef struct {
     bool (*visit)(void *data, const Revision *revision); // false ends the walk
     void (*done)(void *data, const Error *error);
     void *data;
+    // The next stretch to visit, of those later than `after`. NULL visits all.
+    Revisions (*wants)(void *data, uint64_t after);
 } HistoryVisitor;
 
 // Visits those after `after` that are still kept, in order, up to the scene as it stands: `done`

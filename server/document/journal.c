@@ -100,6 +100,7 @@ void journal_drain(Journal *journal) {
 }
 
 void journal_free(Journal *journal) {
+    journal_drain(journal);
     store_close(journal->store);
     g_free(journal);
 }

@@ -42,6 +42,7 @@ typedef struct {
 Journal *journal_new(Store *store, Loop *loop, Pool *pool);
 // Runs the loop until every round, and every errand of the pool, is done.
 void journal_drain(Journal *journal);
+// Does that first.
 void journal_free(Journal *journal);
 // Call now and then. While it is failing, this finds out whether the disk works again.
 void journal_tidy(Journal *journal);

@@ -27,6 +27,7 @@ static void trim_recent(Ledger *ledger, guint least) {
     while (ledger->recent_bytes > MOST_RECENT_BYTES && ledger->recent.length > least) {
         Entry *oldest = g_queue_pop_head(&ledger->recent);
         ledger->recent_bytes -= oldest->bytes;
+        g_hash_table_remove(ledger->by_rev, GSIZE_TO_POINTER(oldest->revision.head.rev));
         if (oldest->revision.head.kind != REVISION_LIVE) {
             ledger->last_on_disk_only = oldest->revision.head.rev;
         }
@@ -48,6 +49,7 @@ static void announce(Ledger *ledger, Entry *entry) {
     document_announce(ledger->document, revision);
     ledger->recent_bytes += entry->bytes;
     g_queue_push_tail(&ledger->recent, entry);
+    g_hash_table_insert(ledger->by_rev, GSIZE_TO_POINTER(revision->head.rev), &entry->revision);
 }
 
 static void seal(void *owner, StoreBatch *batch) {
@@ -213,6 +215,7 @@ Ledger *ledger_open(Document *document, Journal *journal, const Summary *stored)
                        .steps = steps_new(document->scene->limits->undo_steps),
                        .live = live_new(),
                        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
+                       .by_rev = g_hash_table_new(NULL, NULL),
                        .participant = {seal, fill, settle, ledger},
                        .stored = *stored,
                        .save_live = {save_live, ledger}};
@@ -231,6 +234,7 @@ void ledger_close(Ledger *ledger) {
     }
     list_free(&ledger->sealed_entries);
     g_hash_table_unref(ledger->by_key);
+    g_hash_table_unref(ledger->by_rev);
     g_hash_table_unref(ledger->live);
     steps_clear(&ledger->steps);
     key_index_clear(&ledger->keys);
@@ -321,6 +325,12 @@ const Revision *ledger_find_key(const Ledger *ledger, const char *key) {
     return revision && scene_clock() - revision->head.time <= (double)limits_of(ledger)->key_seconds
                ? revision
                : NULL;
+}
+
+// Their numbers have no gaps, and end with `announced`.
+const Revision *ledger_recent_after(const Ledger *ledger, uint64_t rev) {
+    uint64_t next = MAX(rev, ledger->announced - ledger->recent.length) + 1;
+    return g_hash_table_lookup(ledger->by_rev, GSIZE_TO_POINTER(next));
 }
 
 bool ledger_is_idle(const Ledger *ledger) {

@@ -37,6 +37,7 @@ struct Ledger {
     // For ledger.c.
     size_t recent_bytes;
     GHashTable *by_key; // those in memory
+    GHashTable *by_rev; // the recent ones
     Participant participant;
     SceneWrites *sealed;
     LIST(Entry *) sealed_entries;
@@ -64,6 +65,9 @@ void ledger_append(Ledger *ledger, Entry *entry);
 void ledger_set_key(Ledger *ledger, const char *key, GBytes *reply);
 // The revision in memory that has the key, or NULL.
 const Revision *ledger_find_key(const Ledger *ledger, const char *key);
+
+// The first of the recent revisions that is later than `rev`, or NULL.
+const Revision *ledger_recent_after(const Ledger *ledger, uint64_t rev);
 
 // Saves the live values without waiting for their turn.
 void ledger_end_stream(Ledger *ledger);

@@ -15,7 +15,7 @@ typedef struct {
     LIST(Revision) own; // the step's, with only their numbers and ops
     size_t claimed;     // so many of those; often nothing else was written, and none need be
     Claims *claims;
-    GHashTable *standing, *undone; // sets of the steps seen
+    Sieve *sieve;
     bool is_gone;
 } Plan;
 
@@ -36,14 +36,8 @@ static void contest_live(Plan *plan, GBytes *writes) {
     }
 }
 
-// A step and the revision that takes it back cancel out. A redo after that stands on its own.
-static bool cancels_out(Plan *plan, const Head *head) {
-    void *reversed = GSIZE_TO_POINTER(head->reverses);
-    bool cancels = head->kind != REVISION_SKIP && g_hash_table_remove(plan->standing, reversed);
-    if (cancels) {
-        g_hash_table_add(plan->undone, reversed);
-    }
-    return cancels;
+static Revisions wants(void *plan, uint64_t after) {
+    return sieve_wants(((Plan *)plan)->sieve, after);
 }
 
 static bool visit(void *data, const Revision *revision) {
@@ -57,12 +51,12 @@ static bool visit(void *data, const Revision *revision) {
     if (revision->earlier) {
         contest_live(plan, revision->earlier);
     }
+    bool cancels = sieve_cancels(plan->sieve, revision, head->rev <= plan->ledger->announced);
     if (step == plan->step) {
         list_push(&plan->own, (Revision){{.rev = head->rev},
                                          g_bytes_ref(revision->ops),
                                          g_bytes_ref(revision->inverse)});
-    } else if (!cancels_out(plan, head)) {
-        g_hash_table_add(plan->standing, GSIZE_TO_POINTER(step));
+    } else if (!cancels) {
         contest(plan, &(Write){bytes_as_json(revision->ops), head->rev, step,
                                strcmp(head->actor, plan->actor) == 0});
     }
@@ -75,8 +69,7 @@ static void plan_free(Plan *plan) {
     }
     list_free(&plan->own);
     claims_free(plan->claims);
-    g_hash_table_unref(plan->standing);
-    g_hash_table_unref(plan->undone);
+    sieve_free(plan->sieve);
     g_free(plan->actor);
     g_free(plan);
 }
@@ -92,7 +85,8 @@ static void finish(void *data, const Error *error) {
     if (!error && !reversal.is_gone) {
         g_autoptr(GBytes) live = live_write_all(plan->ledger->live, NULL);
         contest_live(plan, live);
-        claims_list_conflicts(plan->claims, plan->undone, conflicts);
+        claims_list_conflicts(plan->claims, sieve_undone(plan->sieve), conflicts);
+        steps_hand_on(&plan->ledger->steps, plan->actor, plan->step, sieve_gaps(plan->sieve));
         for (size_t i = plan->own.count; i-- > 0;) {
             json_put_entries(ops, bytes_as_json(plan->own.items[i].inverse));
         }
@@ -102,17 +96,17 @@ static void finish(void *data, const Error *error) {
     plan_free(plan);
 }
 
-void reversal_plan(Ledger *ledger, const char *actor, uint64_t step,
+void reversal_plan(Ledger *ledger, const char *actor, const UndoStep *step,
                    void (*done)(void *data, Reversal *reversal, const Error *error), void *data) {
     Plan plan = {ledger,
                  g_strdup(actor),
-                 step,
+                 step->rev,
                  done,
                  data,
                  .claims = claims_new(),
-                 .standing = g_hash_table_new(NULL, NULL),
-                 .undone = g_hash_table_new(NULL, NULL)};
-    history_walk(ledger, step - 1, &(HistoryVisitor){visit, finish, g_memdup2(&plan, sizeof plan)});
+                 .sieve = sieve_new(step->rev, step->gaps)};
+    history_walk(ledger, step->rev - 1,
+                 &(HistoryVisitor){visit, finish, g_memdup2(&plan, sizeof plan), wants});
 }
 
 // By the time of a node's `remove`, the inverse has taken away all the children that the step gave.

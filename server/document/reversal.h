@@ -11,7 +11,7 @@ typedef struct {
 
 // Reads the history from the step on. The reversal lasts for the callback, which comes later, and
 // holds for the scene as it stands then.
-void reversal_plan(Ledger *ledger, const char *actor, uint64_t step,
+void reversal_plan(Ledger *ledger, const char *actor, const UndoStep *step,
                    void (*done)(void *data, Reversal *reversal, const Error *error), void *data);
 
 // The ops, made to fit the places that others' edits have shifted.

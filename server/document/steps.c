@@ -8,6 +8,7 @@ typedef struct {
 
 static void step_free(void *step) {
     g_free(((UndoStep *)step)->label);
+    gaps_release(((UndoStep *)step)->gaps);
     g_free(step);
 }
 
@@ -82,6 +83,25 @@ const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind) {
     GQueue *stack = kind == REVISION_UNDO ? &stacks->undo : &stacks->redo;
     trim(steps, stack);
     return stack->head;
+}
+
+// NULL unless the stack has that step on top, and another.
+static UndoStep *step_below(const GQueue *stack, uint64_t rev) {
+    return stack->length > 1 && ((const UndoStep *)stack->head->data)->rev == rev
+               ? stack->head->next->data
+               : NULL;
+}
+
+void steps_hand_on(Steps *steps, const char *actor, uint64_t step, Gaps *gaps) {
+    const Stacks *stacks = g_hash_table_lookup(steps->actors, actor);
+    UndoStep *heir = stacks ? step_below(&stacks->undo, step) : NULL;
+    heir = heir || !stacks ? heir : step_below(&stacks->redo, step);
+    if (heir && gaps_size(gaps) > gaps_size(heir->gaps)) {
+        gaps_release(heir->gaps);
+        heir->gaps = gaps;
+    } else {
+        gaps_release(gaps);
+    }
 }
 
 static gboolean trim_both(void *actor G_GNUC_UNUSED, void *value, void *steps) {

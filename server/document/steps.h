@@ -2,12 +2,13 @@
 // so it is never stored.
 #pragma once
 
-#include "document/revision.h"
+#include "document/sieve.h"
 
 // One revision, or the run of them that an actor made under one gesture.
 typedef struct {
     uint64_t rev; // the first
     char *label;  // may be NULL
+    Gaps *gaps;   // what taking it back need not read, or NULL
 } UndoStep;
 
 typedef struct {
@@ -27,6 +28,9 @@ uint64_t steps_to_join(const Steps *steps, const char *actor, const char *gestur
 
 // Those that the actor can take back with REVISION_UNDO or REVISION_REDO, the next first.
 const GList *steps_of(Steps *steps, const char *actor, RevisionKind kind);
+
+// Takes over the gaps that were found for a step, for the one that comes next after it.
+void steps_hand_on(Steps *steps, const char *actor, uint64_t step, Gaps *gaps);
 
 // Frees what lies below the floor.
 void steps_tidy(Steps *steps);

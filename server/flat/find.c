@@ -78,12 +78,12 @@ bool flat_find_one(const Flat *flat, const NodeRef *ref, Occurrence *found, Erro
 
 // The first link whose parent has a record outside any inline's content.
 static const Link *link_toward_top(const Flat *flat, const Node *node) {
-    LIST_EACH (link, &node->links) {
+    PLACE_EACH (link, node) {
         const Record *record =
-            (*link)->parent ? mirror_records_of_link(flat->mirrors.items[0], *link) : NULL;
+            link->parent ? mirror_records_of_link(flat->mirrors.items[0], link) : NULL;
         for (; record; record = record->next_of_link) {
             if (!record_inline(record)) {
-                return *link;
+                return link;
             }
         }
     }

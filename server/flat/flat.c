@@ -58,20 +58,13 @@ Flat *flat_retain(Flat *flat) {
     return flat;
 }
 
-void flat_release(Flat *flat) {
+FlatRemains flat_abandon(Flat *flat) {
     if (!flat || --flat->references > 0) {
-        return;
+        return (FlatRemains){0};
     }
-    // The tree goes whole, and first, so that items are freed in the order in which they were made.
+    FlatRemains remains = {flat->tree, flat->top};
     snapshot_release(flat->snapshot);
-    volume_release(flat->tree);
     list_free(&flat->waiting);
-    for (Record *record = flat->top; record; record = record_walk(record, flat->top)) {
-        record->shown = false;
-    }
-    if (flat->top) {
-        record_remove(flat->top);
-    }
     records_free_dead(flat);
     mirrors_prune(flat, true);
     list_free(&flat->mirrors);
@@ -79,6 +72,26 @@ void flat_release(Flat *flat) {
     g_hash_table_unref(flat->lights);
     g_free(flat->top_id);
     g_free(flat);
+    return remains;
+}
+
+bool flat_remains_reduce(FlatRemains *remains, size_t most) {
+    // The tree goes first, so that items are freed in the order in which they were made.
+    volume_release(g_steal_pointer(&remains->tree));
+    for (; remains->next && most > 0; most--) {
+        Record *record = remains->next;
+        while (record->first_child) {
+            record = g_steal_pointer(&record->first_child);
+        }
+        remains->next = record->next ? record->next : record->parent;
+        record_free(record);
+    }
+    return remains->next != NULL;
+}
+
+void flat_release(Flat *flat) {
+    FlatRemains remains = flat_abandon(flat);
+    flat_remains_reduce(&remains, SIZE_MAX);
 }
 
 // Too large a content or top must go before its new links would be followed.

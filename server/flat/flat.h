@@ -16,6 +16,17 @@ Flat *flat_retain(Flat *flat);
 void flat_release(Flat *flat);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flat, flat_release)
 
+// What is left to free of a Flat. It needs no scene.
+typedef struct {
+    Volume *tree; // which another thread may take and release
+    Record *next;
+} FlatRemains;
+
+// Like flat_release, but leaves the long part.
+FlatRemains flat_abandon(Flat *flat);
+// Frees so many records. Returns whether any are left.
+bool flat_remains_reduce(FlatRemains *remains, size_t most);
+
 typedef enum {
     CAUSE_EDIT,  // listeners are told
     CAUSE_QUIET, // a new pose, or a refused edit

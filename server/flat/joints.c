@@ -36,9 +36,9 @@ static void note_place(GHashTable *places, const Node *node, const Place *place)
 
 // An attached one, if it has any.
 static const Node *some_parent(const Node *node) {
-    LIST_EACH (link, &node->links) {
-        if ((*link)->parent && (node->paths == 0 || (*link)->parent->paths > 0)) {
-            return (*link)->parent;
+    PLACE_EACH (link, node) {
+        if (link->parent && (node->paths == 0 || link->parent->paths > 0)) {
+            return link->parent;
         }
     }
     return NULL;
@@ -63,11 +63,11 @@ static void place_ancestors(GHashTable *places, const Record *shape) {
 static Place place_below_parents(GHashTable *places, const Node *node) {
     const Place *nearest = &NOWHERE;
     const Link *way = NULL;
-    LIST_EACH (link, &node->links) {
-        const Place *above = g_hash_table_lookup(places, (*link)->parent);
+    PLACE_EACH (link, node) {
+        const Place *above = g_hash_table_lookup(places, link->parent);
         if (above && above->distance < nearest->distance) {
             nearest = above;
-            way = *link;
+            way = link;
         }
     }
     if (!way) {
@@ -88,9 +88,9 @@ static const Place *place_of(GHashTable *places, const Node *joint) {
             open.count--;
             continue;
         }
-        LIST_EACH (link, &node->links) {
-            if ((*link)->parent && !g_hash_table_contains(places, (*link)->parent)) {
-                list_push(&open, (*link)->parent);
+        PLACE_EACH (link, node) {
+            if (link->parent && !g_hash_table_contains(places, link->parent)) {
+                list_push(&open, link->parent);
             }
         }
         if (open.count == count) {

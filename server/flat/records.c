@@ -14,9 +14,14 @@ typedef struct {
 } Top;
 
 Mirror *mirror_of(Flat *flat, Scene *scene) {
-    LIST_EACH (mirror, &flat->mirrors) {
-        if ((*mirror)->scene == scene) {
-            return *mirror;
+    // It would be in both lists, and either may be long.
+    const GList *place = scene->mirrors.head;
+    for (size_t i = 0; place && i < flat->mirrors.count; i++, place = place->next) {
+        if (flat->mirrors.items[i]->scene == scene) {
+            return flat->mirrors.items[i];
+        }
+        if (((Mirror *)place->data)->flat == flat) {
+            return place->data;
         }
     }
     Mirror *mirror = g_new(Mirror, 1);
@@ -30,7 +35,7 @@ Mirror *mirror_of(Flat *flat, Scene *scene) {
 void mirrors_prune(Flat *flat, bool all) {
     for (size_t i = flat->mirrors.count; i-- > (all ? 0 : 1);) {
         Mirror *mirror = flat->mirrors.items[i];
-        if (mirror->records == 0) {
+        if (all || mirror->records == 0) {
             Mirror *last = list_pop(&flat->mirrors);
             flat->mirrors.items[i] = last;
             g_queue_unlink(&mirror->scene->mirrors, &mirror->place);
@@ -65,9 +70,9 @@ static void add_chain(const Mirror *mirror, const Link *link, Records *records) 
 }
 
 void mirror_records(const Mirror *mirror, const Node *node, Records *records) {
-    LIST_EACH (link, &node->links) {
-        if ((*link)->parent) {
-            add_chain(mirror, *link, records);
+    PLACE_EACH (link, node) {
+        if (link->parent) {
+            add_chain(mirror, link, records);
         }
     }
     add_chain(mirror, &(Link){.child = (Node *)node}, records);
@@ -210,15 +215,18 @@ void record_remove(Record *top) {
     }
 }
 
+void record_free(Record *record) {
+    field_set_release(record->fields);
+    state_release(record->entering);
+    state_release(record->inside);
+    state_release(record->leaving);
+    volume_release((Volume *)record->item);
+    path_release(record_path(record));
+}
+
 void records_free_dead(Flat *flat) {
     LIST_EACH (dead, &flat->dead) {
-        Record *record = *dead;
-        field_set_release(record->fields);
-        state_release(record->entering);
-        state_release(record->inside);
-        state_release(record->leaving);
-        volume_release((Volume *)record->item);
-        path_release(record_path(record));
+        record_free(*dead);
     }
     list_free(&flat->dead);
 }
@@ -253,33 +261,46 @@ static void add_child(Record *parent, const Link *link, Record *previous) {
 }
 
 // A record that has not been walked is passed over: the walk gives it all its children.
-static void follow_link(Mirror *mirror, const LinkChange *change, Records *scratch) {
-    if (change->previous) {
-        for (Record *at = mirror_records_of_link(mirror, change->previous); at;
-             at = at->next_of_link) {
-            add_child(at->parent, change->link, at);
-        }
-        return;
-    }
+static void add_first_children(Mirror *mirror, const Link *link, Records *scratch) {
     scratch->count = 0;
-    mirror_records(mirror, change->link->parent, scratch);
+    mirror_records(mirror, link->parent, scratch);
     LIST_EACH (at, scratch) {
         if ((*at)->entering) {
-            add_child(*at, change->link, content_of(*at));
+            add_child(*at, link, content_of(*at));
         }
     }
 }
 
+// Gives records to a new link and to the new ones right after it. One whose earlier sibling has
+// none yet is left for that.
+static void follow_links(Mirror *mirror, const Link *link, Records *scratch) {
+    const Link *previous = link_previous(link);
+    for (; link && !mirror_records_of_link(mirror, link); previous = link, link = link_next(link)) {
+        Record *at = previous ? mirror_records_of_link(mirror, previous) : NULL;
+        if (!previous) {
+            add_first_children(mirror, link, scratch);
+        } else if (!at) {
+            return;
+        }
+        for (; at; at = at->next_of_link) {
+            add_child(at->parent, link, at);
+        }
+    }
+}
+
+// It goes by the links as they now stand, so one that has come and gone again costs no records.
 void mirror_follow_changes(Mirror *mirror) {
     const SceneChanges *changes = &mirror->scene->changes;
     Records scratch = {0};
     skins_follow_scene(mirror);
     LIST_EACH (change, &changes->links) {
-        if (change->linked) {
-            follow_link(mirror, change, &scratch);
-        }
         for (Record *at; !change->linked && (at = mirror_records_of_link(mirror, change->link));) {
             record_remove(at);
+        }
+    }
+    LIST_EACH (change, &changes->links) {
+        if (change->link->position && !mirror_records_of_link(mirror, change->link)) {
+            follow_links(mirror, change->link, &scratch);
         }
     }
     LIST_EACH (node, &changes->nodes) {

@@ -24,7 +24,7 @@ struct Flat {
 // records.c: keeping one record for each path.
 
 Mirror *mirror_of(Flat *flat, Scene *scene);
-// Frees those that have no records left; all but its own scene's, unless `all`.
+// Frees those of other scenes that have no records left, or else `all`.
 void mirrors_prune(Flat *flat, bool all);
 // Adds the records of all the node's paths.
 void mirror_records(const Mirror *mirror, const Node *node, Records *records);
@@ -37,6 +37,8 @@ Record *record_create_top(Mirror *mirror, Node *node, Record *parent);
 // Takes it and its subtree out, to be freed by records_free_dead.
 void record_remove(Record *top);
 void records_free_dead(Flat *flat);
+// Just the one, to which nothing may lead any more.
+void record_free(Record *record);
 // Makes the next walk reach the record; with `stale`, also enter it again.
 void record_mark(Record *record, bool stale);
 void record_show(Record *record, bool shown);

@@ -1,17 +1,18 @@
 #include "flat/trial.h"
 
 #include "flat/state.h"
+#include "scene/forecast.h"
 #include "scene/graph.h"
 
 // A new set, or NULL.
 static FieldSet *overridden(const FieldSet *fields, const Override *override, const Scene *scene,
-                            Error *error) {
+                            Forecast *forecast, Error *error) {
     if (fields->type != override->fields->type) {
         error_set(error, ERROR_INVALID, "the node is now a %s", fields->type->name);
         return NULL;
     }
     g_autoptr(FieldSet) merged = field_set_merge(fields, override->fields, override->unset);
-    return field_set_check(merged, scene, error) ? g_steal_pointer(&merged) : NULL;
+    return forecast_admit(forecast, merged, scene, error) ? g_steal_pointer(&merged) : NULL;
 }
 
 bool override_names_entry(const Override *override) {
@@ -41,22 +42,24 @@ bool override_check(const Override *override, const Flat *flat, Error *error) {
         !check_trail(&found.trail, error)) {
         return false;
     }
-    g_autoptr(FieldSet) merged = overridden(resolved.node->fields, override, resolved.scene, error);
+    g_auto(Forecast) forecast = {0};
+    g_autoptr(FieldSet) merged =
+        overridden(resolved.node->fields, override, resolved.scene, &forecast, error);
     return merged != NULL;
 }
 
-static void override_node(Trial *trial, const Override *override) {
+static void override_node(Trial *trial, const Override *override, Forecast *forecast) {
     Scene *scene = flat_scene(trial->flat);
     Node *node = scene_find(scene, override->target.steps.items[0].id);
     g_autoptr(FieldSet) fields =
-        node ? overridden(node_shown_fields(node), override, scene, &(Error){0}) : NULL;
+        node ? overridden(node_shown_fields(node), override, scene, forecast, &(Error){0}) : NULL;
     if (fields) {
         list_push(&trial->poses, (FormerPose){node, field_set_retain(node->posed)});
         graph_pose(scene, node, fields);
     }
 }
 
-static void override_path(Flat *flat, const Override *override) {
+static void override_path(Flat *flat, const Override *override, Forecast *forecast) {
     Occurrence found;
     if (!flat_find_one(flat, &override->target, &found, &(Error){0})) {
         return;
@@ -64,7 +67,7 @@ static void override_path(Flat *flat, const Override *override) {
     Record *record = found.record;
     const FieldSet *earlier = g_hash_table_lookup(flat->overrides, record);
     FieldSet *fields = overridden(earlier ? earlier : node_shown_fields(record_node(record)),
-                                  override, record_scene(record), &(Error){0});
+                                  override, record_scene(record), forecast, &(Error){0});
     if (fields) {
         g_hash_table_insert(flat->overrides, record, fields);
         record_mark(record, true);
@@ -87,19 +90,20 @@ Trial trial_begin_in_entry(Flat *flat, const Overrides *overrides, const Overrid
         return (Trial){0};
     }
     Trial trial = {flat};
+    g_auto(Forecast) forecast = {0};
     flat->overrides = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)field_set_release);
     LIST_EACH (override, overrides) {
         if (!override->target.is_path) {
-            override_node(&trial, override);
+            override_node(&trial, override, &forecast);
         }
     }
     LIST_EACH (override, overrides) {
         if (override->target.is_path && !override_names_entry(override)) {
-            override_path(flat, override);
+            override_path(flat, override, &forecast);
         }
     }
     LIST_EACH (override, of_entry) {
-        override_path(flat, override);
+        override_path(flat, override, &forecast);
     }
     // The meshes that the trial replaces would otherwise be made and uploaded again.
     trial.original = volume_retain(flat_tree(flat));

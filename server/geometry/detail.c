@@ -357,6 +357,7 @@ static size_t add_page(Builder *builder, size_t first) {
         packed_mesh_free(patches[i]);
     }
     list_push(&detail->pages, page);
+    detail->page_bytes += vertices * stride + indices * sizeof(uint32_t);
     return end;
 }
 
@@ -413,5 +414,5 @@ void detail_free(Detail *detail) {
 
 size_t detail_bytes(const Detail *detail) {
     return detail->clusters.capacity * sizeof(Cluster) +
-           detail->groups.capacity * sizeof(ClusterGroup);
+           detail->groups.capacity * sizeof(ClusterGroup) + detail->page_bytes;
 }

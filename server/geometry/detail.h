@@ -44,6 +44,7 @@ typedef struct {
     double radius;
     // The clusters' elements. The device takes each page when it is first drawn, and leaves NULL.
     LIST(PackedMesh *) pages;
+    size_t page_bytes; // of them all, wherever they are
 } Detail;
 
 // Whether a mesh of that many elements is worth the work.
@@ -61,4 +62,5 @@ typedef struct {
 // Takes over `original`. NULL if it ceased to be wanted.
 Detail *detail_new(PackedMesh *original, const DetailOrder *order);
 void detail_free(Detail *detail);
+// With its pages.
 size_t detail_bytes(const Detail *detail);

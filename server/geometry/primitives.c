@@ -123,8 +123,30 @@ static void add_disk(MeshBuilder *builder, uint32_t slices, double hole) {
     }
 }
 
+Mesh primitive_size(const Primitive *primitive) {
+    size_t slices = (size_t)primitive->slices, stacks = (size_t)primitive->stacks;
+    size_t is_wide = primitive->kind == PRIMITIVE_CYLINDER || primitive->hole > 0;
+    size_t caps = primitive->caps ? 1 + is_wide : 0;
+    switch (primitive->kind) {
+    case PRIMITIVE_SPHERE:
+        return (Mesh){.vertex_count = (slices + 1) * (stacks + 1),
+                      .element_count = 2 * slices * (stacks - 1)};
+    case PRIMITIVE_DISK:
+        return (Mesh){.vertex_count = slices + (is_wide ? slices : 1),
+                      .element_count = slices * (1 + is_wide)};
+    case PRIMITIVE_CYLINDER:
+    case PRIMITIVE_CONE:
+        return (Mesh){.vertex_count = (slices + 1) * (2 + caps),
+                      .element_count = slices * (1 + is_wide + caps)};
+    default:
+        return (Mesh){0};
+    }
+}
+
 Mesh primitive_build(const Primitive *primitive) {
     MeshBuilder builder = {0};
+    Mesh size = primitive_size(primitive);
+    builder_reserve(&builder, size.vertex_count, size.element_count);
     switch (primitive->kind) {
     case PRIMITIVE_BOX:
         add_box(&builder);

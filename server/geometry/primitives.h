@@ -19,5 +19,8 @@ typedef struct {
     float hole; // a disk's inner radius, from 0 and under 1
 } Primitive;
 
+// The counts of its vertices and elements, with no arrays. A box and a plane count as nothing.
+Mesh primitive_size(const Primitive *primitive);
+
 // The caller frees it with `built_mesh_free`.
 Mesh primitive_build(const Primitive *primitive);

@@ -185,12 +185,6 @@ Typeset font_typeset(Font *font, const char *text, TextAlign align, bool extrude
     return cursor.set;
 }
 
-size_t font_count_triangles(Font *font, const char *text, bool extruded) {
-    Typeset set = font_typeset(font, text, TEXT_LEFT, extruded);
-    list_free(&set.glyphs);
-    return set.triangles;
-}
-
 size_t font_count_missing(Font *font, const char *text) {
     Typeset set = font_typeset(font, text, TEXT_LEFT, false);
     list_free(&set.glyphs);

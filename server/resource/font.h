@@ -21,8 +21,6 @@ typedef enum { TEXT_LEFT, TEXT_CENTER, TEXT_RIGHT } TextAlign;
 // A new reference, or NULL if the file is not an outline font. No file gives the default font.
 Font *font_get(Resources *resources, Asset *file, Error *error);
 
-// Exactly as many as the text's mesh would have.
-size_t font_count_triangles(Font *font, const char *text, bool extruded);
 // The characters whose glyph is absent or damaged. They draw as the font's missing-glyph box.
 size_t font_count_missing(Font *font, const char *text);
 

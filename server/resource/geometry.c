@@ -1,7 +1,10 @@
 #include "resource/geometry.h"
 
+#include <xxhash.h>
+
 #include "geometry/edges.h"
 #include "geometry/shells.h"
+#include "resource/demand.h"
 #include "resource/geometry_making.h"
 
 void geometry_clear(void *self) {
@@ -53,6 +56,17 @@ Geometry *geometry_from_primitive(Resources *resources, const Primitive *primiti
     }
     geometry = resource_add(resources, &PRIMITIVE, primitive, sizeof *primitive);
     return geometry_finish_built(geometry, primitive_build(primitive));
+}
+
+Demand demand_of_primitive(Resources *resources, const Primitive *primitive) {
+    Geometry *geometry = resource_find(resources, &PRIMITIVE, primitive, sizeof *primitive);
+    if (geometry) {
+        resource_release(geometry);
+        return (Demand){0};
+    }
+    Mesh size = primitive_size(primitive);
+    return (Demand){XXH3_64bits(primitive, sizeof *primitive), size.element_count,
+                    sizeof(Geometry) + built_mesh_bytes(&size)};
 }
 
 const MeshTree *geometry_tree(Geometry *geometry) {

@@ -37,6 +37,32 @@ static bool is_wanted(const void *geometry) {
     return ((const Geometry *)geometry)->resource.references > 1;
 }
 
+// About twice the mesh. A part uses only some of its vertices.
+static size_t expected_bytes(const Geometry *geometry) {
+    const Mesh *mesh = &geometry->mesh;
+    size_t corners = geometry->elements * mesh->topology;
+    return 2 * (MIN(mesh->vertex_count, corners) * vertex_size(vertex_format_of(mesh)) +
+                corners * sizeof(uint32_t));
+}
+
+static Detail *build_within_budget(Geometry *geometry, Pool *pool) {
+    // It is charged first, so that builds on other threads allow for it.
+    size_t expected = expected_bytes(geometry);
+    resource_charge(geometry, expected);
+    DetailOrder order = {geometry->mesh.topology,
+                         vertex_format_of(&geometry->mesh),
+                         pool,
+                         LANE_DETAIL,
+                         is_wanted,
+                         geometry};
+    Detail *detail = resources_can_spare(geometry->resource.owner, 0)
+                         ? detail_new(geometry_pack(geometry), &order)
+                         : NULL;
+    resource_refund(geometry, expected);
+    resource_charge(geometry, detail ? detail_bytes(detail) : 0);
+    return detail;
+}
+
 static void build(void *data) {
     g_autofree Commission *commission = data;
     int64_t early = commission->start - g_get_monotonic_time();
@@ -47,14 +73,7 @@ static void build(void *data) {
     if (!geometry) {
         return;
     }
-    DetailOrder order = {geometry->mesh.topology,
-                         vertex_format_of(&geometry->mesh),
-                         commission->pool,
-                         LANE_DETAIL,
-                         is_wanted,
-                         geometry};
-    Detail *detail = detail_new(geometry_pack(geometry), &order);
-    resource_charge(geometry, detail ? detail_bytes(detail) : 0);
+    Detail *detail = build_within_budget(geometry, commission->pool);
     // An edit may find it by its content and bring it back.
     geometry->detail_is_ordered = detail != NULL;
     if (detail) {
@@ -69,6 +88,7 @@ void geometry_order_detail(Geometry *geometry, Pool *pool) {
         return;
     }
     if (detail_pays(geometry->mesh.topology, geometry->elements) && !geometry->detail_is_ordered &&
+        resources_can_spare(geometry->resource.owner, expected_bytes(geometry)) &&
         !atomic_exchange(&geometry->detail_is_ordered, true)) {
         Commission commission = {geometry, pool, g_get_monotonic_time() + PROBATION_US};
         geometry->commission = g_memdup2(&commission, sizeof commission);
@@ -81,6 +101,7 @@ void geometry_forget_detail(Geometry *geometry) {
     LIST_EACH (page, &detail->pages) {
         g_clear_pointer(page, packed_mesh_free);
     }
+    resource_refund(geometry, detail->page_bytes);
     geometry->lost_details = g_slist_prepend(geometry->lost_details, detail);
     geometry->detail_is_ordered = false;
 }

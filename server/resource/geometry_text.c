@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "geometry/mesh_builder.h"
+#include "resource/demand.h"
 #include "resource/geometry_making.h"
 
 enum { PLATE_CORNERS = 4, PLATE_SHADE = 32 };
@@ -65,13 +66,24 @@ static void spread_uvs(Geometry *geometry) {
     }
 }
 
+// It has no padding, since it is hashed.
+typedef struct {
+    Digest text;
+    const Font *font;
+    uint32_t align, body;
+} TextKey;
+
+static TextKey key_for(const Font *font, const char *text, TextAlign align, TextBody body) {
+    return (TextKey){digest_of(text, strlen(text)), font, align, body};
+}
+
+static Font *given_or_default(Resources *resources, Font *font) {
+    return font ? resource_retain(font) : font_get(resources, NULL, &(Error){0});
+}
+
 static Geometry *set_in(Resources *resources, Font *font, const char *text, TextAlign align,
                         TextBody body) {
-    const struct {
-        Digest text;
-        const Font *font;
-        uint32_t align, body;
-    } key = {digest_of(text, strlen(text)), font, align, body};
+    const TextKey key = key_for(font, text, align, body);
     Geometry *geometry = resource_find(resources, &TEXT, &key, sizeof key);
     if (geometry) {
         return geometry;
@@ -95,8 +107,25 @@ static Geometry *set_in(Resources *resources, Font *font, const char *text, Text
 
 Geometry *geometry_from_text(Resources *resources, Font *font, const char *text, TextAlign align,
                              TextBody body) {
-    Font *held = font ? resource_retain(font) : font_get(resources, NULL, &(Error){0});
+    Font *held = given_or_default(resources, font);
     Geometry *geometry = held ? set_in(resources, held, text, align, body) : NULL;
     resource_release(held);
     return geometry;
+}
+
+Demand demand_of_text(Resources *resources, Font *font, const char *text, TextAlign align,
+                      TextBody body) {
+    Font *held = given_or_default(resources, font);
+    const TextKey key = key_for(held, text, align, body);
+    Geometry *geometry = resource_find(resources, &TEXT, &key, sizeof key);
+    if (geometry || !held) {
+        resource_release(geometry);
+        resource_release(held);
+        return (Demand){0};
+    }
+    Typeset set = font_typeset(held, text, align, body == TEXT_EXTRUDED);
+    list_free(&set.glyphs);
+    const Mesh size = {.vertex_count = set.vertices, .element_count = set.triangles};
+    return (Demand){XXH3_64bits(&key, sizeof key), set.triangles,
+                    sizeof(Geometry) + built_mesh_bytes(&size), held};
 }

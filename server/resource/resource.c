@@ -132,6 +132,10 @@ void resource_charge(void *resource, size_t bytes) {
     charged->owner->bytes += bytes;
 }
 
+void resource_refund(void *resource, size_t bytes) {
+    resource_charge(resource, -bytes);
+}
+
 void resources_account(Resources *resources, int64_t bytes) {
     resources->bytes += (size_t)bytes;
 }
@@ -146,6 +150,10 @@ static int64_t seconds_now(void) {
 
 static bool fits(const Resources *resources, size_t bytes) {
     return resources->bytes + bytes <= resources->limits->memory_bytes;
+}
+
+bool resources_can_spare(const Resources *resources, size_t bytes) {
+    return fits(resources, bytes + resources->limits->memory_bytes / 4);
 }
 
 void resources_waive_budget(Resources *resources, bool waived) {

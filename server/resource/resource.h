@@ -51,11 +51,14 @@ void *resource_retain_unless_gone(const void *resource);
 
 // Counts memory against the budget for as long as the resource lives.
 void resource_charge(void *resource, size_t bytes);
+void resource_refund(void *resource, size_t bytes);
 // The same for memory that is no resource's. A negative amount gives it back.
 void resources_account(Resources *resources, int64_t bytes);
 size_t resources_bytes(const Resources *resources);
 // Main thread only: it first lets go of what is only kept, if need be.
 bool resources_have_room(Resources *resources, size_t bytes, Error *error);
+// Whether so much more would leave a quarter of the budget, which what merely saves time must.
+bool resources_can_spare(const Resources *resources, size_t bytes);
 
 // While this is set there is always room. It is for what was accepted before.
 void resources_waive_budget(Resources *resources, bool waived);

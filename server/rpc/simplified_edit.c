@@ -200,8 +200,7 @@ static const Link *named_link(const Plan *plan) {
 
 static void take_places(Plan *plan) {
     const Link *named = named_link(plan);
-    LIST_EACH (each, &plan->source.top->links) {
-        const Link *link = *each;
+    PLACE_EACH (link, plan->source.top) {
         if (!named || link == named) {
             Op op = op_for_link(OP_UNLINK, link);
             op_list_push(&plan->placing, op);
@@ -218,7 +217,7 @@ static void put_beside(Plan *plan) {
     const Node *top = plan->source.top;
     const Link *link = named_link(plan);
     if (!link && node_only_parent(top)) {
-        link = top->links.items[0];
+        link = node_first_place(top);
     }
     const Node *parent = plan->job->parent ? scene_find(plan->source.scene, plan->job->parent)
                          : link            ? link->parent

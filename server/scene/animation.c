@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "scene/forecast.h"
 #include "scene/graph.h"
 #include "scene/nodes/animation.h"
 #include "scene/nodes/switch.h"
@@ -31,10 +32,10 @@ bool animation_is_active(Scene *scene, Node *animation) {
             continue;
         }
         active = node == scene->root;
-        LIST_EACH (link, &node->links) {
-            Node *parent = (*link)->parent;
+        PLACE_EACH (link, node) {
+            Node *parent = link->parent;
             if (parent && parent->mark != scene->last_mark &&
-                !switch_passes_over(parent->fields, *link)) {
+                !switch_passes_over(parent->fields, link)) {
                 parent->mark = scene->last_mark;
                 list_push(&open, parent);
             }
@@ -140,8 +141,15 @@ static GList *acting_animations(Scene *scene, Moment moment) {
     return g_list_sort(acting, compare_ids);
 }
 
-static gboolean disagrees(void *node G_GNUC_UNUSED, void *fields, void *scene) {
-    return !field_set_check(fields, scene, &(Error){0});
+static void drop_impossible(GHashTable *poses, const Scene *scene) {
+    g_auto(Forecast) forecast = {0};
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, poses);
+    for (void *fields; g_hash_table_iter_next(&each, NULL, &fields);) {
+        if (!forecast_admit(&forecast, fields, scene, &(Error){0})) {
+            g_hash_table_iter_remove(&each);
+        }
+    }
 }
 
 GHashTable *animation_poses(Scene *scene, Moment moment, bool *moving) {
@@ -155,7 +163,7 @@ GHashTable *animation_poses(Scene *scene, Moment moment, bool *moving) {
                                   : animation_time_at(fields, moment.seconds));
         *moving |= !moment.scrubbed && animation_is_moving(fields, moment.seconds);
     }
-    g_hash_table_foreach_remove(poses, disagrees, scene);
+    drop_impossible(poses, scene);
     return poses;
 }
 

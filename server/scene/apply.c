@@ -31,9 +31,23 @@ static void note(const Edit *edit, OpList *list, Op op) {
 }
 
 static void check_later(Edit *edit, Node *node) {
-    if (node_type(node)->check) {
+    if (node_type(node)->check || node_type(node)->demand) {
         list_push(&edit->checks, (PendingCheck){node, edit->ids.count});
     }
+}
+
+// The shapes of a detached subtree have had no meshes so far.
+static void check_if_attached(Edit *edit, Node *top, const Node *parent) {
+    if (edit->restoring || top->paths > 0 || parent->paths == 0) {
+        return;
+    }
+    NodeList nodes = scene_subtree(edit->scene, top);
+    LIST_EACH (node, &nodes) {
+        if ((*node)->paths == 0 && node_type(*node)->demand) {
+            check_later(edit, *node);
+        }
+    }
+    list_free(&nodes);
 }
 
 static Node *create(Edit *edit, char *id, FieldSet *fields, const char *key, Error *error) {
@@ -104,7 +118,7 @@ static void unlink_node(Edit *edit, Link *link) {
 
 static void destroy_subtree(Edit *edit, Node *top) {
     while (top->links.count > 0) {
-        take_from_siblings(edit, *list_last(&top->links));
+        take_from_siblings(edit, node_last_place(top));
     }
     NodeList orphans = {0};
     list_push(&orphans, top);
@@ -276,8 +290,12 @@ static Op placed_after_sibling(const Scene *scene, const Node *parent, Op op) {
 static Node *apply_link(Edit *edit, const Op *op, Error *error) {
     Node *node = need_below_root(edit, op->id, error);
     Node *parent = node ? need(edit, op->parent, "parent", error) : NULL;
-    Op placed = parent ? placed_after_sibling(edit->scene, parent, *op) : *op;
-    return parent && link_node(edit, parent, node, &placed, error) ? node : NULL;
+    if (!parent) {
+        return NULL;
+    }
+    check_if_attached(edit, node, parent);
+    Op placed = placed_after_sibling(edit->scene, parent, *op);
+    return link_node(edit, parent, node, &placed, error) ? node : NULL;
 }
 
 static Link *need_link(const Node *node, const Node *parent, const Op *op, Error *error) {
@@ -305,7 +323,7 @@ static Node *apply_unlink(Edit *edit, const Op *op, Error *error) {
 // The node has been moved from where it `stood`.
 static bool keep_world(Edit *edit, Node *node, const Standing *stood, GHashTable *poses,
                        Error *error) {
-    Standing stands = standing_of(edit->scene, node->links.items[0], poses);
+    Standing stands = standing_of(edit->scene, node_first_place(node), poses);
     if (stood->top == stands.top && node->links.count == 1 &&
         affine_equal(&stood->matrix, &stands.matrix)) {
         return true;
@@ -324,13 +342,15 @@ static Node *apply_move(Edit *edit, const Op *op, Error *error) {
     if (!parent) {
         return NULL;
     }
+    check_if_attached(edit, node, parent);
     Op placement = {.index = op->index, .has_index = op->has_index};
     g_autoptr(GHashTable) poses =
         op->keep_world ? animation_poses(edit->scene, moment_now(), &(bool){0}) : NULL;
     // A detached node is taken to stand under the root.
     Standing stood = {edit->scene->root, AFFINE_IDENTITY};
     if (op->from || node->links.count > 0) {
-        Node *from = op->from ? need(edit, op->from, "from", error) : node->links.items[0]->parent;
+        Node *from =
+            op->from ? need(edit, op->from, "from", error) : node_first_place(node)->parent;
         Link *link = from ? need_link(node, from, &(Op){.place = op->place}, error) : NULL;
         if (!link) {
             return NULL;

@@ -1,6 +1,7 @@
 #include "scene/edit.h"
 
 #include "scene/apply.h"
+#include "scene/forecast.h"
 #include "scene/graph.h"
 #include "scene/unfolding.h"
 
@@ -67,17 +68,25 @@ static void conclude(Scene *scene) {
     graph_spread_changes(scene);
 }
 
-bool edit_finish(Edit *edit, Error *error) {
-    if (!finish_drafts(edit, error)) {
-        return false;
-    }
+static bool check_nodes(const Edit *edit, Error *error) {
+    g_auto(Forecast) forecast = {0};
     // Last first, so that the op blamed is the last that touched the node.
     for (size_t i = edit->checks.count; i-- > 0;) {
         const Node *node = edit->checks.items[i].node;
-        if (!node->destroyed && !field_set_check(node->fields, edit->scene, error) &&
-            !(edit->restoring && error->kind == ERROR_LIMIT)) {
+        bool ok = node->destroyed ||
+                  (edit->restoring ? field_set_check(node->fields, edit->scene, error) ||
+                                         error->kind == ERROR_LIMIT
+                                   : forecast_admit(&forecast, node->fields, edit->scene, error));
+        if (!ok) {
             return blame(error, edit->checks.items[i].op);
         }
+    }
+    return true;
+}
+
+bool edit_finish(Edit *edit, Error *error) {
+    if (!finish_drafts(edit, error) || !check_nodes(edit, error)) {
+        return false;
     }
     bool restructured = edit->scene->restructured;
     conclude(edit->scene);

@@ -62,21 +62,11 @@ static void track_reference(void *data, const char *target) {
     }
 }
 
-static void track_source(Scene *scene, const char *name, int change) {
-    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(scene->inlined, name)) + (size_t)change;
-    if (count > 0) {
-        g_hash_table_insert(scene->inlined, g_strdup(name), GSIZE_TO_POINTER(count));
-        g_hash_table_add(scene->library->hosts, scene);
-    } else if (g_hash_table_remove(scene->inlined, name) && !g_hash_table_size(scene->inlined)) {
-        g_hash_table_remove(scene->library->hosts, scene);
-    }
-}
-
 // Enters what follows from the node's fields in the scene's tables, or with -1 takes it out.
 static void track_fields(Scene *scene, Node *node, int change) {
     references_each(node_shown_fields(node), track_reference, &(Referrer){scene, node, change > 0});
     if (node_type(node) == &TYPE_INLINE && inline_source(node->fields)) {
-        track_source(scene, inline_source(node->fields), change);
+        library_count_inline(scene, inline_source(node->fields), change);
     }
 }
 
@@ -146,9 +136,9 @@ void graph_set_fields(Scene *scene, Node *node, FieldSet *fields) {
         note_inlines(scene);
     }
     if (restore_in_force(node->fields) != restore_in_force(fields)) {
-        LIST_EACH (link, &node->links) {
-            count_leak(*link, node->fields, -1);
-            count_leak(*link, fields, 1);
+        PLACE_EACH (link, node) {
+            count_leak(link, node->fields, -1);
+            count_leak(link, fields, 1);
         }
     }
     graph_pose(scene, node, NULL);
@@ -247,8 +237,7 @@ Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t
         parent->children = g_memdup2(&(Children){g_sequence_new(NULL)}, sizeof(Children));
     }
     Children *siblings = parent->children;
-    Link *previous = index > 0 ? node_child_at(parent, index - 1) : NULL,
-         *next = node_child_at(parent, index);
+    Link *next = node_child_at(parent, index);
     Link *link = child->spare_link.child ? g_new(Link, 1) : &child->spare_link;
     *link = (Link){
         .parent = parent,
@@ -265,10 +254,10 @@ Link *graph_link(Scene *scene, Node *parent, Node *child, size_t index, uint32_t
     } else {
         siblings->last = link;
     }
-    links_insert(&child->links, node_links_up_to(child, parent, place), link);
+    links_insert(&child->links, link);
     count_paths(scene, link, true);
     count_leak(link, child->fields, 1);
-    list_push(&scene->changes.links, (LinkChange){true, link, previous});
+    list_push(&scene->changes.links, (LinkChange){true, link});
     return link;
 }
 
@@ -276,9 +265,7 @@ void graph_unlink(Scene *scene, Link *link) {
     count_paths(scene, link, false);
     Node *child = link->child;
     count_leak(link, child->fields, -1);
-    size_t after = node_links_up_to(child, link->parent, link->place);
-    Link **links = child->links.items;
-    memmove(links + after - 1, links + after, (child->links.count-- - after) * sizeof *links);
+    links_remove(&child->links, link);
     Children *siblings = link->parent->children;
     siblings->count--;
     if (link == siblings->last) {
@@ -290,25 +277,53 @@ void graph_unlink(Scene *scene, Link *link) {
     list_push(&scene->changes.links, (LinkChange){false, link});
 }
 
-static bool is_at_or_above(Scene *scene, const Node *wanted, Node *start) {
-    if (node_child_count(wanted) == 0) {
-        return wanted == start;
+// One end of a search, which goes on a link at a time.
+typedef struct {
+    bool upward;
+    uint64_t mark;
+    LIST(const Link *) ahead;
+} Front;
+
+static void front_enter(Front *front, Node *node) {
+    node->mark = front->mark;
+    const Link *first = front->upward ? node_first_place(node) : node_child_at(node, 0);
+    if (first && first->parent) {
+        list_push(&front->ahead, first);
     }
-    NodeList stack = {0};
-    start->mark = ++scene->last_mark;
-    list_push(&stack, start);
-    while (stack.count > 0 && wanted->mark != scene->last_mark) {
-        Node *node = list_pop(&stack);
-        LIST_EACH (link, &node->links) {
-            Node *parent = (*link)->parent;
-            if (parent && parent->mark != scene->last_mark) {
-                parent->mark = scene->last_mark;
-                list_push(&stack, parent);
-            }
-        }
+}
+
+// Returns whether it has met the other.
+static bool front_advance(Front *front, const Front *other) {
+    const Link *link = list_pop(&front->ahead);
+    const Link *next = front->upward ? link_next_place(link) : link_next(link);
+    if (next) {
+        list_push(&front->ahead, next);
     }
-    list_free(&stack);
-    return wanted->mark == scene->last_mark;
+    Node *node = front->upward ? link->parent : link->child;
+    if (node->mark == other->mark) {
+        return true;
+    }
+    if (node->mark != front->mark) {
+        front_enter(front, node);
+    }
+    return false;
+}
+
+// It searches from both ends in step, since either may lead far.
+static bool is_at_or_above(Scene *scene, Node *upper, Node *lower) {
+    if (upper == lower || node_child_count(upper) == 0) {
+        return upper == lower;
+    }
+    Front down = {false, ++scene->last_mark}, up = {true, ++scene->last_mark};
+    front_enter(&down, upper);
+    front_enter(&up, lower);
+    bool met = false;
+    while (!met && down.ahead.count > 0 && up.ahead.count > 0) {
+        met = front_advance(&down, &up) || front_advance(&up, &down);
+    }
+    list_free(&down.ahead);
+    list_free(&up.ahead);
+    return met;
 }
 
 void graph_measure_depths(Scene *scene) {

@@ -54,7 +54,7 @@ static Affine leaked_before(const Link *end, GHashTable *poses, GHashTable *know
 Standing standing_of(const Scene *scene, const Link *link, GHashTable *poses) {
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Affine matrix = AFFINE_IDENTITY;
-    for (;; link = link->parent->links.items[0]) {
+    for (;; link = node_first_place(link->parent)) {
         const Node *parent = link->parent;
         if (parent->leaking > 0 && !node_type(parent)->sealed) {
             Affine leaked = leaked_before(link, poses, known);

@@ -6,8 +6,9 @@
 
 Library *library_new(Resources *resources, const Limits *limits) {
     Library *library = g_new(Library, 1);
-    *library = (Library){resources, limits, g_hash_table_new(g_str_hash, g_str_equal),
-                         g_hash_table_new(NULL, NULL)};
+    *library = (Library){
+        resources, limits, g_hash_table_new(g_str_hash, g_str_equal),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref)};
     return library;
 }
 
@@ -49,23 +50,52 @@ void library_add_model(Scene *model) {
     library_add(model);
 }
 
-bool scene_names(const Scene *host, const Scene *scene) {
-    return g_hash_table_contains(host->inlined, scene->name);
+GHashTable *library_hosts_of(const Library *library, const char *name) {
+    return g_hash_table_lookup(library->hosts, name);
 }
 
-static bool is_needed(const Library *library, const Scene *model) {
-    TABLE_EACH (host, library->hosts) {
-        if (scene_names(host, model)) {
-            return true;
-        }
+static void add_host(Scene *host, const char *name) {
+    GHashTable *hosts = library_hosts_of(host->library, name);
+    if (!hosts) {
+        hosts = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(host->library->hosts, g_strdup(name), hosts);
     }
-    return model->pins > 0;
+    g_hash_table_add(hosts, host);
+}
+
+static void drop_host(Scene *host, const char *name) {
+    Library *library = host->library;
+    GHashTable *hosts = library_hosts_of(library, name);
+    g_hash_table_remove(hosts, host);
+    if (g_hash_table_size(hosts) == 0) {
+        g_hash_table_remove(library->hosts, name);
+        library->has_unnamed = true;
+    }
+}
+
+void library_count_inline(Scene *host, const char *name, int change) {
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(host->inlined, name)) + (size_t)change;
+    if (count > 0) {
+        g_hash_table_insert(host->inlined, g_strdup(name), GSIZE_TO_POINTER(count));
+        add_host(host, name);
+    } else {
+        g_hash_table_remove(host->inlined, name);
+        drop_host(host, name);
+    }
+}
+
+void library_forget_host(Scene *host) {
+    g_autoptr(GList) names = g_hash_table_get_keys(host->inlined);
+    for (const GList *name = names; name; name = name->next) {
+        drop_host(host, name->data);
+    }
 }
 
 void library_sweep(Library *library) {
+    library->has_unnamed = false;
     for (size_t i = library->models.count; i-- > 0;) {
         Scene *model = library->models.items[i];
-        if (!is_needed(library, model)) {
+        if (model->pins == 0 && !library_hosts_of(library, model->name)) {
             Scene *last = list_pop(&library->models);
             library->models.items[i] = last;
             g_hash_table_remove(library->scenes, model->name);

@@ -8,9 +8,10 @@ struct Library {
     Resources *resources;
     const Limits *limits;
     GHashTable *scenes;    // by name
-    GHashTable *hosts;     // the set of scenes that have inline nodes
+    GHashTable *hosts;     // for a name, the set of scenes whose inline nodes give it
     LIST(Scene *) models;  // which it owns
     LIST(Scene *) touched; // the scenes that have changes to forget
+    bool has_unnamed;      // a name has lost its last host since the last sweep
     uint64_t last_serial;  // for numbers that must never repeat
 };
 
@@ -33,5 +34,9 @@ void library_add_model(Scene *model);
 // Frees the models that need not last. Nothing may mirror them.
 void library_sweep(Library *library);
 
-// Whether any of the host's inline nodes names that scene.
-bool scene_names(const Scene *host, const Scene *scene);
+// The set of scenes with an inline node that gives the name, or NULL.
+GHashTable *library_hosts_of(const Library *library, const char *name);
+// Notes that the host has one inline node more with that name, or with -1 one less.
+void library_count_inline(Scene *host, const char *name, int change);
+// For a scene that is going.
+void library_forget_host(Scene *host);

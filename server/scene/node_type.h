@@ -3,7 +3,7 @@
 // To add a type, write one file in nodes/ and add its line to NODE_TYPE_TABLE.
 #pragma once
 
-#include "resource/geometry.h"
+#include "resource/demand.h"
 #include "scene/field.h"
 
 // A field's index is the same in every type that has it.
@@ -95,6 +95,8 @@ typedef struct {
     // Checks what involves several fields, once an edit's last op has been applied.
     bool (*check)(const FieldSet *fields, const Scene *scene, Error *error);
     Shape (*shape)(const FieldSet *fields, const Appearance *appearance, Resources *resources);
+    // Of a shape whose few fields can make a large mesh.
+    Demand (*demand)(const FieldSet *fields, Resources *resources);
     // These change a state that is theirs to change: after the node's own transform and
     // appearance, and before those of each of its children.
     void (*apply)(State *state, const Occasion *at);

@@ -40,7 +40,7 @@ Scene *scene_new(Library *library, const char *name) {
     scene->root->paths = 1;
     Link *link = g_new(Link, 1);
     *link = (Link){.child = scene->root, .place = 1};
-    links_insert(&scene->root->links, 0, link);
+    links_insert(&scene->root->links, link);
     scene_forget_changes(scene);
     return scene;
 }
@@ -54,10 +54,11 @@ static void free_link(Link *link) {
 }
 
 static void free_node(Node *node) {
-    LIST_EACH (link, &node->links) {
-        free_link(*link);
+    for (Link *link = node_first_place(node), *next; link; link = next) {
+        next = link_next_place(link);
+        free_link(link);
     }
-    g_free(node->links.items == &node->links.only ? NULL : node->links.items);
+    g_clear_pointer(&node->links.several, g_tree_unref);
     if (node->children) {
         g_sequence_free(node->children->links);
         g_free(node->children);
@@ -95,14 +96,24 @@ void scene_forget_changes(Scene *scene) {
     }
 }
 
-void scene_free(Scene *scene) {
+static Node *next_node(GHashTableIter *nodes) {
+    void *node = NULL;
+    return g_hash_table_iter_next(nodes, &node, NULL) ? node : NULL;
+}
+
+SceneRemains scene_abandon(Scene *scene) {
     resources_account(scene->resources, -(int64_t)(scene->paths - 1) * BYTES_A_PATH);
     resources_account(scene->resources, -(int64_t)scene->inlined_bytes);
-    g_hash_table_remove(scene->library->hosts, scene);
+    library_forget_host(scene);
     scene_forget_changes(scene);
-    TABLE_EACH (node, scene->nodes) {
-        free_node(node);
-    }
+    SceneRemains remains = {scene};
+    g_hash_table_iter_init(&remains.nodes, scene->nodes);
+    remains.next = next_node(&remains.nodes);
+    return remains;
+}
+
+// Its nodes are gone.
+static void free_tables(Scene *scene) {
     GHashTable *tables[] = {scene->nodes,   scene->referrers, scene->multipliers, scene->inlets,
                             scene->inlined, scene->tallies,   scene->animations,  scene->posed};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -113,6 +124,31 @@ void scene_free(Scene *scene) {
     g_free(scene->name);
     list_free(&scene->free_slots);
     g_free(scene);
+}
+
+bool scene_remains_reduce(SceneRemains *remains, size_t most) {
+    while (remains->next && most > 0) {
+        size_t children = node_child_count(remains->next);
+        if (children >= most) {
+            Children *family = remains->next->children;
+            g_sequence_remove_range(g_sequence_get_begin_iter(family->links),
+                                    g_sequence_get_iter_at_pos(family->links, (int)most));
+            family->count -= most;
+            return true;
+        }
+        free_node(remains->next);
+        remains->next = next_node(&remains->nodes);
+        most -= children + 1;
+    }
+    if (!remains->next) {
+        g_clear_pointer(&remains->scene, free_tables);
+    }
+    return remains->scene != NULL;
+}
+
+void scene_free(Scene *scene) {
+    SceneRemains remains = scene_abandon(scene);
+    scene_remains_reduce(&remains, SIZE_MAX);
 }
 
 Node *scene_find(const Scene *scene, const char *id) {
@@ -151,19 +187,6 @@ GHashTable *scene_name_copies(Scene *scene, const NodeList *subtree, char *top_i
                             scene_id_below(scene, top_id, original->id, node_type(original)));
     }
     return ids;
-}
-
-void links_insert(Links *links, size_t at, Link *link) {
-    if (!links->items) {
-        links->items = &links->only;
-    } else if (links->items != &links->only) {
-        list_reserve(links, links->count + 1);
-    } else if (links->count == 1) {
-        links->items = g_memdup2((Link *[2]){links->only}, 2 * sizeof(Link *));
-        links->capacity = 2;
-    }
-    memmove(links->items + at + 1, links->items + at, (links->count++ - at) * sizeof(Link *));
-    links->items[at] = link;
 }
 
 size_t node_child_count(const Node *node) {
@@ -206,32 +229,6 @@ size_t link_index(const Link *link) {
         siblings->shifted = false;
     }
     return siblings->shifted ? (size_t)g_sequence_iter_get_position(link->position) : link->index;
-}
-
-size_t node_links_up_to(const Node *child, const Node *parent, uint32_t place) {
-    size_t low = 0, high = child->links.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const Link *link = child->links.items[middle];
-        int order = link->parent ? strcmp(link->parent->id, parent->id) : 1;
-        if (order < 0 || (order == 0 && link->place <= place)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-Link *node_link_under(const Node *child, const Node *parent, uint32_t place) {
-    size_t count = node_links_up_to(child, parent, place ? place : UINT32_MAX);
-    Link *link = count ? child->links.items[count - 1] : NULL;
-    return link && link->parent == parent && (!place || link->place == place) ? link : NULL;
-}
-
-Node *node_only_parent(const Node *node) {
-    Node *first = node->links.count > 0 ? node->links.items[0]->parent : NULL;
-    return first && (*list_last(&node->links))->parent == first ? first : NULL;
 }
 
 NodeList scene_subtree(Scene *scene, Node *top) {

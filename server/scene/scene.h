@@ -12,6 +12,7 @@ typedef struct {
     Node *parent; // NULL in the root's link
     Node *child;
     GSequenceIter *position; // among the parent's children
+    GTreeNode *among_places; // NULL while it is the child's `only`
     uint32_t place;          // 1 for "wheel", 2 for "wheel#2"
     uint32_t slot;           // small and unique among the scene's links, for side tables
     uint32_t index;          // for link_index, which knows when it is true
@@ -20,12 +21,9 @@ typedef struct {
 // A node's places, sorted by the parent's id and then the place. Most nodes have one, which then
 // needs no allocation.
 typedef struct {
-    Link **items;
+    Link *only;
+    GTree *several; // NULL until it has had two at once
     size_t count;
-    union {
-        Link *only;
-        size_t capacity;
-    };
 } Links;
 
 // The count and the last are at hand, since most children are added at the end.
@@ -53,9 +51,8 @@ struct Node {
 };
 
 typedef struct {
-    bool linked;    // else unlinked
-    Link *link;     // still readable, even if unlinked
-    Link *previous; // the sibling that it was put after, or NULL
+    bool linked; // else unlinked
+    Link *link;  // still readable, even if unlinked
 } LinkChange;
 
 // What has happened since scene_forget_changes, for whatever mirrors the graph.
@@ -117,6 +114,17 @@ Scene *scene_new(Library *library, const char *name);
 void scene_free(Scene *scene);
 void scene_forget_changes(Scene *scene);
 
+// Frees a scene bit by bit. From the start, its library knows nothing of it.
+typedef struct {
+    Scene *scene; // NULL once it is all gone
+    GHashTableIter nodes;
+    Node *next;
+} SceneRemains;
+
+SceneRemains scene_abandon(Scene *scene);
+// Frees about so many nodes and links. Returns whether any are left.
+bool scene_remains_reduce(SceneRemains *remains, size_t most);
+
 // NULL if there is none. `scene_need` says so in `error`.
 Node *scene_find(const Scene *scene, const char *id);
 Node *scene_need(const Scene *scene, const char *id, Error *error);
@@ -148,8 +156,6 @@ static inline double scene_clock(void) {
     return (double)g_get_real_time() / G_USEC_PER_SEC;
 }
 
-void links_insert(Links *links, size_t at, Link *link);
-
 size_t node_child_count(const Node *node);
 // These give NULL past either end.
 Link *node_child_at(const Node *node, size_t index);
@@ -161,14 +167,24 @@ size_t link_index(const Link *link);
     /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
     for (Link *link = node_child_at(node, 0); link; (link) = link_next(link))
 
+// For graph.c.
+void links_insert(Links *links, Link *link);
+void links_remove(Links *links, Link *link);
+
+// These give NULL if there is none.
+Link *node_first_place(const Node *node);
+Link *node_last_place(const Node *node);
+Link *link_next_place(const Link *link);
+
+#define PLACE_EACH(link, node)                                                                     \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                               \
+    for (Link *link = node_first_place(node); link; (link) = link_next_place(link))
+
 // That place of `child` under `parent`, or with place 0 its highest. NULL if there is none.
 Link *node_link_under(const Node *child, const Node *parent, uint32_t place);
 
 // NULL if it has none, or several.
 Node *node_only_parent(const Node *node);
-
-// How many of the node's links sort before that place under that parent, or are it.
-size_t node_links_up_to(const Node *child, const Node *parent, uint32_t place);
 
 typedef LIST(Node *) NodeList;
 

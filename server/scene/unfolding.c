@@ -39,9 +39,9 @@ void unfolding_forget(Scene *scene, Node *node) {
     }
     while (forgotten.count > 0) {
         const Node *below = list_pop(&forgotten);
-        LIST_EACH (link, &below->links) {
-            if ((*link)->parent && g_hash_table_remove(scene->tallies, (*link)->parent)) {
-                list_push(&forgotten, (*link)->parent);
+        PLACE_EACH (link, below) {
+            if (link->parent && g_hash_table_remove(scene->tallies, link->parent)) {
+                list_push(&forgotten, link->parent);
             }
         }
     }
@@ -193,8 +193,12 @@ static SceneList scene_and_hosts(Scene *scene) {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_hash_table_add(listed, scene);
     for (size_t i = 0; i < scenes.count; i++) {
-        TABLE_EACH (host, scene->library->hosts) {
-            if (scene_names(host, scenes.items[i]) && g_hash_table_add(listed, host)) {
+        GHashTable *hosts = library_hosts_of(scene->library, scenes.items[i]->name);
+        if (!hosts) {
+            continue;
+        }
+        TABLE_EACH (host, hosts) {
+            if (g_hash_table_add(listed, host)) {
                 list_push(&scenes, host);
             }
         }

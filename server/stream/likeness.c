@@ -169,5 +169,6 @@ guint view_settings_hash(const ViewSettings *settings) {
     for (size_t i = 0; settings->overrides && i < settings->overrides->count; i++) {
         hash = mix_override(hash, &settings->overrides->items[i]);
     }
+    hash = mix_refs(hash, settings->outlined[OUTLINE_SELECTION]);
     return (guint)mix_refs(hash, settings->only);
 }

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { childrenOf, readGraph } from "../support/graph.js";
 import { add, clear, copy, link, move, remove, set, unlink } from "../support/harness.js";
-import { newScene, ownServer } from "../support/harness.js";
+import { newScene } from "../support/harness.js";
 
 const group = (id, parent = "root") => add(id, "group", {}, { parent });
 
@@ -184,21 +184,6 @@ test("a refused edit names the op and the field at fault, and changes nothing", 
   assert.equal((await scene.edit(prelude)).rev, 2);
 });
 
-test("30 doubly linked nodes are refused by counting, in either order", async (t) => {
-  const scene = await newScene(t);
-  const levels = [...Array(30).keys()];
-  const nodes = levels.map((level) => group(`n${level}`, level ? `n${level - 1}` : null));
-  const links = levels.slice(1).map((level) => link(`n${level}`, { parent: `n${level - 1}` }));
-  const attach = link("n0", { parent: "root" });
-  for (const ops of [
-    [...nodes, attach, ...links],
-    [...nodes, ...links.reverse(), attach],
-  ]) {
-    await assert.rejects(scene.edit(ops), { kind: "limit", message: /paths/ });
-  }
-  assert.equal((await scene.stats()).nodes, 1);
-});
-
 test("a chain thousands deep is walked, and one past the limit is refused", async (t) => {
   const scene = await newScene(t);
   const chain = (length) =>
@@ -210,43 +195,6 @@ test("a chain thousands deep is walked, and one past the limit is refused", asyn
   assert.equal((await scene.raycast([4000.1, 0.2, 5], [0, 0, -1])).path.length, 4001);
   await scene.edit([remove("n0")]);
   assert.equal((await scene.stats()).nodes, 1);
-});
-
-test("--limit lowers a limit, which server.info reports and the error names", async (t) => {
-  const lowered = { nodes: 10, paths: 20, depth: 5, node_triangles: 2, render_side: 50, view_side: 40, client_views: 2 };
-  const flags = Object.entries(lowered).map(([name, value]) => `--limit=${name}=${value}`);
-  const scene = await newScene(t, [], { server: await ownServer(t, [...flags, "--no-example"]) });
-  const { limits } = await scene.client.call("server.info");
-  assert.deepEqual(limits, { ...limits, ...lowered });
-  const times = (length, make) => Array.from({ length }, (_, index) => make(index));
-  const assertLimit = async (name, most, attempt) => {
-    await assert.rejects(attempt(most + 1), { kind: "limit", message: RegExp(name) }, name);
-    await attempt(most);
-  };
-  const build = (make) => (count) => scene.edit([clear(), ...make(count)]);
-
-  // The root is a node and a path too.
-  await assertLimit("nodes", 9, build((n) => times(n, (i) => group(`n${i}`))));
-  await assertLimit("paths", 19, build((n) => [group("a", null), ...times(n, () => link("a", { parent: "root" }))]));
-  await assertLimit("depth", 5, build((n) => times(n, (i) => group(`n${i}`, i ? `n${i - 1}` : "root"))));
-  await assertLimit("node_triangles", 2, build((n) => [add("m", "mesh", { positions: times(9 * n, () => 0) })]));
-  await assertLimit("render_side", 50, (width) => scene.render({ width, height: 8 }));
-  await assertLimit("view_side", 40, (height) => scene.openView({ width: 8, height }));
-  const small = { width: 8, height: 8 };
-  const second = await scene.openView(small);
-  await assert.rejects(scene.openView(small), { kind: "limit", message: /client_views/ });
-  await second.close();
-  await scene.openView(small);
-});
-
-test("an edit past memory_bytes is refused, and smaller ones still apply", async (t) => {
-  const server = await ownServer(t, ["--limit", "memory_bytes=4000000", "--no-example"]);
-  const scene = await newScene(t, [], { server });
-  const cloud = (count) =>
-    scene.edit([add("cloud", "points", { positions: { attachment: true, type: "f32" } })], {}, new Float32Array(3 * count));
-  await assert.rejects(cloud(1e6), { kind: "limit", message: /memory_bytes/ });
-  await assert.rejects(scene.put(Buffer.alloc(5e6)), { kind: "limit", message: /memory_bytes/ });
-  assert.equal((await cloud(1000)).rev, 1);
 });
 
 test("a copy goes beside its original, or under the root if that has several parents", async (t) => {

@@ -79,6 +79,21 @@ static void solids_are_closed_and_face_outward(void **unused G_GNUC_UNUSED) {
     }
 }
 
+static void the_size_of_a_primitive_is_known_beforehand(void **unused G_GNUC_UNUSED) {
+    static const Primitive CASES[] = {
+        {PRIMITIVE_SPHERE, 3, 2}, {PRIMITIVE_SPHERE, 7, 5},
+        {PRIMITIVE_CYLINDER, 7},  {PRIMITIVE_CYLINDER, 7, .caps = true},
+        {PRIMITIVE_CONE, 7},      {PRIMITIVE_CONE, 7, .caps = true},
+        {PRIMITIVE_DISK, 7},      {PRIMITIVE_DISK, 7, .hole = 0.5F},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        Mesh size = primitive_size(&CASES[i]), mesh = primitive_build(&CASES[i]);
+        assert_int_equal(size.vertex_count, mesh.vertex_count);
+        assert_int_equal(size.element_count, mesh.element_count);
+        built_mesh_free(&mesh);
+    }
+}
+
 // The sides of a twelve-sided prism meet at 30 degrees.
 static void edges_are_smoothed_only_under_the_crease_angle(void **unused G_GNUC_UNUSED) {
     Mesh mesh = primitive_build(&(Primitive){PRIMITIVE_CYLINDER, 12});
@@ -176,6 +191,7 @@ int main(void) {
         cmocka_unit_test(euler_angles_turn_about_x_then_y_then_z),
         cmocka_unit_test(inverses_and_normals_hold_for_any_matrix),
         cmocka_unit_test(solids_are_closed_and_face_outward),
+        cmocka_unit_test(the_size_of_a_primitive_is_known_beforehand),
         cmocka_unit_test(edges_are_smoothed_only_under_the_crease_angle),
         cmocka_unit_test(a_mesh_tree_finds_what_brute_force_does),
         cmocka_unit_test(no_ray_slips_through_a_vertex_or_an_edge),

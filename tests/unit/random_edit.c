@@ -91,9 +91,10 @@ static void write_splice(Writer *writer, const NodeType *type) {
 }
 
 static void write_source(Writer *writer, const Node *node, const char *key) {
-    const Link *link = node->links.count
-                           ? node->links.items[random_below(writer->random, node->links.count)]
-                           : NULL;
+    const Link *link = node_first_place(node);
+    for (size_t i = link ? random_below(writer->random, node->links.count) : 0; i > 0; i--) {
+        link = link_next_place(link);
+    }
     if (link && link->parent) {
         g_string_append_printf(writer->out, ",'%s':'%s'", key, link->parent->id);
     }

@@ -83,7 +83,7 @@ static void open_subtree(const Turn *turn) {
     close_subtree(progress);
     Scene *scene = (progress->document = turn->bench->document)->scene;
     const Node *top = random_node(turn->random, scene, NULL);
-    const Node *parent = top->links.count > 0 ? top->links.items[0]->parent : NULL;
+    const Node *parent = top->links.count > 0 ? node_first_place(top)->parent : NULL;
     progress->top_id = g_strdup(parent && parent != scene->root ? parent->id : top->id);
     progress->subtree = flat_open(scene, progress->top_id);
     progress->watcher = (Watcher){.deleted = close_subtree, .owner = progress};

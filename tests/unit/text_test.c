@@ -8,6 +8,7 @@
 #include "geometry/edges.h"
 #include "geometry/extrude.h"
 #include "mesh_bench.h"
+#include "resource/demand.h"
 
 #define CFF_FONT "/usr/share/fonts/opentype/cantarell/Cantarell-Regular.otf"
 
@@ -106,6 +107,13 @@ static void a_tangle_is_refused(void **unused G_GNUC_UNUSED) {
     assert_false(region_fill(&region, &outline));
 }
 
+// Aligned otherwise, since nothing is foreseen for a mesh that is there.
+static size_t triangles_foreseen(MeshBench *bench, Font *font, const char *text, TextBody body) {
+    Demand demand = demand_of_text(bench->resources, font, text, TEXT_RIGHT, body);
+    resource_release(demand.basis);
+    return demand.triangles;
+}
+
 static void assert_letters(MeshBench *bench, Font *font) {
     // Pieces less holes.
     static const struct {
@@ -120,8 +128,8 @@ static void assert_letters(MeshBench *bench, Font *font) {
         assert_int_equal(euler_characteristic(&sheet->mesh), CASES[i].euler);
         assert_int_equal(euler_characteristic(&solid->mesh), CASES[i].euler * 2);
         assert_prism(&solid->mesh, geometry_measures(sheet).area, 1e-6);
-        assert_int_equal(font_count_triangles(font, text, true), solid->elements);
-        assert_int_equal(font_count_triangles(font, text, false), sheet->elements);
+        assert_int_equal(triangles_foreseen(bench, font, text, TEXT_EXTRUDED), solid->elements);
+        assert_int_equal(triangles_foreseen(bench, font, text, TEXT_FLAT), sheet->elements);
         // Closed outlines have as many edges as points, and a prism has each twice.
         size_t corners = bench_restyled(bench, sheet, TOPOLOGY_POINTS)->elements;
         assert_int_equal(bench_restyled(bench, sheet, TOPOLOGY_LINES)->elements, corners);

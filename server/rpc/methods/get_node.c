@@ -13,9 +13,9 @@ static const Field PATH = {"path", FIELD_JSON, "One instance of it.", .schema = 
 static void write_family(GString *out, const Node *node) {
     json_open_array(out, "parents");
     const Node *last = NULL;
-    LIST_EACH (link, &node->links) {
-        if ((*link)->parent != last) {
-            last = (*link)->parent;
+    PLACE_EACH (link, node) {
+        if (link->parent != last) {
+            last = link->parent;
             json_put_string(out, NULL, last->id);
         }
     }

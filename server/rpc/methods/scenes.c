@@ -15,7 +15,10 @@ static const Field MISSING_OK = {"missing_ok", FIELD_BOOLEAN, "Do nothing if it 
 
 static void on_added(void *data, const Error *error) {
     Call *call = data;
-    missing_complete_watched(call->server);
+    const char *name = call_get(call, call->method == &METHOD_COPY ? AS.name : NAME.name)->text;
+    if (library_hosts_of(call->server->library, name)) {
+        missing_complete_watched(call->server);
+    }
     call_finish(call, error);
 }
 

@@ -86,7 +86,7 @@ static bool reverse(Call *call, RevisionKind kind, Error *error) {
         return commit(call, &(WireOps){{"[]", 2}}, &head, error);
     }
     call_defer(call, true);
-    reversal_plan(ledger, call->session->actor, step->rev, on_planned,
+    reversal_plan(ledger, call->session->actor, step, on_planned,
                   g_memdup2(&(Job){call, call->document->epoch, head_copy(&head)}, sizeof(Job)));
     return true;
 }

@@ -12,11 +12,20 @@ static const Field FIELDS[] = {
      .initial.boolean = true},
 };
 
+static Primitive primitive_of(const FieldSet *fields) {
+    return (Primitive){fields->type == &TYPE_CONE ? PRIMITIVE_CONE : PRIMITIVE_CYLINDER,
+                       .slices = (int)field_value(fields, TUBE_SLICES)->number,
+                       .caps = field_value(fields, TUBE_CAPS)->boolean};
+}
+
+static Demand demand(const FieldSet *fields, Resources *resources) {
+    Primitive tube = primitive_of(fields);
+    return demand_of_primitive(resources, &tube);
+}
+
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
                    Resources *resources) {
-    Primitive tube = {fields->type == &TYPE_CONE ? PRIMITIVE_CONE : PRIMITIVE_CYLINDER,
-                      .slices = (int)field_value(fields, TUBE_SLICES)->number,
-                      .caps = field_value(fields, TUBE_CAPS)->boolean};
+    Primitive tube = primitive_of(fields);
     double radius = field_value(fields, TUBE_RADIUS)->number;
     return (Shape){geometry_from_primitive(resources, &tube),
                    VEC3(radius, field_value(fields, TUBE_HEIGHT)->number, radius),
@@ -28,6 +37,7 @@ const NodeType TYPE_CYLINDER = {
     .doc = "A cylinder, centred on the origin, with Y as its axis.",
     .fields = SPAN(FIELDS),
     .shape = shape,
+    .demand = demand,
 };
 
 const NodeType TYPE_CONE = {
@@ -35,4 +45,5 @@ const NodeType TYPE_CONE = {
     .doc = "A cone, centred on the origin, with its tip towards +Y.",
     .fields = SPAN(FIELDS),
     .shape = shape,
+    .demand = demand,
 };

@@ -17,11 +17,21 @@ static bool check(const FieldSet *fields, const Scene *scene G_GNUC_UNUSED, Erro
                       inner, radius);
 }
 
+static Primitive primitive_of(const FieldSet *fields) {
+    double radius = field_value(fields, DISK_RADIUS)->number;
+    return (Primitive){PRIMITIVE_DISK, .slices = (int)field_value(fields, DISK_SLICES)->number,
+                       .hole = (float)(field_value(fields, DISK_INNER_RADIUS)->number / radius)};
+}
+
+static Demand demand(const FieldSet *fields, Resources *resources) {
+    Primitive disk = primitive_of(fields);
+    return disk.hole < 1 ? demand_of_primitive(resources, &disk) : (Demand){0};
+}
+
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
                    Resources *resources) {
     double radius = field_value(fields, DISK_RADIUS)->number;
-    Primitive disk = {PRIMITIVE_DISK, .slices = (int)field_value(fields, DISK_SLICES)->number,
-                      .hole = (float)(field_value(fields, DISK_INNER_RADIUS)->number / radius)};
+    Primitive disk = primitive_of(fields);
     return disk.hole < 1
                ? (Shape){geometry_from_primitive(resources, &disk), VEC3(radius, radius, 1)}
                : (Shape){0};
@@ -33,4 +43,5 @@ const NodeType TYPE_DISK = {
     .fields = SPAN(FIELDS),
     .check = check,
     .shape = shape,
+    .demand = demand,
 };

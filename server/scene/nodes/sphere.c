@@ -10,10 +10,19 @@ static const Field FIELDS[] = {
      .initial.number = 24},
 };
 
+static Primitive primitive_of(const FieldSet *fields) {
+    return (Primitive){PRIMITIVE_SPHERE, .slices = (int)field_value(fields, SPHERE_SLICES)->number,
+                       .stacks = (int)field_value(fields, SPHERE_STACKS)->number};
+}
+
+static Demand demand(const FieldSet *fields, Resources *resources) {
+    Primitive sphere = primitive_of(fields);
+    return demand_of_primitive(resources, &sphere);
+}
+
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
                    Resources *resources) {
-    Primitive sphere = {PRIMITIVE_SPHERE, .slices = (int)field_value(fields, SPHERE_SLICES)->number,
-                        .stacks = (int)field_value(fields, SPHERE_STACKS)->number};
+    Primitive sphere = primitive_of(fields);
     double radius = field_value(fields, SPHERE_RADIUS)->number;
     return (Shape){geometry_from_primitive(resources, &sphere), VEC3(radius, radius, radius),
                    .solid = true};
@@ -24,4 +33,5 @@ const NodeType TYPE_SPHERE = {
     .doc = "A sphere, centred on the origin, with its poles on Y.",
     .fields = SPAN(FIELDS),
     .shape = shape,
+    .demand = demand,
 };

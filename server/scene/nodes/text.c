@@ -1,6 +1,3 @@
-#include <inttypes.h>
-#include <string.h>
-
 #include "scene/scene.h"
 
 enum {
@@ -13,9 +10,6 @@ enum {
     TEXT_ON_TOP,
     TEXT_PLATE
 };
-
-// Less text than this cannot come near a limit in the default font.
-enum { SHORT_TEXT_BYTES = 1024, BYTES_A_TRIANGLE = 100 };
 
 static const Field FIELDS[] = {
     {"text", FIELD_TEXT, "One line or more. The first one's baseline is at y = 0."},
@@ -39,21 +33,17 @@ static Font *font_of(const FieldSet *fields, Resources *resources) {
     return font ? resource_retain(font) : font_get(resources, NULL, &(Error){0});
 }
 
-static bool check(const FieldSet *fields, const Scene *scene, Error *error) {
+static TextBody body_of(const FieldSet *fields) {
+    TextBody flat = field_value(fields, TEXT_PLATE)->boolean ? TEXT_ON_PLATE : TEXT_FLAT;
+    return field_value(fields, TEXT_DEPTH)->number > 0 ? TEXT_EXTRUDED : flat;
+}
+
+static Demand demand(const FieldSet *fields, Resources *resources) {
     const char *text = field_value(fields, TEXT_TEXT)->text;
-    if (!text || (strlen(text) < SHORT_TEXT_BYTES && !field_is_set(fields, TEXT_FONT))) {
-        return true;
-    }
-    Font *font = font_of(fields, scene->resources);
-    size_t triangles =
-        font_count_triangles(font, text, field_value(fields, TEXT_DEPTH)->number > 0);
-    resource_release(font);
-    if (triangles > scene->limits->node_triangles) {
-        return fail(error, ERROR_LIMIT,
-                    "the text would have over %" PRIu64 " triangles (the limit node_triangles)",
-                    scene->limits->node_triangles);
-    }
-    return resources_have_room(scene->resources, triangles * BYTES_A_TRIANGLE, error);
+    return text
+               ? demand_of_text(resources, field_value(fields, TEXT_FONT)->font, text,
+                                (TextAlign)field_value(fields, TEXT_ALIGN)->choice, body_of(fields))
+               : (Demand){0};
 }
 
 static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_UNUSED,
@@ -61,8 +51,7 @@ static Shape shape(const FieldSet *fields, const Appearance *appearance G_GNUC_U
     const char *text = field_value(fields, TEXT_TEXT)->text;
     double size = field_value(fields, TEXT_SIZE)->number;
     double depth = field_value(fields, TEXT_DEPTH)->number;
-    TextBody flat = field_value(fields, TEXT_PLATE)->boolean ? TEXT_ON_PLATE : TEXT_FLAT;
-    TextBody body = depth > 0 ? TEXT_EXTRUDED : flat;
+    TextBody body = body_of(fields);
     return (Shape){
         text ? geometry_from_text(resources, field_value(fields, TEXT_FONT)->font, text,
                                   (TextAlign)field_value(fields, TEXT_ALIGN)->choice, body)
@@ -93,7 +82,7 @@ const NodeType TYPE_TEXT = {
     .name = "text",
     .doc = "The outlines of text, flat or extruded, facing +Z.",
     .fields = SPAN(FIELDS),
-    .check = check,
     .shape = shape,
+    .demand = demand,
     .warn = warn,
 };
