@@ -51,12 +51,12 @@ struct Painter {
     size_t block_alignment;
 };
 
-Painter *painter_new(Copies *copies, bool software) {
+Painter *painter_new(Copies *copies, bool software, size_t most_programs) {
     Painter *painter = g_new(Painter, 1);
     GLint uniform_alignment = 0, storage_alignment = 0;
     glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &uniform_alignment);
     glGetIntegerv(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT, &storage_alignment);
-    *painter = (Painter){copies, programs_new(software),
+    *painter = (Painter){copies, programs_new(software, most_programs),
                          .block_alignment = (size_t)MAX(uniform_alignment, storage_alignment)};
 
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
@@ -335,6 +335,7 @@ bool painter_draw(Painter *painter, const DrawList *list, size_t *draw_calls, Er
     if (ok) {
         *draw_calls += draw_batches(painter, &job);
     }
+    programs_trim(painter->programs);
     list_free(&job.blocks);
     list_free(&job.commands);
     list_free(&job.slabs);

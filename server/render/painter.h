@@ -6,7 +6,7 @@
 
 typedef struct Painter Painter;
 
-Painter *painter_new(Copies *copies, bool software);
+Painter *painter_new(Copies *copies, bool software, size_t most_programs);
 void painter_free(Painter *painter);
 
 // Gives back the buffers that the next list would have used again.

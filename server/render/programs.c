@@ -46,8 +46,16 @@ typedef struct {
 #undef FEATURE_MEMBER
 } Features;
 
+typedef struct {
+    Features features; // first, since it is also the key
+    GLuint name;
+    GList place;
+} Variant;
+
 struct Programs {
-    GHashTable *by_features;
+    GHashTable *variants; // a set, which owns them
+    GQueue by_use;        // the one last used first
+    size_t most;
     bool software;
 };
 
@@ -181,33 +189,44 @@ static gboolean same_features(const void *a, const void *b) {
     return memcmp(a, b, sizeof(Features)) == 0;
 }
 
-static void delete_program(void *program) {
-    glDeleteProgram(GPOINTER_TO_UINT(program));
+static void variant_free(void *variant) {
+    glDeleteProgram(((Variant *)variant)->name);
+    g_free(variant);
 }
 
-Programs *programs_new(bool software) {
+Programs *programs_new(bool software, size_t most) {
     Programs *programs = g_new(Programs, 1);
-    *programs = (Programs){
-        g_hash_table_new_full(hash_features, same_features, g_free, delete_program), software};
+    *programs = (Programs){g_hash_table_new_full(hash_features, same_features, variant_free, NULL),
+                           .most = most, .software = software};
     return programs;
 }
 
 void programs_free(Programs *programs) {
-    g_hash_table_unref(programs->by_features);
+    g_hash_table_unref(programs->variants);
     g_free(programs);
 }
 
 GLuint programs_get(Programs *programs, const DrawList *list, const DrawState *state,
                     Error *error) {
     Features features = features_of(list, state, programs->software);
-    GLuint program = GPOINTER_TO_UINT(g_hash_table_lookup(programs->by_features, &features));
-    if (program) {
-        return program;
+    Variant *variant = g_hash_table_lookup(programs->variants, &features);
+    if (variant) {
+        g_queue_unlink(&programs->by_use, &variant->place);
+    } else {
+        GLuint name = build(&features, error);
+        if (!name) {
+            return 0;
+        }
+        variant = g_new(Variant, 1);
+        *variant = (Variant){features, name, {variant}};
+        g_hash_table_add(programs->variants, variant);
     }
-    program = build(&features, error);
-    if (program) {
-        g_hash_table_insert(programs->by_features, g_memdup2(&features, sizeof features),
-                            GUINT_TO_POINTER(program));
+    g_queue_push_head_link(&programs->by_use, &variant->place);
+    return variant->name;
+}
+
+void programs_trim(Programs *programs) {
+    while (programs->by_use.length > programs->most) {
+        g_hash_table_remove(programs->variants, g_queue_pop_tail_link(&programs->by_use)->data);
     }
-    return program;
 }

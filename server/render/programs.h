@@ -17,8 +17,10 @@ bool is_glass(const DrawState *state);
 
 typedef struct Programs Programs;
 
-Programs *programs_new(bool software);
+Programs *programs_new(bool software, size_t most);
 void programs_free(Programs *programs);
 
-// 0 if the driver refuses it.
+// 0 if the driver refuses it. It lasts until the next trim.
 GLuint programs_get(Programs *programs, const DrawList *list, const DrawState *state, Error *error);
+// Deletes all but the `most` that were last used.
+void programs_trim(Programs *programs);

@@ -63,6 +63,7 @@ static void publish_health(RenderThread *self) {
     DeviceHealth health = {self->recovery.is_lost ? "the device was reset, and is not back" : NULL,
                            renderer_device_bytes(self->renderer), self->evictions,
                            self->recovery.resets};
+    renderer_count_objects(self->renderer, health.objects);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     self->health = health;
     self->busy_since = g_get_monotonic_time();

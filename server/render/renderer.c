@@ -1,5 +1,6 @@
 #include "render/renderer.h"
 
+#include "render/census.h"
 #include "render/device.h"
 #include "render/effects.h"
 #include "render/painter.h"
@@ -30,11 +31,13 @@ struct Renderer {
     Readbacks readbacks;
     Effects effects;
     GLuint aids_buffer;
+    Census census;
     LIST(Wreck) wrecks;
 };
 
 static bool set_up(Renderer *renderer, Error *error) {
-    renderer->painter = painter_new(&renderer->copies, renderer->device.info.software);
+    renderer->painter = painter_new(&renderer->copies, renderer->device.info.software,
+                                    resources_limits(renderer->resources)->shader_programs);
     glCreateBuffers(1, &renderer->aids_buffer);
     return device_check("set up the device", error);
 }
@@ -45,6 +48,7 @@ static void tear_down(Renderer *renderer) {
     renderer->effects = (Effects){0};
     glDeleteBuffers(1, &renderer->aids_buffer);
     renderer->aids_buffer = 0;
+    census_clear(&renderer->census);
 }
 
 Renderer *renderer_new(Resources *resources, const DeviceWish *wish, Error *error) {
@@ -211,6 +215,15 @@ size_t renderer_evict(Renderer *renderer, int64_t before) {
 size_t renderer_device_bytes(const Renderer *renderer) {
     return renderer->copies.slabs.bytes + renderer->copies.texture_bytes +
            targets_bytes(&renderer->targets) + readbacks_bytes(&renderer->readbacks);
+}
+
+void renderer_count_objects(Renderer *renderer, size_t counts[OBJECT_KIND_COUNT]) {
+    if (renderer->painter) {
+        census_update(&renderer->census);
+    }
+    for (ObjectKind kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
+        counts[kind] = renderer->census.rolls[kind].live.count;
+    }
 }
 
 bool renderer_was_reset(const Renderer *renderer) {

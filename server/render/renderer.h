@@ -4,6 +4,7 @@
 #include "draw/slices.h"
 #include "render/aids.h"
 #include "render/device_list.h"
+#include "render/health.h"
 #include "render/readback.h"
 
 typedef struct Renderer Renderer;
@@ -62,6 +63,8 @@ void renderer_trim(Renderer *renderer);
 // may be under way, since each counts on what it has found to be there.
 size_t renderer_evict(Renderer *renderer, int64_t before);
 size_t renderer_device_bytes(const Renderer *renderer);
+// It costs little however often it is called, since the counts may be some seconds old.
+void renderer_count_objects(Renderer *renderer, size_t counts[OBJECT_KIND_COUNT]);
 
 // Whether the device has been reset since the last call, or is being reset now.
 bool renderer_was_reset(const Renderer *renderer);

@@ -24,6 +24,24 @@ bool monitor_admits(const Server *server, const char *token, Error *error) {
                 "metrics are of all scenes, so they need a token that covers all");
 }
 
+static void write_objects(const DeviceHealth *device, GString *out) {
+    static const char *const KINDS[OBJECT_KIND_COUNT] = {
+        [OBJECT_BUFFER] = "buffer",
+        [OBJECT_TEXTURE] = "texture",
+        [OBJECT_RENDERBUFFER] = "renderbuffer",
+        [OBJECT_FRAMEBUFFER] = "framebuffer",
+        [OBJECT_VERTEX_ARRAY] = "vertex_array",
+        [OBJECT_SAMPLER] = "sampler",
+        [OBJECT_SHADER] = "shader",
+        [OBJECT_PROGRAM] = "program",
+    };
+    Family objects =
+        metrics_numbers(out, "device_objects", "kind", "OpenGL objects, as the driver has them.");
+    for (ObjectKind kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
+        family_put(objects, KINDS[kind], (double)device->objects[kind]);
+    }
+}
+
 static void write_device(const Server *server, GString *out) {
     DeviceHealth device = pipeline_health(server->pipeline);
     Family health = metrics_numbers(out, "healthy", "part", "1 while it works, else 0.");
@@ -37,6 +55,7 @@ static void write_device(const Server *server, GString *out) {
                 "1 if that is a CPU rasteriser.");
     metrics_put(out, "device_memory_bytes", (double)device.device_bytes,
                 "Meshes, textures and framebuffers on the device.");
+    write_objects(&device, out);
     metrics_put(out, "device_evictions_total", (double)device.evictions,
                 "Meshes and textures taken off the device to make room.");
     metrics_put(out, "device_resets_total", (double)device.resets, "GL contexts lost.");

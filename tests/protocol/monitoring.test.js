@@ -4,9 +4,10 @@ import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
 import { databaseIn, fillDisk, freeDisk } from "../support/disk.js";
-import { add, assertClose, connect, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
+import { add, assertClose, connect, limits, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
 import { Machine } from "../support/machine.js";
 import { http } from "../support/raw.js";
+import { BLUE, GREEN, png, RED, WHITE } from "./import-fixtures.js";
 
 const TOKEN = "admin-token";
 const theServer = () => sharedServer(["--token", TOKEN, "--no-example"]);
@@ -86,6 +87,47 @@ test("metrics count what clients did, and the manual lists them all", async (t) 
 
   const manual = readFileSync(new URL("../../docs/monitoring.md", import.meta.url), "utf8");
   assert.deepEqual(now.families.filter((family) => !manual.includes(`\`${family}\``)), []);
+});
+
+test("the driver's objects are counted as they come and go", async (t) => {
+  // Drivers either give out a deleted name again or never do, and Mesa can do both.
+  for (const reuse of ["false", "true"]) {
+    const server = await ownServer(t, ["--token", TOKEN, "--no-example"], { env: { force_gl_names_reuse: reuse } });
+    const scene = await newScene(t, [], { server });
+    // The count is taken while it draws. One framebuffer serves, with a texture for colours and one for depths.
+    const counted = (textures) => async () => {
+      await scene.render({ width: 8, height: 8, samples: 1 });
+      const now = await scrape(server);
+      return now['device_objects{kind="texture"}'] === 2 + textures && now['device_objects{kind="framebuffer"}'] === 1;
+    };
+    const images = await Promise.all([RED, GREEN, BLUE].map((color) => scene.put(png([[color]]))));
+
+    await scene.edit(images.map((texture, index) => add(`box-${index}`, "box", { texture, shading: "unlit" })));
+    await until(counted(3), "three textures");
+    await scene.call("scene.delete");
+    await scene.call("scene.create");
+    await until(counted(0), "them to go");
+  }
+});
+
+test("only the shaders that were last used are kept, and the others come back when needed", async (t) => {
+  const server = await ownServer(t, ["--token", TOKEN, "--no-example", ...limits({ shader_programs: 2 })]);
+  const surfaces = [{ alpha_mode: "opaque" }, { alpha_mode: "mask" }, { alpha_mode: "blend" }, { draw: "points", point_size: 64 }];
+  const colors = [RED, GREEN, BLUE, WHITE];
+  const plane = (surface, index) => {
+    const [color, translation] = [colors[index].map((level) => level / 255), [100 * index - 150, 0, 0]];
+    return add(`plane-${index}`, "plane", { ...surface, color, translation, size: [20, 20], shading: "unlit" });
+  };
+  const scene = await newScene(t, surfaces.map(plane), { server });
+  const camera = { position: [0, 0, 10], target: [0, 0, 0], projection: "orthographic", height: 100 };
+
+  await until(async () => {
+    const picture = await scene.render({ width: 400, height: 100, samples: 1, camera });
+    assert.deepEqual(colors.map((_, index) => picture.rgb(100 * index + 50, 50)), colors);
+    const programs = (await scrape(server))['device_objects{kind="program"}'];
+    assert.ok(programs <= 2, `${programs} programs`);
+    return programs === 2;
+  }, "the programs to be counted");
 });
 
 test("a token for some scenes does not read the metrics of all", async (t) => {
