@@ -1,6 +1,5 @@
 // SGI images (.rgb, .rgba, .int, .inta and .bw), the usual textures of Inventor and OpenFlight.
 #include <glib.h>
-#include <string.h>
 
 #include "image/decode.h"
 
@@ -74,8 +73,14 @@ static bool read_channels(const Layout *layout, uint8_t *rgba) {
             return false;
         }
     }
-    for (size_t i = 0; layout->channels < 3 && i < layout->width * layout->height; i++) {
-        rgba[4 * i + 1] = rgba[4 * i + 2] = rgba[4 * i];
+    // Only now, so that a header that overstates the size costs no memory.
+    for (size_t i = 0; layout->channels < 4 && i < layout->width * layout->height; i++) {
+        if (layout->channels < 3) {
+            rgba[4 * i + 1] = rgba[4 * i + 2] = rgba[4 * i];
+        }
+        if (layout->channels != 2) {
+            rgba[4 * i + 3] = UINT8_MAX;
+        }
     }
     return true;
 }
@@ -100,7 +105,6 @@ bool decode_sgi(const uint8_t *data, size_t size, Pixels *pixels, Error *error) 
     if (!decode_allocate(pixels, layout.width, layout.height, error)) {
         return false;
     }
-    memset(pixels->rgba, UINT8_MAX, 4 * layout.width * layout.height);
     return read_channels(&layout, pixels->rgba) ||
            fail_damaged(error, SGI, "a row is wrong or cut short");
 }

@@ -114,9 +114,13 @@ static bool read_jpeg(tjhandle decoder, const uint8_t *data, size_t size, Pixels
     if (!decode_allocate(pixels, (uint32_t)width, (uint32_t)height, error)) {
         return false;
     }
+    // libjpeg warns of missing data, and then fills all the rest with grey. Huffman codes take at
+    // least a bit for each block of 64 pixels, so a file that is shorter gets no such patience.
+    bool is_short = size * 8 < (size_t)width * height / 64;
     status = tjDecompress2(decoder, data, size, pixels->rgba, width, 0, height, TJPF_RGBA,
-                           TJFLAG_LIMITSCANS);
-    return jpeg_succeeded(decoder, status, error);
+                           TJFLAG_LIMITSCANS | (is_short ? TJFLAG_STOPONWARNING : 0));
+    return status != 0 && is_short ? fail_cut_short(error, "JPEG")
+                                   : jpeg_succeeded(decoder, status, error);
 }
 
 static bool decode_jpeg(const uint8_t *data, size_t size, Pixels *pixels, Error *error) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scene/nodes/camera.h"
+#include "wire/forms.h"
 #include "wire/node_ref.h"
 #include "wire/write.h"
 
@@ -162,6 +163,7 @@ static bool read_choice(JsonText text, CameraChoice *choice, Error *error) {
     }
     g_auto(Members) keys = {0};
     if (!wire_read_members(NULL, CAMERA_KEYS[choice->kind], "key", text, &keys, error)) {
+        wire_blame_stray_key(CAMERA_KEYS, G_N_ELEMENTS(CAMERA_KEYS), text, error);
         return false;
     }
     if (choice->kind == CAMERA_IS_NODE) {

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/secret.h"
 #include "rpc/envelope.h"
+#include "rpc/flaws.h"
 #include "rpc/open_view.h"
 #include "rpc/room.h"
 
@@ -106,8 +107,12 @@ void session_advance(Session *session) {
 }
 
 static void enqueue(Session *session, GBytes *message, JsonText request, GBytes *attachment,
-                    Batch *batch) {
+                    Batch *batch, bool has_flaws) {
     Call *call = call_new(session, message, request, attachment, batch);
+    Error flaw;
+    if (has_flaws && !call->failure && !flaws_check(request, &flaw)) {
+        call->failure = g_memdup2(&flaw, sizeof flaw);
+    }
     if (call->method && call->method->overtakes) {
         call_start(call);
     } else {
@@ -117,7 +122,7 @@ static void enqueue(Session *session, GBytes *message, JsonText request, GBytes 
 }
 
 static bool enqueue_batch(Session *session, GBytes *message, JsonText list, GBytes *attachment,
-                          Error *error) {
+                          bool has_flaws, Error *error) {
     size_t count = 0;
     for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
         count++;
@@ -130,13 +135,12 @@ static bool enqueue_batch(Session *session, GBytes *message, JsonText list, GByt
     }
     Batch *batch = batch_new(count);
     for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
-        enqueue(session, message, entry.value, NULL, batch);
+        enqueue(session, message, entry.value, NULL, batch, has_flaws);
     }
     return true;
 }
 
-static bool take_message(Session *session, GBytes *message, bool binary, JsonText *id,
-                         Error *error) {
+static bool take_message(Session *session, GBytes *message, bool binary, Error *error) {
     JsonText json = {g_bytes_get_data(message, NULL), g_bytes_get_size(message)};
     g_autoptr(GBytes) attachment = NULL;
     if (binary && !message_split(message, &json, &attachment, error)) {
@@ -147,22 +151,21 @@ static bool take_message(Session *session, GBytes *message, bool binary, JsonTex
         return fail(error, ERROR_LIMIT,
                     "a message may have %" PRIu64 " bytes of JSON (the limit json_bytes)", most);
     }
-    if (!json_check(&json, error)) {
-        *id = error->kind == ERROR_INVALID ? envelope_id(json) : *id;
+    bool has_flaws = !json_check(&json, error);
+    if (has_flaws && error->kind != ERROR_INVALID) {
         return false;
     }
     if (json_is_array(json)) {
-        return enqueue_batch(session, message, json, attachment, error);
+        return enqueue_batch(session, message, json, attachment, has_flaws, error);
     }
-    enqueue(session, message, json, attachment, NULL);
+    enqueue(session, message, json, attachment, NULL, has_flaws);
     return true;
 }
 
 void session_receive(Session *session, GBytes *message, bool binary) {
     Error error;
-    JsonText id = {0};
-    if (!take_message(session, message, binary, &id, &error)) {
-        session_send(session, response_error(id, &error, NULL), NULL);
+    if (!take_message(session, message, binary, &error)) {
+        session_send(session, response_error((JsonText){0}, &error, NULL), NULL);
     }
     session_advance(session);
 }

@@ -1,5 +1,6 @@
 // The ways to spell a rotation and a matrix.
 #include "scene/node_type.h"
+#include "wire/forms.h"
 #include "wire/read.h"
 
 static const Field AXIS = {"axis", FIELD_VECTOR, .size = 3, .required = true};
@@ -15,6 +16,7 @@ static bool read_angles(JsonText text, double quaternion[4], Error *error) {
     bool by_euler = json_member(text, EULER.name).start != NULL;
     g_auto(Members) members = {0};
     if (!wire_read_members(NULL, by_euler ? BY_EULER : BY_AXIS, "key", text, &members, error)) {
+        wire_blame_stray_key((const FieldTable[]){BY_AXIS, BY_EULER}, 2, text, error);
         return false;
     }
     Vec3 vector = vec3_from(members_get(&members, by_euler ? EULER.name : AXIS.name)->numbers);

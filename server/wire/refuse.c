@@ -40,12 +40,22 @@ static size_t edit_distance(const char *given, const char *name) {
     return row[length];
 }
 
+// Levenshtein counts that slip as two, which is too many for a short name.
+static bool swaps_two_letters(const char *given, const char *name) {
+    while (*given && *given == *name) {
+        given++;
+        name++;
+    }
+    return given[0] && name[0] && given[0] == name[1] && given[1] == name[0] &&
+           g_str_equal(given + 2, name + 2);
+}
+
 static const char *nearest_name(JsonText text, const char *const *names) {
     g_autofree char *given = text.size <= LONGEST_NAME ? json_read_string(text) : NULL;
     const char *nearest = NULL;
     size_t least = given && strlen(given) > 4 ? 3 : 2;
     for (; given && *names; names++) {
-        size_t distance = edit_distance(given, *names);
+        size_t distance = swaps_two_letters(given, *names) ? 1 : edit_distance(given, *names);
         if (distance < least) {
             least = distance;
             nearest = *names;

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { after, describe } from "node:test";
 
+import { decodeMessage } from "../support/client.js";
+import { Conversation } from "../support/contract.js";
 import { defer, Picture, sharedServer } from "../support/harness.js";
 import { launchChromium } from "./chromium.js";
 
@@ -129,10 +131,22 @@ export class Window {
   }
 }
 
+function holdToContract(socket, faults) {
+  const conversation = new Conversation();
+  socket.on("framesent", ({ payload }) => conversation.sent(payload));
+  socket.on("framereceived", ({ payload }) => {
+    try {
+      conversation.received(decodeMessage(payload, typeof payload !== "string").message);
+    } catch (error) {
+      faults.push(error.message);
+    }
+  });
+}
+
 /**
  * A window of its own, on a scene or at an address. `options` go to Playwright's `newContext`, but
- * for `scripts`, which run before the page's own. The test fails if the page throws, or breaks its
- * Content-Security-Policy.
+ * for `scripts`, which run before the page's own. The test fails if the page throws or breaks its
+ * Content-Security-Policy, or the server sends it something that the OpenRPC document does not allow.
  */
 export async function openWindow(t, where, { scripts = [], ...options } = {}) {
   const context = await (await browser()).newContext({ viewport: { width: 1200, height: 597 }, ...options });
@@ -141,6 +155,7 @@ export async function openWindow(t, where, { scripts = [], ...options } = {}) {
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("websocket", (socket) => holdToContract(socket, faults));
   page.on("console", (message) => {
     if (/Content.Security.Policy/.test(message.text())) faults.push(message.text());
   });

@@ -24,7 +24,7 @@ test("variables as people write them set up a server, and flags win", async (t) 
     ...{ DIORAMA_TOKEN_FILE: desk.path("token"), DIORAMA_NO_AUTH: "FALSE", DIORAMA_ANONYMOUS: " Viewer" },
     ...{ DIORAMA_LIMIT: "nodes=77, depth=9 clients=5", DIORAMA_ALLOW_ORIGIN: "https://a.test,http://b.test:81" },
   };
-  const server = await ownServer(t, [], { env, validate: false });
+  const server = await ownServer(t, [], { env });
   const client = await connect(t, server, { origin: "http://b.test:81" });
 
   const { limits } = await client.call("server.info");

@@ -32,7 +32,7 @@ test("an installed tree imports and draws, wherever it is moved", { skip }, asyn
   const moved = join(newFolder(), "moved");
   renameSync(await make("install", newFolder()), moved);
 
-  const server = await ownServer(t, [], { binary: join(moved, "bin/diorama"), validate: false });
+  const server = await ownServer(t, [], { binary: join(moved, "bin/diorama") });
 
   await checkMainJob(server.url);
 });

@@ -16,7 +16,7 @@ const TOKEN = "admin-token";
 const own = newCertificate("own");
 const other = newCertificate("other");
 
-const secureServer = (t, { cert, key }, flags = []) => ownServer(t, ["--cert", cert, "--key", key, ...flags], { validate: false });
+const secureServer = (t, { cert, key }, flags = []) => ownServer(t, ["--cert", cert, "--key", key, ...flags]);
 
 /** All that a client does, at an `entrance` to a server that has TOKEN. */
 async function assertServes(t, server, entrance, authority) {
@@ -61,7 +61,7 @@ test("https and wss share the port, with a chain as an editor saves it", async (
 });
 
 test("it works behind nginx, under a sub-path, as the manual sets that up", async (t) => {
-  const server = await ownServer(t, ["--token", TOKEN], { validate: false });
+  const server = await ownServer(t, ["--token", TOKEN]);
   const nginx = await startNginx(server, own);
   defer(t, nginx.stop);
 

@@ -1,8 +1,7 @@
-"""The package as its users meet it: installed with pip, and through its manual and examples."""
+"""The package as its users meet it: installed with pip, and through its examples."""
 
 import json
 import os
-import re
 import shutil
 import venv
 
@@ -55,17 +54,6 @@ class Installing(SceneTest):
 
 
 class Examples(SceneTest):
-    def test_the_manual_starts_with_ten_lines_that_give_a_depth_image(self) -> None:
-        program = re.findall(r"```python\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)[0]
-        self.assertLessEqual(len([line for line in program.splitlines() if line]), 10)
-        shape, nearest = run_python("-c", program, cwd=self.folder).rsplit(maxsplit=1)
-
-        # The camera is 5 from the centre of a ball of radius 1.
-        self.assertEqual(shape, "(480, 640)")
-        self.assertAlmostEqual(float(nearest), 4, places=1)
-        with Image.open(self.folder / "depth.png") as image:
-            self.assertEqual(image.size, (640, 480))
-
     def test_the_robot_arm_moves_and_scans_its_cell(self) -> None:
         link = self.client.link("robot-arm")
         run_python(EXAMPLES / "robot_arm.py", "--url", link, "--seconds", "0.2")

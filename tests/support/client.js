@@ -149,17 +149,16 @@ export class Client {
   #receive({ message, attachment }) {
     if (message.jsonrpc !== "2.0") throw new Error(`not JSON-RPC 2.0: ${JSON.stringify(message)}`);
     if ("method" in message) {
-      this.#contract?.checkNotification(message.method, message.params);
+      this.#contract?.checkNotification(message);
       this.#deliver({ method: message.method, params: withAttachment(message.params, attachment) });
       return;
     }
     const call = this.#calls.get(message.id);
     if (!call) throw new Error(`a reply to no request: ${JSON.stringify(message)}`);
+    this.#contract?.checkReply(message, [call.method]);
     if ("error" in message) {
-      this.#contract?.checkError(message.error);
       call.reject(new RpcError(message.error));
     } else {
-      this.#contract?.checkResult(call.method, message.result);
       call.resolve(withAttachment(message.result, attachment));
     }
     this.#calls.delete(message.id);

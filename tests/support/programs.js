@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 
 import { DEADLINE_MS } from "./client.js";
+import { checkResponse } from "./contract.js";
 
 /** Gives its `status`, `stdout` and `stderr`, and standard output as `bytes` too. `input` is its standard input. */
 export function runProgram(program, args, { input, ...options } = {}) {
@@ -24,6 +25,7 @@ export async function curl(server, path, args = [], input = undefined) {
   if (run.status !== 0) throw new Error(`curl ended with ${run.status}: ${run.stderr}`);
   const { status, uploaded, headers } = JSON.parse(run.stderr);
   for (const name in headers) headers[name] = headers[name].join();
+  checkResponse(path, input, { status, headers, bytes: run.bytes });
   return { status, uploaded, headers, bytes: run.bytes, json: () => JSON.parse(run.stdout) };
 }
 

@@ -6,12 +6,16 @@ import { connect } from "node:net";
 import WebSocket from "ws";
 
 import { decodeMessage, withDeadline } from "./client.js";
+import { Conversation, checkResponse } from "./contract.js";
 import { defer, sharedServer } from "./harness.js";
 
-/** A WebSocket whose `next()` gives each message in turn, parsed but unchecked. */
+/** A WebSocket whose `next()` gives each message in turn, parsed and checked against the contract. */
 export async function rawSocket(t, server = undefined, options = {}) {
   const socket = new WebSocket((server ?? (await sharedServer())).socketUrl, options);
   defer(t, () => socket.terminate());
+  const conversation = new Conversation();
+  const sendUnseen = socket.send.bind(socket);
+  socket.send = (data, ...rest) => (conversation.sent(data, rest[0]), sendUnseen(data, ...rest));
   const messages = on(socket, "message");
   const closed = new Promise((resolve) => {
     socket.on("close", (code, reason) => resolve({ code, reason: String(reason) }));
@@ -20,7 +24,7 @@ export async function rawSocket(t, server = undefined, options = {}) {
   const next = async () => {
     const { value } = await withDeadline(Promise.race([messages.next(), closed]), "a message");
     if (!value) throw new Error(`the connection closed with ${JSON.stringify(await closed)}`);
-    return decodeMessage(...value).message;
+    return conversation.received(decodeMessage(...value).message);
   };
   const send = (message) => {
     const ready = typeof message === "string" || Buffer.isBuffer(message);
@@ -44,7 +48,9 @@ export async function http(server, path, { body, ...options } = {}) {
   const chunks = [];
   for await (const chunk of response) chunks.push(chunk);
   const { statusCode: status, headers } = response;
-  return { status, headers, text: String(Buffer.concat(chunks)) };
+  const bytes = Buffer.concat(chunks);
+  checkResponse(path, body, { status, headers, bytes });
+  return { status, headers, text: String(bytes) };
 }
 
 /** Writes `text` to the server's port, and gives all that comes back before the server hangs up. */

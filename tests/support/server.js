@@ -28,9 +28,6 @@ export function newFolder() {
   return folders.at(-1);
 }
 
-// Every server is the same binary, so one document does for all.
-let contract;
-
 /** Runs the binary to its end, and gives its `status`, `stdout` and `stderr`. */
 export function runBinary(...args) {
   return new Promise((resolve) => {
@@ -53,13 +50,14 @@ export class Server {
 
   /**
    * Starts `diorama serve --port 0 ...flags`; a `--port` among the flags wins. Without `--data` it
-   * gets a new folder. `validate: false` leaves replies unchecked.
+   * gets a new folder. `validate: false`, which is for benchmarks and tools, leaves replies unchecked.
    */
   static async start(flags = [], { binary = BINARY, env = {}, validate = true } = {}) {
     const server = new Server(binary, env);
     try {
       await server.#launch(flags);
-      if (validate) server.contract = contract ??= await server.#discover();
+      // Imported here, so that a run that does not validate does not need ajv.
+      if (validate) server.contract = (await import("./contract.js")).contract;
     } catch (error) {
       server.process.kill("SIGKILL");
       throw error;
@@ -141,14 +139,5 @@ export class Server {
     this.port = Number(port);
     this.url = `http${secure}://${loopback}:${port}`;
     this.socketUrl = `ws${secure}://${loopback}:${port}/ws`;
-  }
-
-  async #discover() {
-    const client = await this.connect({ token: this.token });
-    const document = await client.call("rpc.discover");
-    await client.close();
-    // Imported here, so that a run that does not validate does not need ajv.
-    const { Contract } = await import("./contract.js");
-    return new Contract(document);
   }
 }
