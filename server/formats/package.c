@@ -33,7 +33,16 @@ static void write_asset_list(GString *out, const AssetSet *assets) {
     json_close_array(out);
 }
 
-GBytes *package_write(const OpList *ops, char up, Error *error) {
+static void write_ops(GString *out, const OpList *ops, const atomic_bool *cancelled) {
+    json_open_array(out, "ops");
+    for (size_t i = 0; i < ops->count && !*cancelled; i++) {
+        op_list_fetch_ahead(ops, &ops->items[i]);
+        wire_write_op(out, &ops->items[i]);
+    }
+    json_close_array(out);
+}
+
+GBytes *package_write(const OpList *ops, char up, const atomic_bool *cancelled, Error *error) {
     g_auto(AssetSet) assets = {0};
     asset_set_add_ops(&assets, ops);
     g_autoptr(GString) file = g_string_new("{");
@@ -44,7 +53,7 @@ GBytes *package_write(const OpList *ops, char up, Error *error) {
         wire_write_fields(file, "root", ops->items[0].fields, 0);
     }
     write_asset_list(file, &assets);
-    wire_write_ops(file, "ops", &(OpList){ops->items + is_whole, ops->count - is_whole});
+    write_ops(file, &(OpList){ops->items + is_whole, ops->count - is_whole}, cancelled);
     json_close_object(file);
     if (file->len > UINT32_MAX - ALIGNMENT) {
         error_set(error, ERROR_LIMIT, "the scene's JSON is over 4 GiB; export it in parts");
@@ -52,11 +61,15 @@ GBytes *package_write(const OpList *ops, char up, Error *error) {
     }
     message_make_head(file);
     g_string_prepend(file, MAGIC);
-    LIST_EACH (asset, &assets.all) {
+    for (size_t i = 0; i < assets.all.count && !*cancelled; i++) {
         size_t size = 0;
-        const char *bytes = g_bytes_get_data((*asset)->content.bytes, &size);
+        const char *bytes = g_bytes_get_data(assets.all.items[i]->content.bytes, &size);
         g_string_append_len(file, bytes, (gssize)size);
         g_string_append_len(file, (char[ALIGNMENT]){0}, (gssize)(padded(size) - size));
+    }
+    if (*cancelled) {
+        error_set(error, ERROR_CANCELLED, "the export was cancelled");
+        return NULL;
     }
     return g_string_free_to_bytes(g_steal_pointer(&file));
 }

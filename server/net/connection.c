@@ -3,17 +3,21 @@
 #include <inttypes.h>
 #include <netinet/tcp.h>
 #include <string.h>
+#include <sys/epoll.h>
 
 #include "base/log.h"
 #include "base/message.h"
 #include "net/outbox.h"
+#include "net/transit.h"
+#include "net/watch.h"
 #include "net/websocket.h"
 
 enum {
     UNANSWERED_PINGS = 2,
     CLOSE_REASON_BYTES = 123,
-    STATUS_TRY_AGAIN_LATER = 1013,
 };
+
+static const enum lws_close_status TRY_AGAIN_LATER = (enum lws_close_status)1013;
 
 struct Connection {
     struct lws *wsi; // NULL before the handshake and after the close
@@ -22,7 +26,9 @@ struct Connection {
     void *session;
     LIST(char) incoming;
     Outbox outbox;
+    int64_t burdened_since; // when both of those were last empty
     bool trusted, paused;
+    bool is_polled, has_hung_up; // in site->hangups
     bool choked; // the last write did not fit into the socket
     bool ping_due;
     int unanswered_pings;
@@ -61,11 +67,28 @@ static void settle(void *data) {
     if (connection->close_status) {
         end_session(connection);
     }
-    lws_rx_flow_control(connection->wsi, !connection->paused || connection->close_status);
+    bool reads = !connection->paused || connection->has_hung_up || connection->close_status;
+    watch_set_reading(connection->wsi, reads);
+    if (!reads && !connection->is_polled) {
+        connection->is_polled = true;
+        epoll_ctl(connection->site->hangups, EPOLL_CTL_ADD, lws_get_socket_fd(connection->wsi),
+                  &(struct epoll_event){EPOLLRDHUP | EPOLLONESHOT, {connection}});
+    }
 }
 
 static void settle_soon(Connection *connection) {
     loop_start_timer(connection->site->loop, &connection->settle, 0);
+}
+
+// Unless it is read to its end, its work would go on for nobody. The kernel holds all that is left.
+void connections_poll(int poller, void *unused G_GNUC_UNUSED) {
+    struct epoll_event events[EVENTS_AT_ONCE];
+    int count = epoll_wait(poller, events, EVENTS_AT_ONCE, 0);
+    for (int i = 0; i < count; i++) {
+        Connection *connection = events[i].data.ptr;
+        connection->has_hung_up = true;
+        settle_soon(connection);
+    }
 }
 
 void connection_close(Connection *connection, enum lws_close_status status, const char *format,
@@ -87,17 +110,42 @@ void connection_close(Connection *connection, enum lws_close_status status, cons
     lws_callback_on_writable(connection->wsi);
 }
 
+static void shed(void *data) {
+    Connection *connection = data;
+    outbox_clear(&connection->outbox);
+    connection_close(connection, TRY_AGAIN_LATER,
+                     "all clients' messages on their way passed the limit transit_bytes of %" PRIu64
+                     "; try again later",
+                     connection->site->options.limits->transit_bytes);
+}
+
+void connections_weigh(Site *site, Scales *scales) {
+    for (const GList *place = site->connections.head; place; place = place->next) {
+        Connection *connection = place->data;
+        size_t bytes = connection->incoming.count + outbox_weigh(&connection->outbox, scales->counted);
+        list_push(&scales->burdens, (Burden){bytes, connection->burdened_since, shed, connection});
+    }
+}
+
+// It is about to hold so much more.
+static void burden(Connection *connection, size_t bytes) {
+    if (connection->incoming.count + connection->outbox.bytes == 0) {
+        connection->burdened_since = g_get_monotonic_time();
+    }
+    transit_grow(connection->site, bytes);
+}
+
 void connection_send(Connection *connection, GString *json, GBytes *attachment) {
     if (connection->close_status) {
         g_string_free(json, true);
         return;
     }
+    burden(connection, json->allocated_len + (attachment ? g_bytes_get_size(attachment) : 0));
     outbox_push(&connection->outbox, json, attachment);
     uint64_t limit = connection->site->options.limits->client_output_bytes;
     if (outbox_backlog(&connection->outbox) > limit) {
         outbox_clear(&connection->outbox);
-        connection_close(connection, (enum lws_close_status)STATUS_TRY_AGAIN_LATER,
-                         "unread messages passed the limit client_output_bytes of %" PRIu64
+        connection_close(connection, TRY_AGAIN_LATER, "unread messages passed the limit client_output_bytes of %" PRIu64
                          "; read faster",
                          limit);
     }
@@ -174,6 +222,26 @@ static void open_session(Connection *connection) {
     connection->session = sessions->open(sessions->service, connection, bearer);
 }
 
+// A page can read the reason of a close, but not that of a refused handshake.
+static void turn_away(Connection *connection) {
+    connection_close(connection, TRY_AGAIN_LATER,
+                     "the server is at its limit of %" PRIu64 " clients; try again later",
+                     connection->site->options.limits->clients);
+}
+
+// Otherwise clients without a token could keep everyone out. The one that came first goes.
+static bool displace_stranger(const Site *site) {
+    for (const GList *place = site->connections.head; place; place = place->next) {
+        Connection *connection = place->data;
+        if (connection->session && !connection->trusted) {
+            turn_away(connection);
+            end_session(connection);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void establish(Connection *connection, struct lws *wsi) {
     Site *site = site_of(wsi);
     *connection = (Connection){
@@ -190,14 +258,10 @@ static void establish(Connection *connection, struct lws *wsi) {
     setsockopt(lws_get_socket_fd(wsi), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){FRAGMENT_BYTES},
                sizeof(int));
     start_heartbeat(connection);
-    // A page can read the reason of a close, but not that of a refused handshake.
-    uint64_t limit = site->options.limits->clients;
-    if (site->session_count >= limit) {
-        connection_close(connection, (enum lws_close_status)STATUS_TRY_AGAIN_LATER,
-                         "the server is at its limit of %" PRIu64 " clients; try again later",
-                         limit);
-    } else {
+    if (site->session_count < site->options.limits->clients || displace_stranger(site)) {
         open_session(connection);
+    } else {
+        turn_away(connection);
     }
 }
 
@@ -210,6 +274,9 @@ static void release(Connection *connection) {
     list_free(&connection->incoming);
     outbox_clear(&connection->outbox);
     g_queue_unlink(&connection->site->connections, &connection->place);
+    if (connection->is_polled) {
+        epoll_ctl(connection->site->hangups, EPOLL_CTL_DEL, lws_get_socket_fd(connection->wsi), NULL);
+    }
     // A timeout closes sockets just before the poll, which would sleep through what this set off.
     // A stopping server has its own alarm, and may be destroying the context.
     if (!connection->site->stopping) {
@@ -251,6 +318,7 @@ static void receive(Connection *connection, const void *bytes, size_t size) {
         return;
     }
     connection->unanswered_pings = 0;
+    burden(connection, size);
     list_reserve(&connection->incoming, total);
     if (size > 0) {
         memcpy(connection->incoming.items + connection->incoming.count, bytes, size);
@@ -311,37 +379,45 @@ static bool flush(Connection *connection) {
     return !connection->close_status;
 }
 
-int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connection *connection,
-                      const void *bytes, size_t size) {
-    if (reason == LWS_CALLBACK_ESTABLISHED) {
-        site_of(wsi)->socket_count++;
-        establish(connection, wsi);
-    }
-    if (!connection || !connection->site) {
-        return 0;
-    }
-    if (reason == LWS_CALLBACK_CLOSED) {
-        connection->site->socket_count--;
-    }
-    if (!connection->wsi) {
-        return 0;
-    }
+static int handle(Connection *connection, enum lws_callback_reasons reason, const void *bytes, size_t size) {
     switch (reason) {
     case LWS_CALLBACK_RECEIVE:
         connection->site->received_bytes += size;
         receive(connection, bytes, size);
         return 0;
     case LWS_CALLBACK_RECEIVE_PONG:
-        connection->unanswered_pings = 0;
+        // Pongs can be sent without reading, and one that is being closed has to read.
+        connection->unanswered_pings = connection->close_status ? connection->unanswered_pings : 0;
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return flush(connection) ? 0 : -1;
-    // The first comes as the closing handshake begins, after which nothing may be sent.
-    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
-    case LWS_CALLBACK_CLOSED:
+    default:
         release(connection);
         return 0;
+    }
+}
+
+int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connection *connection,
+                      const void *bytes, size_t size) {
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED:
+        site_of(wsi)->socket_count++;
+        establish(connection, wsi);
+        return 0;
+    case LWS_CALLBACK_CLOSED:
+        if (connection && connection->site) {
+            connection->site->socket_count--;
+        }
+        break;
+    // This comes as the closing handshake begins, after which nothing may be sent.
+    case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
+    case LWS_CALLBACK_RECEIVE:
+    case LWS_CALLBACK_RECEIVE_PONG:
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        break;
+    // The first protocol also hears of other protocols' sockets, with their data for `connection`.
     default:
         return 0;
     }
+    return connection && connection->wsi ? handle(connection, reason, bytes, size) : 0;
 }

@@ -35,8 +35,11 @@ static char *decode(const char *text) {
     return decoded ? decoded : g_strdup(text);
 }
 
-static void read_query(Request *request, char *query) {
-    g_auto(GStrv) pairs = g_strsplit(g_strdelimit(query, "+", ' '), "&", -1);
+static bool read_query(Request *request, char *query, Error *error) {
+    g_auto(GStrv) pairs = g_strsplit(g_strdelimit(query, "+", ' '), "&", MOST_FIELDS + 1);
+    if (g_strv_length(pairs) > MOST_FIELDS) {
+        return fail(error, ERROR_INVALID, "a query may have %d parameters", MOST_FIELDS);
+    }
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) halves = g_strsplit(*pair, "=", 2);
         if (halves[0]) {
@@ -44,6 +47,7 @@ static void read_query(Request *request, char *query) {
             add_value(request->query, decode(halves[0]), value);
         }
     }
+    return true;
 }
 
 static char *part_of(const char *target, const struct http_parser_url *url,
@@ -60,8 +64,7 @@ bool request_set_target(Request *request, const char *target, Error *error) {
     g_autofree char *path = part_of(target, &url, UF_PATH);
     g_autofree char *query = part_of(target, &url, UF_QUERY);
     request->path = decode(*path ? path : "/");
-    read_query(request, query);
-    return true;
+    return read_query(request, query, error);
 }
 
 const char *request_header(const Request *request, const char *name) {

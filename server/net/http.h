@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+// Of headers, and of a query's parameters. Joining repeated ones takes time by their square.
+enum { MOST_FIELDS = 128 };
+
 // In both tables, the values of a name that comes twice are joined by a comma.
 typedef struct {
     enum http_method method;

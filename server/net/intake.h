@@ -24,6 +24,7 @@ typedef struct {
     http_parser parser;
     GString *target, *name, *value;
     bool has_value;
+    size_t header_count;
     Error error;
 } Intake;
 

@@ -1,23 +1,18 @@
 #include "net/net.h"
 
 #include <errno.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 #include <sys/timerfd.h>
 
 #include "base/log.h"
 #include "base/metrics.h"
-#include "net/tunnel.h"
+#include "net/door.h"
+#include "net/transit.h"
 #include "net/watch.h"
 #include "net/websocket.h"
 
 enum {
     HANDSHAKE_BYTES = 32 << 10,
-    // For plain HTTP, clients being turned away, and the rest of the server.
-    SPARE_DESCRIPTORS = 4096,
-    ACCEPT_RETRY_US = 100 * 1000,
     DISMISSAL_US = 5 * 1000,
     // For clients to answer the close.
     GOODBYE_US = 1000 * 1000,
@@ -27,9 +22,8 @@ struct Net {
     Site site;
     struct lws_protocols protocols[3];
     struct lws_context *context;
-    LIST(struct lws *) listeners;
-    Tunnels *tunnels;
-    Timer accept_retry, dismissal, deadline, goodbye;
+    Door *door;
+    Timer dismissal, deadline, goodbye;
     // libwebsockets rounds its own timers down to milliseconds, and spins through the rest.
     int alarm;
     bool is_overdue, done;
@@ -39,42 +33,6 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                     size_t size) {
     // It is given nothing but handshakes.
     return reason == LWS_CALLBACK_HTTP ? -1 : connection_handle(wsi, reason, user, bytes, size);
-}
-
-static void set_accepting(Net *net, bool accepting) {
-    LIST_EACH (listener, &net->listeners) {
-        lws_rx_flow_control(*listener, accepting);
-    }
-}
-
-static void resume_accepting(void *net) {
-    set_accepting(net, true);
-}
-
-static void add_client(Net *net, int fd, const struct sockaddr *address, socklen_t size) {
-    char host[NI_MAXHOST] = "";
-    getnameinfo(address, size, host, sizeof host, NULL, 0, NI_NUMERICHOST);
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    SSL_CTX *certificate = *net->site.options.certificate;
-    int plain = certificate ? tunnel_open(net->tunnels, certificate, fd) : fd;
-    if (plain >= 0) {
-        peers_add(&net->site, plain, host);
-    }
-}
-
-static bool accept_client(int listener, void *data) {
-    Net *net = data;
-    struct sockaddr_storage address;
-    socklen_t size = sizeof address;
-    int fd = accept4(listener, (struct sockaddr *)&address, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd >= 0) {
-        add_client(net, fd, (struct sockaddr *)&address, size);
-    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
-        // The client stays in the backlog, so the poll would return at once, for ever.
-        set_accepting(net, false);
-        loop_start_timer(net->site.loop, &net->accept_retry, ACCEPT_RETRY_US);
-    }
-    return true;
 }
 
 static void dismiss_clients(void *data) {
@@ -118,24 +76,13 @@ void net_drain(Net *net, int64_t patience_us) {
     dismiss_clients(net);
 }
 
-static bool silence_alarm(int fd, void *unused G_GNUC_UNUSED) {
+static void silence_alarm(int fd, void *unused G_GNUC_UNUSED) {
     uint64_t expirations = 0;
-    return read(fd, &expirations, sizeof expirations) > 0 || errno == EAGAIN;
+    G_GNUC_UNUSED ssize_t size = read(fd, &expirations, sizeof expirations);
 }
 
 static void wake(void *context) {
     lws_cancel_service(context);
-}
-
-// The usual limit of 1,024 is too low, and libwebsockets sizes its tables by a container's billion.
-static void fit_descriptor_limit(const NetOptions *options) {
-    uint64_t each = *options->certificate ? TUNNEL_DESCRIPTORS : 1;
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur =
-            MIN(files.rlim_max, each * (MIN(options->limits->clients, MIB) + SPARE_DESCRIPTORS));
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
 }
 
 static bool create_context(Net *net) {
@@ -168,32 +115,23 @@ static bool create_context(Net *net) {
     return net->site.vhost != NULL;
 }
 
-static bool watch_descriptors(Net *net, Listener *listener) {
-    while (listener->sockets.count > 0) {
-        struct lws *watch =
-            watch_add(net->site.vhost, list_pop(&listener->sockets), accept_client, net);
-        if (!watch) {
-            return false;
-        }
-        list_push(&net->listeners, watch);
-    }
-    net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-    net->site.poller = epoll_create1(EPOLL_CLOEXEC);
-    return watch_add(net->site.vhost, net->alarm, silence_alarm, NULL) &&
-           watch_add(net->site.vhost, net->site.poller, peers_poll, NULL);
+static bool watch_descriptors(Net *net) {
+    Site *site = &net->site;
+    return watch_add(site->vhost, net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), silence_alarm, NULL) &&
+           watch_add(site->vhost, site->poller = epoll_create1(EPOLL_CLOEXEC), peers_poll, NULL) &&
+           watch_add(site->vhost, site->hangups = epoll_create1(EPOLL_CLOEXEC), connections_poll, NULL);
 }
 
 Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error) {
-    fit_descriptor_limit(options);
     Net *net = g_new0(Net, 1);
     net->site.options = *options;
     net->site.loop = loop;
-    net->tunnels = tunnels_new();
-    net->accept_retry = (Timer){resume_accepting, net};
+    net->site.audit = (Timer){transit_audit, &net->site};
+    net->door = door_new(&net->site);
     net->dismissal = (Timer){dismiss_clients, net};
     net->deadline = (Timer){lose_patience, net};
     net->goodbye = (Timer){finish, net};
-    if (!create_context(net) || !watch_descriptors(net, listener)) {
+    if (!create_context(net) || !door_open(net->door, listener) || !watch_descriptors(net)) {
         error_set(error, ERROR_INTERNAL, "cannot start libwebsockets: %s", g_strerror(errno));
         net_free(net);
         return NULL;
@@ -204,14 +142,13 @@ Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *e
 
 void net_free(Net *net) {
     loop_set_waker(net->site.loop, NULL, NULL);
-    loop_stop_timer(&net->accept_retry);
     loop_stop_timer(&net->dismissal);
     loop_stop_timer(&net->deadline);
     loop_stop_timer(&net->goodbye);
     peers_close(&net->site);
     g_clear_pointer(&net->context, lws_context_destroy);
-    tunnels_free(net->tunnels);
-    list_free(&net->listeners);
+    loop_stop_timer(&net->site.audit);
+    door_free(net->door);
     g_free(net);
 }
 
@@ -248,10 +185,12 @@ void net_run(Net *net) {
             (net->goodbye.place && net->site.socket_count + net->site.request_count == 0)) {
             return;
         }
-        if (idle_us != 0) {
+        // The service ignores its timeout, and waits until something wakes it.
+        if (idle_us == 0) {
+            lws_cancel_service(net->context);
+        } else {
             set_alarm(net, idle_us);
         }
-        // A negative timeout means not to wait; any other, to wait for an event.
-        lws_service(net->context, idle_us == 0 ? -1 : 0);
+        lws_service(net->context, 0);
     }
 }

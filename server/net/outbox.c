@@ -39,6 +39,18 @@ size_t outbox_backlog(const Outbox *outbox) {
     return outbox->bytes - (outbox->largest ? outbox->largest->size : 0);
 }
 
+size_t outbox_weigh(const Outbox *outbox, GHashTable *counted) {
+    size_t bytes = 0;
+    for (const GList *place = outbox->messages.head; place; place = place->next) {
+        const Outgoing *message = place->data;
+        bytes += sizeof *place + sizeof *message + sizeof *message->head + message->head->allocated_len;
+        if (message->attachment && g_hash_table_add(counted, message->attachment)) {
+            bytes += g_bytes_get_size(message->attachment);
+        }
+    }
+    return bytes;
+}
+
 // RFC 6455, section 5.2. libwebsockets would frame only one message for each write.
 enum { FRAME_CONTINUATION = 0, FRAME_TEXT = 1, FRAME_BINARY = 2, FRAME_FINAL = 0x80 };
 enum { LENGTH_IN_2_BYTES = 126, LENGTH_IN_8_BYTES = 127, LONGEST_HEADER = 10 };

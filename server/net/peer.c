@@ -9,12 +9,21 @@
 
 #include "net/intake.h"
 #include "net/routes.h"
+#include "net/transit.h"
 
-enum { LINGER_SECONDS = 5, PATIENT_PINGS = 3, EVENTS_AT_ONCE = 64 };
+enum {
+    LINGER_SECONDS = 5,
+    PATIENT_PINGS = 3,
+    // However crowded the server is, a client has so long to begin.
+    GRACE_US = 1000 * 1000,
+    // What an attendant that streams may hold.
+    STREAMED_BYTES = 8 << 20,
+};
 
 struct Peer {
     Site *site;
     GList place; // in site->peers
+    int64_t since; // when it took that place
     int fd;
     char *address;
     uint32_t events; // that it is polled for
@@ -28,6 +37,7 @@ struct Peer {
     // Of the request that is being served.
     Attendant attendant;
     bool paused, answered, keeps_alive, wants_more;
+    size_t received;    // bytes of the body
     uint64_t owed;      // bytes of the response
     GString *handshake; // for libwebsockets, if it is to have the socket
 };
@@ -44,9 +54,16 @@ static void renew_patience(Peer *peer) {
     allow(peer, PATIENT_PINGS * peer->site->options.limits->ping_seconds);
 }
 
+static void go_last(Peer *peer) {
+    g_queue_unlink(&peer->site->peers, &peer->place);
+    g_queue_push_tail_link(&peer->site->peers, &peer->place);
+    peer->since = g_get_monotonic_time();
+}
+
 // Takes over the bytes.
 static void enqueue(Peer *peer, GBytes *bytes) {
     g_queue_push_tail(&peer->output, bytes);
+    transit_grow(peer->site, g_bytes_get_size(bytes));
     renew_patience(peer);
     step_soon(peer);
 }
@@ -79,6 +96,7 @@ void peer_respond(Peer *peer, Response *response) {
         return;
     }
     peer->answered = true;
+    go_last(peer);
     peer->keeps_alive = keeps_alive;
     enqueue(peer, g_steal_pointer(&head));
     if (intake->request.method != HTTP_HEAD) {
@@ -116,15 +134,15 @@ void peer_upgrade(Peer *peer, GString *handshake) {
 
 static void on_head(void *data) {
     Peer *peer = data;
+    go_last(peer);
     routes_serve(peer->site, peer, &peer->intake.request);
 }
 
 static void on_body(void *data, const char *bytes, size_t size) {
     Peer *peer = data;
     if (peer->attendant.receive && !peer->answered) {
-        if (!peer->attendant.is_stranger) {
-            renew_patience(peer);
-        }
+        peer->received += size;
+        transit_grow(peer->site, size);
         peer->attendant.receive(peer->attendant.data, bytes, size);
     }
 }
@@ -139,12 +157,14 @@ static void on_whole(void *data) {
 static void begin_request(Peer *peer) {
     intake_init(&peer->intake, (IntakeHandlers){peer, on_head, on_body, on_whole});
     peer->paused = peer->answered = false;
+    go_last(peer);
 }
 
 static void dismiss_attendant(Peer *peer) {
     if (peer->attendant.end) {
         peer->attendant.end(peer->attendant.data);
         peer->attendant = (Attendant){0};
+        peer->received = 0;
         peer->site->request_count--;
     }
 }
@@ -154,6 +174,9 @@ static size_t parse(Peer *peer, const void *bytes, size_t size) {
     if (peer->intake.phase == PHASE_IDLE && peer->keeps_alive) {
         peer->keeps_alive = false;
         allow(peer, peer->site->options.limits->hello_seconds);
+    }
+    if (peer->attendant.end && !peer->attendant.is_stranger) {
+        renew_patience(peer);
     }
     Error error;
     if (!intake_feed(&peer->intake, bytes, &size, &error)) {
@@ -304,15 +327,15 @@ void peers_add(Site *site, int fd, const char *address) {
         .step = {step, peer},
         .deadline = {expire, peer},
     };
-    begin_request(peer);
     g_queue_push_tail_link(&site->peers, &peer->place);
+    begin_request(peer);
     peer->gone = epoll_ctl(site->poller, EPOLL_CTL_ADD, fd, &(struct epoll_event){0, {peer}}) != 0;
     allow(peer, site->options.limits->hello_seconds);
     step_soon(peer);
 }
 
 // The work is left to timers, since libwebsockets cannot adopt a socket within its own callback.
-bool peers_poll(int poller, void *unused G_GNUC_UNUSED) {
+void peers_poll(int poller, void *unused G_GNUC_UNUSED) {
     struct epoll_event events[EVENTS_AT_ONCE];
     int count = epoll_wait(poller, events, EVENTS_AT_ONCE, 0);
     for (int i = 0; i < count; i++) {
@@ -320,13 +343,57 @@ bool peers_poll(int poller, void *unused G_GNUC_UNUSED) {
         peer->gone |= !reads(peer) && events[i].events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP);
         step_soon(peer);
     }
-    return true;
+}
+
+static void drop(void *data) {
+    Peer *peer = data;
+    peer->gone = true;
+    peer_free(peer);
+}
+
+static bool is_stranger_sending(const Peer *peer) {
+    return peer->attendant.is_stranger && peer->intake.phase < PHASE_WHOLE;
+}
+
+bool peers_shed_idle(Site *site) {
+    int64_t latest = g_get_monotonic_time() - GRACE_US;
+    for (GList *place = site->peers.head; place && ((Peer *)place->data)->since < latest; place = place->next) {
+        Peer *peer = place->data;
+        if (!peer->attendant.end || is_stranger_sending(peer)) {
+            drop(peer);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool peers_shed_stranger(Site *site) {
+    for (GList *place = site->peers.head; place; place = place->next) {
+        if (is_stranger_sending(place->data)) {
+            drop(place->data);
+            return true;
+        }
+    }
+    return false;
+}
+
+void peers_weigh(Site *site, Scales *scales) {
+    for (const GList *place = site->peers.head; place; place = place->next) {
+        Peer *peer = place->data;
+        size_t bytes = peer->intake.phase == PHASE_BODY ? peer->received : 0;
+        for (const GList *piece = peer->output.head; piece; piece = piece->next) {
+            bytes += g_bytes_get_size(piece->data);
+        }
+        // Without an attendant it is sent only what is built in.
+        if (peer->attendant.end) {
+            bytes = peer->attendant.streams ? MIN(bytes, STREAMED_BYTES) : bytes;
+            list_push(&scales->burdens, (Burden){bytes, peer->since, drop, peer});
+        }
+    }
 }
 
 void peers_close(Site *site) {
     while (site->peers.head) {
-        Peer *peer = site->peers.head->data;
-        peer->gone = true;
-        peer_free(peer);
+        drop(site->peers.head->data);
     }
 }

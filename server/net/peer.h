@@ -25,6 +25,7 @@ typedef struct {
     void (*drained)(void *data);
     // The response has been sent, or the client has left.
     void (*end)(void *data);
+    bool streams; // it holds only a piece or two of the body, and of the response, at a time
 } Attendant;
 
 // None of these calls the attendant before it returns.

@@ -96,8 +96,8 @@ static void put_off(Peer *peer, const char *reason) {
     peer_respond(peer, &response);
 }
 
-static bool has_room(const Site *site, Peer *peer) {
-    if (site->request_count < site->options.limits->clients) {
+static bool has_room(Site *site, Peer *peer) {
+    if (site->request_count < site->options.limits->clients || peers_shed_stranger(site)) {
         return true;
     }
     put_off(peer, "the requests in progress are at the limit clients; try again later");

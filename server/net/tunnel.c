@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,6 +18,8 @@ enum {
     LAST_WORDS_US = 10 * 1000 * 1000,
     // What is left of that once the server has stopped.
     FAREWELL_US = 500 * 1000,
+    // A client that has been sent everything, and is silent for so long, has finished sending.
+    QUIET_MS = 500,
 };
 
 struct Tunnels {
@@ -141,14 +145,14 @@ static void speak_tls(Tunnel *tunnel) {
 }
 
 // Returns whether any came.
-static bool await_input(Tunnel *tunnel, int flags, void (*await)(Tunnel *tunnel)) {
+static bool await_first_bytes(Tunnel *tunnel) {
     while (!tunnel->is_broken) {
-        ssize_t size = recv(tunnel->socket, tunnel->in.bytes, FLOW_BYTES, flags);
+        ssize_t size = recv(tunnel->socket, tunnel->in.bytes, FLOW_BYTES, MSG_PEEK);
         if (size >= 0 || errno != EAGAIN) {
             return size > 0;
         }
         tunnel->socket_events = POLLIN;
-        await(tunnel);
+        await_greeting(tunnel);
     }
     return false;
 }
@@ -160,11 +164,21 @@ static void refuse_plain_http(const Tunnel *tunnel) {
     send(tunnel->socket, RESPONSE, sizeof RESPONSE - 1, MSG_NOSIGNAL);
 }
 
+// Throws away what comes.
+static bool may_go_on_sending(Tunnel *tunnel) {
+    struct pollfd waits[] = {{tunnel->socket, POLLIN}, {tunnel->tunnels->closing, POLLIN}};
+    if (poll(waits, G_N_ELEMENTS(waits), QUIET_MS) > 0) {
+        return !waits[1].revents && read(tunnel->socket, tunnel->in.bytes, FLOW_BYTES) > 0;
+    }
+    int unacknowledged = 0;
+    return ioctl(tunnel->socket, SIOCOUTQ, &unacknowledged) == 0 && unacknowledged > 0;
+}
+
 // Closing a socket that is still being sent to resets it, and the response may be lost.
 static void linger(Tunnel *tunnel) {
     shutdown(tunnel->socket, SHUT_WR);
     set_deadline(tunnel);
-    while (g_get_monotonic_time() < tunnel->deadline && await_input(tunnel, 0, await_events)) {
+    while (!tunnel->is_broken && g_get_monotonic_time() < tunnel->deadline && may_go_on_sending(tunnel)) {
     }
 }
 
@@ -180,7 +194,7 @@ static void tunnel_free(Tunnel *tunnel) {
 
 static void *run(void *data) {
     Tunnel *tunnel = data;
-    bool has_spoken = await_input(tunnel, MSG_PEEK, await_greeting);
+    bool has_spoken = await_first_bytes(tunnel);
     if (has_spoken && tunnel->in.bytes[0] == SSL3_RT_HANDSHAKE) {
         speak_tls(tunnel);
     } else if (has_spoken) {
@@ -226,6 +240,11 @@ Tunnels *tunnels_new(void) {
     g_cond_init(&tunnels->emptied);
     tunnels->closing = eventfd(0, EFD_CLOEXEC);
     return tunnels;
+}
+
+size_t tunnels_count(Tunnels *tunnels) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tunnels->lock);
+    return tunnels->count;
 }
 
 void tunnels_free(Tunnels *tunnels) {

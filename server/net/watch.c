@@ -10,10 +10,11 @@ typedef struct {
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes,
                     size_t size) {
     (void)bytes, (void)size;
-    const Watch *watch = user;
-    bool done =
-        reason == LWS_CALLBACK_RAW_RX_FILE && !watch->readable(lws_get_socket_fd(wsi), watch->data);
-    return done ? -1 : 0;
+    if (reason == LWS_CALLBACK_RAW_RX_FILE) {
+        const Watch *watch = user;
+        watch->readable(lws_get_socket_fd(wsi), watch->data);
+    }
+    return 0;
 }
 
 struct lws_protocols watch_protocol(void) {
@@ -31,4 +32,9 @@ struct lws *watch_add(struct lws_vhost *vhost, int fd, WatchFunction readable, v
         *(Watch *)lws_wsi_user(wsi) = (Watch){readable, data};
     }
     return wsi;
+}
+
+void watch_set_reading(struct lws *wsi, bool reads) {
+    int change = reads ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE;
+    lws_rx_flow_control(wsi, change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
 }

@@ -131,6 +131,6 @@ void serve_download(void *data, Peer *peer, const Request *request) {
     } else {
         delivery.token = g_strdup(request_token(request));
         peer_attend(peer, (Attendant){g_memdup2(&delivery, sizeof delivery), .complete = read_next,
-                                      .drained = read_next, .end = end});
+                                      .drained = read_next, .end = end, .streams = true});
     }
 }

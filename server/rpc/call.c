@@ -52,7 +52,9 @@ static void respond(Call *call, const Error *error) {
 void call_defer(Call *call, bool hold) {
     call->place.data = call;
     g_queue_push_tail_link(&call->session->running, &call->place);
-    call->session->running_bytes += call->size;
+    call->running_bytes = call->size + call->result->len +
+                          (call->result_attachment ? g_bytes_get_size(call->result_attachment) : 0);
+    call->session->running_bytes += call->running_bytes;
     call->holds = hold;
     call->session->held += hold;
 }
@@ -60,7 +62,7 @@ void call_defer(Call *call, bool hold) {
 static void end_deferral(Call *call) {
     g_queue_unlink(&call->session->running, &call->place);
     call->place.data = NULL;
-    call->session->running_bytes -= call->size;
+    call->session->running_bytes -= call->running_bytes;
     call->session->held -= call->holds;
 }
 
@@ -134,7 +136,7 @@ static void on_saved(void *data, const Error *error) {
     conclude_saved(call, call->failure);
     if (error) {
         // The round's queries must be asked again before new edits make the scene unsaved again.
-        loop_start_timer(session->server->loop, &session->advance, 0);
+        loop_start_timer(session->server->loop, &session->next_turn, 0);
     } else {
         session_advance(session);
     }
@@ -167,23 +169,36 @@ void call_finish(Call *call, const Error *error) {
 typedef struct {
     Call *call;
     void (*work)(void *data, GString *result);
+    GDestroyNotify free_data;
     void *data;
+    bool is_dropped;
 } Writing;
 
 static void write_result(void *data) {
-    const Writing *writing = data;
-    writing->work(writing->data, writing->call->result);
+    Writing *writing = data;
+    writing->is_dropped = writing->call->session->closed;
+    if (!writing->is_dropped) {
+        writing->work(writing->data, writing->call->result);
+    }
+    writing->free_data(writing->data);
 }
 
 static void finish_writing(void *data) {
     g_autofree Writing *writing = data;
-    call_finish(writing->call, NULL);
+    Error error;
+    bool ok = !writing->is_dropped || fail_as_abandoned(&error);
+    call_finish(writing->call, ok ? NULL : &error);
 }
 
-void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result), void *data) {
+void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result),
+                    GDestroyNotify free_data, void *data) {
     call_defer(call, false);
-    pool_errand(call->server->pool, lane, call->server->loop, write_result, finish_writing,
-                g_memdup2(&(Writing){call, work, data}, sizeof(Writing)));
+    chores_add(call->session->chores, lane, write_result, finish_writing,
+               g_memdup2(&(Writing){call, work, free_data, data}, sizeof(Writing)));
+}
+
+bool fail_as_abandoned(Error *error) {
+    return fail(error, ERROR_CANCELLED, "nobody is left to answer");
 }
 
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error) {
@@ -234,7 +249,7 @@ static void inspect_attachment(void *data) {
 
 void call_start(Call *call) {
     Error error;
-    if (call->failure || !checks_admit(call, &error)) {
+    if (call->failure || !checks_admit(call, &error) || !batch_admits(call, &error)) {
         respond(call, call->failure ? call->failure : &error);
     } else if (call->method->takes_attachment && call->attachment_bytes) {
         // A sensor's reading should not queue behind a long render.

@@ -38,7 +38,7 @@ bool call_check_scope(const Call *call, const char *param, Error *error) {
 
 static bool check_rights(const Call *call, Error *error) {
     if (call->server->stopping || (call->session->closed && !call->method->writes)) {
-        return fail(error, ERROR_INTERNAL, "nobody is left to answer");
+        return fail_as_abandoned(error);
     }
     return check_role(call, error) && call_check_scope(call, PARAM_SCENE.name, error);
 }

@@ -1,5 +1,7 @@
 #include "rpc/envelope.h"
 
+#include <inttypes.h>
+
 #define METHOD_ADDRESS(method) &(method),
 const Method *const METHODS[] = {METHOD_TABLE(METHOD_ADDRESS) NULL};
 
@@ -19,6 +21,16 @@ Batch *batch_new(size_t count) {
     Batch *batch = g_new(Batch, 1);
     *batch = (Batch){count, g_string_new("[")};
     return batch;
+}
+
+bool batch_admits(const Call *call, Error *error) {
+    uint64_t most = call->server->options.limits->client_output_bytes;
+    return !call->batch || call->batch->responses->len <= most || call->method->writes ||
+           !call->id.start ||
+           fail(error, ERROR_LIMIT,
+                "the batch's replies have passed %" PRIu64
+                " bytes (the limit client_output_bytes); ask again in another",
+                most);
 }
 
 static bool is_id(JsonText text) {

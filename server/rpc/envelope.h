@@ -19,3 +19,5 @@ GString *response_result(JsonText id);
 GString *response_error(JsonText id, const Error *error, const GString *more);
 
 Batch *batch_new(size_t count);
+// Refuses a query if its batch already holds as many replies as a client may leave unread.
+bool batch_admits(const Call *call, Error *error);

@@ -98,6 +98,7 @@ struct Call {
     // For the files of this folder that all methods share.
     GBytes *message, *attachment_bytes;
     size_t size, result_start;
+    size_t running_bytes; // its share of the session's
     JsonText id, params_text;
     GString *known_params;
     Error *failure; // its reply, if that is known and has to wait
@@ -153,11 +154,15 @@ void call_run_again(Call *call);
 void call_finish_after(Call *call, Outcome *outcome);
 void call_run_after(Call *call, Outcome *outcome, bool must_succeed);
 
-// Has the pool write the rest of the result. `work` frees its data.
-void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result), void *data);
+// Has the pool write the rest of the result, unless the client has left by then, and free `data`.
+void call_finish_on(Call *call, Lane lane, void (*work)(void *data, GString *result),
+                    GDestroyNotify free_data, void *data);
 
 // Ends an import, unless it has made its revision. The reply comes later, from the loop.
 void call_cancel_import(Call *call);
+
+// What a call fails with if nobody is left to read its reply. Returns false.
+bool fail_as_abandoned(Error *error);
 
 // Says that a parameter is not what it must be. Returns false.
 bool call_refuse(const Call *call, const char *name, const char *wanted, Error *error);

@@ -146,10 +146,6 @@ const DeviceInfo *server_device(const Server *server) {
     return pipeline_device(server->pipeline);
 }
 
-bool session_is_busy(const Session *session) {
-    return session->waiting.length + session->running.length > 0;
-}
-
 bool server_is_busy(const Server *server) {
     for (const GList *place = server->sessions.head; place; place = place->next) {
         if (session_is_busy(place->data)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "document/shelf.h"
+#include "rpc/chores.h"
 #include "rpc/server.h"
 #include "stream/view.h"
 
@@ -49,13 +50,18 @@ struct Session {
     guint last_view;
     Outcome *shown; // the latest that any of its replies has had to wait for
 
-    GQueue waiting; // calls that have not started
-    size_t waiting_bytes;
+    GQueue unread; // messages, whose requests have yet to become calls
+    size_t unread_requests;
+    GQueue waiting;       // calls that have not started
+    size_t waiting_bytes; // of both
     GQueue running; // calls that will reply later
     size_t running_bytes;
     size_t held; // so many of those must end before the next call starts
-    bool gave_token, paused, closed;
-    Timer advance;
+    Chores *chores;
+    bool gave_token, paused;
+    atomic_bool closed; // the pool looks, to leave off what nobody waits for
+    int64_t spent_us;   // of its turn on the main thread
+    Timer next_turn;
 };
 
 // Otherwise it serves one request, and gets no notifications.
@@ -69,8 +75,14 @@ void session_become(Session *session, const char *resume);
 // Also ends the views and subscriptions that the grant does not cover.
 void session_set_grant(Session *session, Grant *grant);
 
-// Starts the calls that can start. May free a session that is closed.
+// Starts the calls that can start, for as long as its turn lasts. Frees a session that is closed,
+// once it has none left.
 void session_advance(Session *session);
+// The same with a new turn, for `next_turn`.
+void session_take_turn(void *data);
+// Cancels the pictures and imports whose replies nobody is left to read.
+void session_abandon_calls(Session *session);
+void session_free(Session *session);
 
 // Takes over `json`, and retains `attachment`, which may be NULL.
 void session_send(Session *session, GString *json, GBytes *attachment);

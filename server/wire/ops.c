@@ -234,7 +234,7 @@ static void write_splice(GString *out, const Op *op) {
     wire_write_value(out, VALUES.name, field, field_value(op->fields, splice_field(op)));
 }
 
-static void write_op(GString *out, const Op *op) {
+void wire_write_op(GString *out, const Op *op) {
     json_open_object(out, NULL);
     json_put_string(out, OP.name, OP_FORMS[op->kind].name);
     if (op->id) {
@@ -265,7 +265,7 @@ void wire_write_ops(GString *out, const char *key, const OpList *ops) {
     json_open_array(out, key);
     LIST_EACH (op, ops) {
         op_list_fetch_ahead(ops, op);
-        write_op(out, op);
+        wire_write_op(out, op);
     }
     json_close_array(out);
 }

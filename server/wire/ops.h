@@ -20,4 +20,5 @@ bool wire_read_op(const Scene *scene, const WireSource *source, JsonText text, O
 bool wire_read_fields(const WireSource *source, const NodeType *type, JsonText text, Op *op,
                       Error *error);
 
+void wire_write_op(GString *out, const Op *op);
 void wire_write_ops(GString *out, const char *key, const OpList *ops);

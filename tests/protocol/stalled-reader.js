@@ -13,11 +13,11 @@ exec sleep 120
 `;
 
 /** `readers()` counts those that run. */
-export async function serverWithStalledReader(t) {
+export async function serverWithStalledReader(t, flags = []) {
   // The server looks for its reader beside itself.
   const binary = join(newFolder(), "diorama");
   copyFileSync(BINARY, binary);
   writeFileSync(`${binary}-import`, READER, { mode: 0o700 });
-  const server = await ownServer(t, ["--no-example"], { binary });
+  const server = await ownServer(t, ["--no-example", ...flags], { binary });
   return { server, readers: () => childrenOf(server).length };
 }

@@ -16,11 +16,12 @@ enum { FILE_HEAD = 12, CHUNK_HEAD = 8, ALIGNMENT = 4 };
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "numbers are copied as they lie in memory");
 
-GlbFile glb_file_new(uint64_t memory_bytes) {
+GlbFile glb_file_new(uint64_t memory_bytes, const atomic_bool *cancelled) {
     GlbFile file = {.scene = {0, GLB_NONE, GLB_NONE, GLB_NONE},
                     .node_text = g_string_new(NULL),
                     .binary = g_string_new(NULL),
-                    .memory_bytes = memory_bytes};
+                    .memory_bytes = memory_bytes,
+.cancelled = cancelled};
     for (int list = 0; list < GLB_LIST_COUNT; list++) {
         file.lists[list].text = g_string_new("[");
         file.lists[list].numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -30,7 +31,10 @@ GlbFile glb_file_new(uint64_t memory_bytes) {
 
 // Putting it together takes about twice its size.
 static bool may_have_size(GlbFile *file, uint64_t size) {
-    if (!file->failed && size > UINT32_MAX) {
+    if (*file->cancelled) {
+        file->failed = true;
+        error_set(&file->error, ERROR_CANCELLED, "the export was cancelled");
+    } else if (!file->failed && size > UINT32_MAX) {
         file->failed = true;
         error_set(&file->error, ERROR_LIMIT, "a GLB file holds at most 4 GiB; export it in parts");
     } else if (!file->failed && size > file->memory_bytes / 2) {

@@ -1,7 +1,10 @@
 // A GLB file as it is being written: the lists of its JSON, and its binary chunk.
 //
-// Once it has grown too large it is `failed`. Calls stay safe, and glb_file_finish gives the error.
+// Once it has grown too large or been cancelled it is `failed`. Calls stay safe, and
+// glb_file_finish gives the error.
 #pragma once
+
+#include <stdatomic.h>
 
 #include "base/json_writer.h"
 #include "base/list.h"
@@ -52,11 +55,12 @@ typedef struct {
     GString *binary;
     bool uses[GLB_EXTENSION_COUNT];
     uint64_t memory_bytes;
+    const atomic_bool *cancelled;
     bool failed;
     Error error;
 } GlbFile;
 
-GlbFile glb_file_new(uint64_t memory_bytes);
+GlbFile glb_file_new(uint64_t memory_bytes, const atomic_bool *cancelled);
 // NULL on failure. Either way the GlbFile is used up.
 GBytes *glb_file_finish(GlbFile *file, Error *error);
 

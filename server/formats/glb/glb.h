@@ -1,6 +1,8 @@
 // Writes what a scene shows as binary glTF 2.0. docs/exporting.md says what that keeps.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "flat/flat.h"
 
 #define GLB_FORMAT "glb"
@@ -13,5 +15,5 @@ GlbSource *glb_source_new(Flat *flat, const Record *top);
 void glb_source_free(GlbSource *source);
 
 // Adds a new string to `warnings` for each kind of thing that glTF cannot hold. Safe on any thread.
-// NULL on failure.
-GBytes *glb_write(const GlbSource *source, GPtrArray *warnings, Error *error);
+// NULL on failure, as when `cancelled` is set meanwhile.
+GBytes *glb_write(const GlbSource *source, const atomic_bool *cancelled, GPtrArray *warnings, Error *error);

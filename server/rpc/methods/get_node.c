@@ -54,11 +54,14 @@ static void write_appearance(GString *out, const State *state) {
     json_close_object(out);
 }
 
-static void write_bounds(void *data, GString *result) {
-    g_autofree Drawn *drawn = data;
+static void free_drawn(void *drawn) {
+    drawn_free(drawn);
+    g_free(drawn);
+}
+
+static void write_bounds(void *drawn, GString *result) {
     Box bounds = drawn_tight_bounds(drawn);
     wire_write_box(result, "bounds", &bounds);
-    drawn_free(drawn);
 }
 
 static void write_occurrence(Call *call, Occurrence *at) {
@@ -77,7 +80,7 @@ static void write_occurrence(Call *call, Occurrence *at) {
     write_appearance(out, state);
     state_release(state);
     Drawn drawn = drawn_below(call->document->flat, &(Occurrences){at, 1});
-    call_finish_on(call, LANE_QUERY, write_bounds, g_memdup2(&drawn, sizeof drawn));
+    call_finish_on(call, LANE_QUERY, write_bounds, free_drawn, g_memdup2(&drawn, sizeof drawn));
 }
 
 static bool get_node(Call *call, Error *error) {

@@ -36,9 +36,9 @@ typedef struct {
     Region region;
 } Question;
 
-static void question_free(Question *question) {
+static void question_free(void *data) {
+    g_autofree Question *question = data;
     look_clear(&question->look);
-    g_free(question);
 }
 
 static Question *question_new(Call *call, Error *error) {
@@ -60,7 +60,6 @@ static void answer_pick(void *data, GString *result) {
     bool found = query_pick(look->snapshot, &look->shot.camera, &question->pick, &hit);
     write_hit(result, "hit", look->top, found ? &hit : NULL);
     json_put_number(result, "pick_ms", (double)(g_get_monotonic_time() - start) / 1000);
-    question_free(question);
 }
 
 static bool check_inside(const Field *param, double at, int side, Error *error) {
@@ -85,7 +84,7 @@ static bool pick(Call *call, Error *error) {
         question_free(question);
         return false;
     }
-    call_finish_on(call, LANE_QUERY, answer_pick, question);
+    call_finish_on(call, LANE_QUERY, answer_pick, question_free, question);
     return true;
 }
 
@@ -107,7 +106,6 @@ static void answer_through(void *data, GString *result) {
                            : (Identities){0};
     write_identities(result, "paths", look->top, &found);
     list_free(&found);
-    question_free(question);
 }
 
 static bool answer_drawn(void *data, const Drawing *drawing, Error *error G_GNUC_UNUSED) {
@@ -140,7 +138,7 @@ static bool pick_rect(Call *call, Error *error) {
     cut_span(call_get(call, TOP.name)->number, call_get(call, HEIGHT.name)->number, camera->height,
              &region->y, &region->height);
     if (call_get(call, THROUGH.name)->boolean || region->width == 0 || region->height == 0) {
-        call_finish_on(call, LANE_QUERY, answer_through, question);
+        call_finish_on(call, LANE_QUERY, answer_through, question_free, question);
         return true;
     }
     // Drawing settles what shows far sooner than a ray for each pixel would.
@@ -148,7 +146,8 @@ static bool pick_rect(Call *call, Error *error) {
         question->look.snapshot, *camera,        {1, {*region}},         .layers = WITH_ID,
         .pickable_only = true,   .urgent = true, .encode = answer_drawn, .done = on_drawn,
         .data = question};
-    call_defer(call, false);
+    // One at a time for each connection, since it is drawn at once, among the moving frames.
+    call_defer(call, true);
     call->picture = picture_start(call->server->pipeline, &request);
     return true;
 }

@@ -14,8 +14,13 @@ typedef struct {
     Cast cast;
 } Question;
 
-static void answer(void *data, GString *result) {
+static void question_free(void *data) {
     g_autofree Question *question = data;
+    snapshot_release(question->snapshot);
+}
+
+static void answer(void *data, GString *result) {
+    const Question *question = data;
     Hits hits = query_raycast(question->snapshot, &question->cast);
     write_hit(result, "hit", NULL, hits.count > 0 ? hits.items : NULL);
     if (question->cast.all) {
@@ -26,7 +31,6 @@ static void answer(void *data, GString *result) {
         json_close_array(result);
     }
     list_free(&hits);
-    snapshot_release(question->snapshot);
 }
 
 static bool raycast(Call *call, Error *error) {
@@ -41,7 +45,7 @@ static bool raycast(Call *call, Error *error) {
         snapshot_retain(flat_snapshot(flat)),
         {ray, NULL, TRAIT_FACES | TRAIT_ON_TOP_FACES, call_get(call, ALL.name)->boolean}};
     call_put_rev(call, call->document);
-    call_finish_on(call, LANE_QUERY, answer, g_memdup2(&question, sizeof question));
+    call_finish_on(call, LANE_QUERY, answer, question_free, g_memdup2(&question, sizeof question));
     return true;
 }
 

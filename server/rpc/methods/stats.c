@@ -32,8 +32,13 @@ typedef struct {
     Pool *pool;
 } Question;
 
-static void write_survey(void *data, GString *result) {
+static void question_free(void *data) {
     g_autofree Question *question = data;
+    drawn_free(&question->drawn);
+}
+
+static void write_survey(void *data, GString *result) {
+    const Question *question = data;
     Survey survey = drawn_survey(&question->drawn, question->pool, LANE_BACKGROUND);
     const Totals *totals = &survey.totals;
     json_put_number(result, "instances", (double)totals->instances);
@@ -44,7 +49,6 @@ static void write_survey(void *data, GString *result) {
     json_put_number(result, "volume", totals->volume);
     json_put_number(result, "bytes", (double)survey.bytes);
     wire_write_box(result, "bounds", &survey.bounds);
-    drawn_free(&question->drawn);
 }
 
 static bool stats(Call *call, Error *error) {
@@ -63,7 +67,7 @@ static bool stats(Call *call, Error *error) {
     write_node_counts(call->result, top.scene, call_has(call, FROM.name) ? top.node : NULL);
     Question question = {drawn_below(flat, &tops), call->server->pool};
     list_free(&tops);
-    call_finish_on(call, LANE_BACKGROUND, write_survey, g_memdup2(&question, sizeof question));
+    call_finish_on(call, LANE_BACKGROUND, write_survey, question_free, g_memdup2(&question, sizeof question));
     return true;
 }
 
