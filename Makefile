@@ -235,6 +235,7 @@ build/tidy/$(INVENTOR_UNIT).ok: $(INVENTOR_SOURCES)
 lint: $(TIDY_STAMPS) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(FORMATTED)
 	node tools/check-includes.js
+	node tools/check-links.js
 	npx tsc -p web-client
 	npx eslint .
 	node tools/check-python.js

@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+#include "base/limits.h"
+
 // Reversed float depth is as fine with this as with any other near plane. It is so small because a
 // target may lie on the horizon.
 #define NEAR_FRACTION 0x1p-28
 #define FIT_MARGIN 1.12
+// Any lens or depth that is smaller counts as this, so that dividing by it gives a number.
+#define SMALLEST 1e-30
 
 static Affine pose_of(const Viewpoint *viewpoint) {
     const Vec3 *given = viewpoint->axes;
@@ -37,24 +41,38 @@ static void choose_depths(Camera *camera, const Viewpoint *viewpoint, const Box 
                        vec3_dot(box_size(contents), vec3_abs(back)) / 2;
         deepest = reach > 0 ? reach : distance;
     }
-    camera->far = viewpoint->far > 0 ? viewpoint->far
+    camera->far = viewpoint->far > 0 ? greater(viewpoint->far, SMALLEST)
                                      : power_of_two_above(greater(deepest, viewpoint->near) * 1.01);
     camera->near = viewpoint->near > 0 || viewpoint->orthographic
                        ? viewpoint->near
                        : power_of_two_above(lesser(distance, camera->far)) * NEAR_FRACTION;
 }
 
+static double half_tangent(const Viewpoint *viewpoint) {
+    return greater(tan(radians(viewpoint->fov) / 2), SMALLEST);
+}
+
 static Intrinsics intrinsics_of(const Viewpoint *viewpoint, int width, int height) {
     if (viewpoint_has_intrinsics(viewpoint)) {
         return intrinsics_fitted(&viewpoint->intrinsics, width, height);
     }
-    double seen =
-        viewpoint->orthographic ? viewpoint->height : 2 * tan(radians(viewpoint->fov) / 2);
+    double seen = viewpoint->orthographic ? greater(viewpoint->height, SMALLEST)
+                                          : 2 * half_tangent(viewpoint);
     return (Intrinsics){height / seen, height / seen, (width - 1) / 2.0, (height - 1) / 2.0};
+}
+
+// So that those of a result can be given back in a request.
+static Intrinsics within_limits(Intrinsics lens) {
+    lens.fx = CLAMP(lens.fx, 1.0 / LIMIT_FOCAL_PIXELS, LIMIT_FOCAL_PIXELS);
+    lens.fy = CLAMP(lens.fy, 1.0 / LIMIT_FOCAL_PIXELS, LIMIT_FOCAL_PIXELS);
+    lens.cx = CLAMP(lens.cx, -LIMIT_OFFSET_PIXELS, LIMIT_OFFSET_PIXELS);
+    lens.cy = CLAMP(lens.cy, -LIMIT_OFFSET_PIXELS, LIMIT_OFFSET_PIXELS);
+    return lens;
 }
 
 Camera camera_new(const Viewpoint *viewpoint, const Box *contents, int width, int height) {
     Intrinsics lens = intrinsics_of(viewpoint, width, height);
+    lens = viewpoint->orthographic ? lens : within_limits(lens);
     Camera camera = {
         .pose = pose_of(viewpoint),
         .target = viewpoint->target,
@@ -120,8 +138,8 @@ void viewpoint_fit(Viewpoint *viewpoint, const Box *box, double aspect) {
         needed = greater(needed, radius / 100) * FIT_MARGIN;
         half_height = greater(half_height, needed);
         if (!viewpoint->orthographic) {
-            distance = greater(distance, vec3_dot(offset, pose.axes[2]) +
-                                             needed / tan(radians(viewpoint->fov) / 2));
+            distance = greater(distance,
+                               vec3_dot(offset, pose.axes[2]) + needed / half_tangent(viewpoint));
         }
     }
     if (viewpoint->orthographic) {

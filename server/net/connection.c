@@ -29,7 +29,7 @@ struct Connection {
     int64_t burdened_since; // when both of those were last empty
     bool trusted, paused;
     bool is_polled, has_hung_up; // in site->hangups
-    bool choked; // the last write did not fit into the socket
+    bool choked;                 // the last write did not fit into the socket
     bool ping_due;
     int unanswered_pings;
     enum lws_close_status close_status; // not zero once closing
@@ -122,7 +122,8 @@ static void shed(void *data) {
 void connections_weigh(Site *site, Scales *scales) {
     for (const GList *place = site->connections.head; place; place = place->next) {
         Connection *connection = place->data;
-        size_t bytes = connection->incoming.count + outbox_weigh(&connection->outbox, scales->counted);
+        size_t bytes =
+            connection->incoming.count + outbox_weigh(&connection->outbox, scales->counted);
         list_push(&scales->burdens, (Burden){bytes, connection->burdened_since, shed, connection});
     }
 }
@@ -145,7 +146,8 @@ void connection_send(Connection *connection, GString *json, GBytes *attachment) 
     uint64_t limit = connection->site->options.limits->client_output_bytes;
     if (outbox_backlog(&connection->outbox) > limit) {
         outbox_clear(&connection->outbox);
-        connection_close(connection, TRY_AGAIN_LATER, "unread messages passed the limit client_output_bytes of %" PRIu64
+        connection_close(connection, TRY_AGAIN_LATER,
+                         "unread messages passed the limit client_output_bytes of %" PRIu64
                          "; read faster",
                          limit);
     }
@@ -275,7 +277,8 @@ static void release(Connection *connection) {
     outbox_clear(&connection->outbox);
     g_queue_unlink(&connection->site->connections, &connection->place);
     if (connection->is_polled) {
-        epoll_ctl(connection->site->hangups, EPOLL_CTL_DEL, lws_get_socket_fd(connection->wsi), NULL);
+        epoll_ctl(connection->site->hangups, EPOLL_CTL_DEL, lws_get_socket_fd(connection->wsi),
+                  NULL);
     }
     // A timeout closes sockets just before the poll, which would sleep through what this set off.
     // A stopping server has its own alarm, and may be destroying the context.
@@ -379,7 +382,18 @@ static bool flush(Connection *connection) {
     return !connection->close_status;
 }
 
-static int handle(Connection *connection, enum lws_callback_reasons reason, const void *bytes, size_t size) {
+// libwebsockets mends most codes that a close may not have, and would echo the rest as they came.
+static bool check_close(struct lws *wsi, const unsigned char *payload, size_t size) {
+    enum { CODE_BYTES = 2, HIGHEST_CODE = 4999 };
+    if (size == 1 || (size >= CODE_BYTES && (payload[0] << 8 | payload[1]) > HIGHEST_CODE)) {
+        lws_close_reason(wsi, LWS_CLOSE_STATUS_PROTOCOL_ERR, NULL, 0);
+        return false;
+    }
+    return true;
+}
+
+static int handle(Connection *connection, enum lws_callback_reasons reason, const void *bytes,
+                  size_t size) {
     switch (reason) {
     case LWS_CALLBACK_RECEIVE:
         connection->site->received_bytes += size;
@@ -404,6 +418,8 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
         site_of(wsi)->socket_count++;
         establish(connection, wsi);
         return 0;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        return check_close(wsi, bytes, size) ? 0 : -1;
     case LWS_CALLBACK_CLOSED:
         if (connection && connection->site) {
             connection->site->socket_count--;

@@ -92,7 +92,8 @@ static size_t fit_descriptor_limit(const NetOptions *options) {
     setrlimit(RLIMIT_NOFILE, &files);
     size_t sockets = (files.rlim_cur - MIN(kept, files.rlim_cur / 4)) / each;
     if (sockets < clients) {
-        log_warning("the limit on open files (ulimit -Hn) leaves room for only %zu clients", sockets);
+        log_warning("the limit on open files (ulimit -Hn) leaves room for only %zu clients",
+                    sockets);
     }
     return sockets;
 }

@@ -36,9 +36,9 @@ static char *decode(const char *text) {
 }
 
 static bool read_query(Request *request, char *query, Error *error) {
-    g_auto(GStrv) pairs = g_strsplit(g_strdelimit(query, "+", ' '), "&", MOST_FIELDS + 1);
-    if (g_strv_length(pairs) > MOST_FIELDS) {
-        return fail(error, ERROR_INVALID, "a query may have %d parameters", MOST_FIELDS);
+    g_auto(GStrv) pairs = g_strsplit(g_strdelimit(query, "+", ' '), "&", MOST_REQUEST_PARTS + 1);
+    if (g_strv_length(pairs) > MOST_REQUEST_PARTS) {
+        return fail(error, ERROR_INVALID, "a query may have %d parameters", MOST_REQUEST_PARTS);
     }
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) halves = g_strsplit(*pair, "=", 2);

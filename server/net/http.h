@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 // Of headers, and of a query's parameters. Joining repeated ones takes time by their square.
-enum { MOST_FIELDS = 128 };
+enum { MOST_REQUEST_PARTS = 128 };
 
 // In both tables, the values of a name that comes twice are joined by a comma.
 typedef struct {

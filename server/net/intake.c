@@ -15,7 +15,7 @@ static int on_target(http_parser *parser, const char *bytes, size_t size) {
 // Trailers come the same way, and are passed over.
 static void end_header(Intake *intake) {
     if (intake->has_value) {
-        if (intake->phase == PHASE_HEAD && ++intake->header_count <= MOST_FIELDS) {
+        if (intake->phase == PHASE_HEAD && ++intake->header_count <= MOST_REQUEST_PARTS) {
             request_add_header(&intake->request, intake->name->str, intake->value->str);
         }
         g_string_truncate(intake->name, 0);
@@ -42,8 +42,8 @@ static int on_head(http_parser *parser) {
     Intake *intake = parser->data;
     Request *request = &intake->request;
     end_header(intake);
-    if (intake->header_count > MOST_FIELDS) {
-        error_set(&intake->error, ERROR_LIMIT, "a request may have %d headers", MOST_FIELDS);
+    if (intake->header_count > MOST_REQUEST_PARTS) {
+        error_set(&intake->error, ERROR_LIMIT, "a request may have %d headers", MOST_REQUEST_PARTS);
         return -1;
     }
     if (!request_set_target(request, intake->target->str, &intake->error)) {

@@ -117,9 +117,12 @@ static bool create_context(Net *net) {
 
 static bool watch_descriptors(Net *net) {
     Site *site = &net->site;
-    return watch_add(site->vhost, net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), silence_alarm, NULL) &&
+    return watch_add(site->vhost,
+                     net->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
+                     silence_alarm, NULL) &&
            watch_add(site->vhost, site->poller = epoll_create1(EPOLL_CLOEXEC), peers_poll, NULL) &&
-           watch_add(site->vhost, site->hangups = epoll_create1(EPOLL_CLOEXEC), connections_poll, NULL);
+           watch_add(site->vhost, site->hangups = epoll_create1(EPOLL_CLOEXEC), connections_poll,
+                     NULL);
 }
 
 Net *net_new(const NetOptions *options, Listener *listener, Loop *loop, Error *error) {

@@ -43,7 +43,8 @@ size_t outbox_weigh(const Outbox *outbox, GHashTable *counted) {
     size_t bytes = 0;
     for (const GList *place = outbox->messages.head; place; place = place->next) {
         const Outgoing *message = place->data;
-        bytes += sizeof *place + sizeof *message + sizeof *message->head + message->head->allocated_len;
+        bytes +=
+            sizeof *place + sizeof *message + sizeof *message->head + message->head->allocated_len;
         if (message->attachment && g_hash_table_add(counted, message->attachment)) {
             bytes += g_bytes_get_size(message->attachment);
         }

@@ -22,7 +22,7 @@ enum {
 
 struct Peer {
     Site *site;
-    GList place; // in site->peers
+    GList place;   // in site->peers
     int64_t since; // when it took that place
     int fd;
     char *address;
@@ -357,7 +357,8 @@ static bool is_stranger_sending(const Peer *peer) {
 
 bool peers_shed_idle(Site *site) {
     int64_t latest = g_get_monotonic_time() - GRACE_US;
-    for (GList *place = site->peers.head; place && ((Peer *)place->data)->since < latest; place = place->next) {
+    for (GList *place = site->peers.head; place && ((Peer *)place->data)->since < latest;
+         place = place->next) {
         Peer *peer = place->data;
         if (!peer->attendant.end || is_stranger_sending(peer)) {
             drop(peer);

@@ -21,9 +21,9 @@ typedef struct {
     struct lws_vhost *vhost;
     GQueue connections;
     size_t session_count;
-    size_t socket_count; // WebSockets, those in their closing handshake too
-    int hangups; // a poller, of the connections that have been paused
-    GQueue peers; // by when each last began a wait, a request or a response
+    size_t socket_count;  // WebSockets, those in their closing handshake too
+    int hangups;          // a poller, of the connections that have been paused
+    GQueue peers;         // by when each last began a wait, a request or a response
     int poller;           // of the peers' sockets
     size_t request_count; // those that have an attendant
     uint64_t received_bytes, sent_bytes;
@@ -37,8 +37,8 @@ typedef struct {
 void peers_add(Site *site, int fd, const char *address);
 // A WatchFunction, for the site's poller.
 void peers_poll(int poller, void *unused);
-// These hang up on the first of its kind, and return whether there was one. One that has had a moment
-// to make a request, and has none in progress that it has the right to:
+// These hang up on the first of its kind, and return whether there was one. One that has had a
+// moment to make a request, and has none in progress that it has the right to:
 bool peers_shed_idle(Site *site);
 // One that is sending a body without having authenticated:
 bool peers_shed_stranger(Site *site);

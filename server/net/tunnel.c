@@ -178,7 +178,8 @@ static bool may_go_on_sending(Tunnel *tunnel) {
 static void linger(Tunnel *tunnel) {
     shutdown(tunnel->socket, SHUT_WR);
     set_deadline(tunnel);
-    while (!tunnel->is_broken && g_get_monotonic_time() < tunnel->deadline && may_go_on_sending(tunnel)) {
+    while (!tunnel->is_broken && g_get_monotonic_time() < tunnel->deadline &&
+           may_go_on_sending(tunnel)) {
     }
 }
 

@@ -36,5 +36,6 @@ struct lws *watch_add(struct lws_vhost *vhost, int fd, WatchFunction readable, v
 
 void watch_set_reading(struct lws *wsi, bool reads) {
     int change = reads ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE;
-    lws_rx_flow_control(wsi, change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    lws_rx_flow_control(wsi,
+                        change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
 }

@@ -57,5 +57,5 @@ void render_thread_evict(RenderThread *thread, Eviction eviction);
 
 // The error of work that was called off.
 static inline bool fail_if_cancelled(const atomic_bool *cancelled, Error *error) {
-    return !*cancelled || fail(error, ERROR_CONFLICT, "the picture was cancelled");
+    return !*cancelled || fail(error, ERROR_CANCELLED, "the picture was cancelled");
 }

@@ -148,6 +148,10 @@ static int64_t seconds_now(void) {
     return g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+const Limits *resources_limits(const Resources *resources) {
+    return resources->limits;
+}
+
 static bool fits(const Resources *resources, size_t bytes) {
     return resources->bytes + bytes <= resources->limits->memory_bytes;
 }

@@ -55,6 +55,7 @@ void resource_refund(void *resource, size_t bytes);
 // The same for memory that is no resource's. A negative amount gives it back.
 void resources_account(Resources *resources, int64_t bytes);
 size_t resources_bytes(const Resources *resources);
+const Limits *resources_limits(const Resources *resources);
 // Main thread only: it first lets go of what is only kept, if need be.
 bool resources_have_room(Resources *resources, size_t bytes, Error *error);
 // Whether so much more would leave a quarter of the budget, which what merely saves time must.

@@ -5,6 +5,8 @@
 
 #include "base/json_writer.h"
 #include "geometry/math3d.h"
+#include "rpc/method.h"
+#include "wire/read.h"
 
 typedef bool (*WriteWord)(GString *out, const char *name, const char *text, Error *error);
 
@@ -169,6 +171,28 @@ static Word find_word(const char *name) {
     return (Word){name, write_plain};
 }
 
+// The method would refuse it too, but could not suggest one of the camera's words.
+static bool check_known(const char *name, Error *error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    LIST_EACH (param, &METHOD_RENDER.params) {
+        g_ptr_array_add(names, (void *)(*param)->name);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++) {
+        g_ptr_array_add(names, (void *)WORDS[i].name);
+    }
+    g_ptr_array_add(names, "view");
+    g_ptr_array_add(names, NULL);
+    const char *const *known = (const char *const *)names->pdata;
+    if (g_strv_contains(known, name)) {
+        return true;
+    }
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_put_string(quoted, NULL, name);
+    wire_refuse_unknown("parameter", (JsonText){quoted->str, quoted->len}, known, error);
+    error_set_field(error, name);
+    return false;
+}
+
 // In degrees: around the up axis from the front towards the right, and above the horizon.
 static bool read_angles(const char *text, double angles[2], Error *error) {
     static const struct {
@@ -233,6 +257,7 @@ static bool write_camera(GString *params, GString *camera, GHashTable *words, Er
         return write_json(params, "camera", whole, error);
     }
     if (whole && !write_node(camera, "node", whole, error)) {
+        error_prefix(error, "camera");
         return false;
     }
     if (has_keys && !g_hash_table_contains(words, "position") &&
@@ -252,8 +277,11 @@ bool render_words_write(GString *params, GHashTable *words, const char *const *i
     g_autoptr(GList) names = g_hash_table_get_keys(words);
     for (const GList *name = names; name; name = name->next) {
         Word word = find_word(name->data);
-        if (!g_strv_contains(ignored, word.name) && !g_str_equal(word.name, "camera") &&
-            !g_str_equal(word.name, "view") &&
+        if (g_strv_contains(ignored, word.name) || g_str_equal(word.name, "camera") ||
+            g_str_equal(word.name, "view")) {
+            continue;
+        }
+        if (!check_known(word.name, error) ||
             !word.write(word.is_cameras ? camera : params, word.name,
                         g_hash_table_lookup(words, word.name), error)) {
             return false;

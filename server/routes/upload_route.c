@@ -51,7 +51,8 @@ void serve_upload(void *data, Peer *peer, const Request *request) {
     arrival->upload = upload_begin(service->server, request_token(request), request->length,
                                    (Uploader){arrival, pause_reading, on_done}, &error);
     if (arrival->upload) {
-        peer_attend(peer, (Attendant){arrival, false, receive, complete, .end = end, .streams = true});
+        peer_attend(peer,
+                    (Attendant){arrival, false, receive, complete, .end = end, .streams = true});
     } else {
         route_refuse(service, peer, request, &error);
         g_free(arrival);

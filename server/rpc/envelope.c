@@ -37,7 +37,7 @@ static bool is_id(JsonText text) {
     return json_is_string(text) || json_is_number(text) || json_is_null(text);
 }
 
-JsonText envelope_id(JsonText request) {
+static JsonText envelope_id(JsonText request) {
     JsonText id = json_is_object(request) ? json_member(request, ID.name) : NULL_ID;
     return is_id(id) ? id : NULL_ID;
 }

@@ -3,9 +3,6 @@
 
 #include "rpc/method.h"
 
-// The request's id, or null if it has no valid one.
-JsonText envelope_id(JsonText request);
-
 // Fills the call's id, method and parameter text.
 bool envelope_read(Call *call, JsonText request, Error *error);
 

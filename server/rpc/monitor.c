@@ -79,7 +79,7 @@ static void write_sessions(const Server *server, GString *out) {
     double waiting = 0, running = 0, views = 0;
     for (const GList *place = server->sessions.head; place; place = place->next) {
         const Session *session = place->data;
-        waiting += session->waiting.length;
+        waiting += (double)(session->waiting.length + session->unread_requests);
         running += session->running.length;
         views += g_hash_table_size(session->views);
     }

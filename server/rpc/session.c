@@ -1,18 +1,8 @@
-// One client's messages, taken in the order sent.
-#include <inttypes.h>
-
+// One client: who it is, what it may do, and what is sent to it.
 #include "base/json_writer.h"
-#include "base/message.h"
 #include "base/secret.h"
-#include "rpc/envelope.h"
-#include "rpc/flaws.h"
 #include "rpc/open_view.h"
 #include "rpc/room.h"
-
-// A client that is this far ahead is not read until the server catches up.
-static const size_t MOST_WAITING_BYTES = 16 * MIB;
-// Nor do its calls start while so much is waiting for the disk.
-static const size_t MOST_RUNNING_BYTES = 32 * MIB;
 
 void session_become(Session *session, const char *resume) {
     g_free(session->resume);
@@ -43,10 +33,6 @@ void session_set_grant(Session *session, Grant *grant) {
     }
 }
 
-static void advance(void *session) {
-    session_advance(session);
-}
-
 // The requests that share a token are one actor, so that one can undo what another did.
 static char *resume_of_holder(const char *token) {
     g_autofree char *holder = g_strconcat("requests of ", token, NULL);
@@ -58,7 +44,8 @@ Session *session_open(Server *server, Transport transport, const char *bearer) {
     *session = (Session){
         .server = server,
         .place = {session},
-        .advance = {advance, session},
+        .chores = chores_new(server->pool, server->loop),
+        .next_turn = {session_take_turn, session},
         .transport = transport,
         .gave_token = bearer != NULL,
         .views = g_hash_table_new_full(NULL, NULL, NULL, open_view_free),
@@ -73,8 +60,9 @@ Session *session_open(Server *server, Transport transport, const char *bearer) {
     return session;
 }
 
-static void session_free(Session *session) {
-    loop_stop_timer(&session->advance);
+void session_free(Session *session) {
+    loop_stop_timer(&session->next_turn);
+    chores_free(session->chores);
     g_hash_table_unref(session->views);
     g_hash_table_unref(session->seats);
     g_queue_unlink(&session->server->sessions, &session->place);
@@ -86,108 +74,13 @@ static void session_free(Session *session) {
     g_free(session);
 }
 
-void session_advance(Session *session) {
-    uint64_t most = session->server->options.limits->client_requests;
-    while (session->waiting.length > 0 && !session->held && session->running.length < most &&
-           session->running_bytes < MOST_RUNNING_BYTES) {
-        Call *call = g_queue_pop_head(&session->waiting);
-        session->waiting_bytes -= call->size;
-        call_start(call);
-    }
-    bool behind = session->waiting.length >= most || session->waiting_bytes > MOST_WAITING_BYTES;
-    if (!session->closed && session->transport.pause && behind != session->paused) {
-        session->paused = behind;
-        session->transport.pause(session->transport.connection, behind);
-    }
-    if (session->closed && session->running.length == 0) {
-        session_free(session);
-    } else if (!session_is_live(session) && session->running.length == 0) {
-        session->transport.answered(session->transport.connection);
-    }
-}
-
-static void enqueue(Session *session, GBytes *message, JsonText request, GBytes *attachment,
-                    Batch *batch, bool has_flaws) {
-    Call *call = call_new(session, message, request, attachment, batch);
-    Error flaw;
-    if (has_flaws && !call->failure && !flaws_check(request, &flaw)) {
-        call->failure = g_memdup2(&flaw, sizeof flaw);
-    }
-    if (call->method && call->method->overtakes) {
-        call_start(call);
-    } else {
-        session->waiting_bytes += call->size;
-        g_queue_push_tail(&session->waiting, call);
-    }
-}
-
-static bool enqueue_batch(Session *session, GBytes *message, JsonText list, GBytes *attachment,
-                          bool has_flaws, Error *error) {
-    size_t count = 0;
-    for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
-        count++;
-    }
-    if (count == 0 || (attachment && g_bytes_get_size(attachment) > 0)) {
-        return fail(error, ERROR_BAD_REQUEST, "a batch must hold a request, and no attachment");
-    }
-    if (count > LIMIT_BATCH_REQUESTS) {
-        return fail(error, ERROR_LIMIT, "a batch may hold %d requests", LIMIT_BATCH_REQUESTS);
-    }
-    Batch *batch = batch_new(count);
-    for (JsonCursor entry = json_cursor(list); json_next(&entry);) {
-        enqueue(session, message, entry.value, NULL, batch, has_flaws);
-    }
-    return true;
-}
-
-static bool take_message(Session *session, GBytes *message, bool binary, Error *error) {
-    JsonText json = {g_bytes_get_data(message, NULL), g_bytes_get_size(message)};
-    g_autoptr(GBytes) attachment = NULL;
-    if (binary && !message_split(message, &json, &attachment, error)) {
-        return false;
-    }
-    uint64_t most = session->server->options.limits->json_bytes;
-    if (json.size > most) {
-        return fail(error, ERROR_LIMIT,
-                    "a message may have %" PRIu64 " bytes of JSON (the limit json_bytes)", most);
-    }
-    bool has_flaws = !json_check(&json, error);
-    if (has_flaws && error->kind != ERROR_INVALID) {
-        return false;
-    }
-    if (json_is_array(json)) {
-        return enqueue_batch(session, message, json, attachment, has_flaws, error);
-    }
-    enqueue(session, message, json, attachment, NULL, has_flaws);
-    return true;
-}
-
-void session_receive(Session *session, GBytes *message, bool binary) {
-    Error error;
-    if (!take_message(session, message, binary, &error)) {
-        session_send(session, response_error((JsonText){0}, &error, NULL), NULL);
-    }
-    session_advance(session);
-}
-
-static void abandon(void *data, void *unused G_GNUC_UNUSED) {
-    Call *call = data;
-    if (call->picture) {
-        picture_cancel(call->picture);
-    }
-    if (call->method == &METHOD_IMPORT && call->id.start) {
-        call_cancel_import(call);
-    }
-}
-
 // What it has already sent still takes effect, as a script that does not wait would expect, except
 // for an import whose reply it asked for.
 void session_close(Session *session) {
     session->closed = true;
     g_hash_table_remove_all(session->views);
     g_hash_table_remove_all(session->seats);
-    g_queue_foreach(&session->running, abandon, NULL);
-    g_queue_foreach(&session->waiting, abandon, NULL);
+    session_abandon_calls(session);
     session_advance(session);
 }
 

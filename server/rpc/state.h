@@ -54,7 +54,7 @@ struct Session {
     size_t unread_requests;
     GQueue waiting;       // calls that have not started
     size_t waiting_bytes; // of both
-    GQueue running; // calls that will reply later
+    GQueue running;       // calls that will reply later
     size_t running_bytes;
     size_t held; // so many of those must end before the next call starts
     Chores *chores;

@@ -5,7 +5,7 @@
 
 static const Field AXIS = {"axis", FIELD_VECTOR, .size = 3, .required = true};
 static const Field DEGREES = {"degrees", FIELD_NUMBER, .required = true};
-static const Field EULER = {"euler", FIELD_VECTOR, .size = 3};
+static const Field EULER = {"euler", FIELD_VECTOR, .size = 3, .required = true};
 static const FieldTable BY_AXIS = FIELD_TABLE(&AXIS, &DEGREES);
 static const FieldTable BY_EULER = FIELD_TABLE(&EULER);
 static const FieldTable STEP =

@@ -3,6 +3,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { add, set } from "../support/ops.js";
+import { statusOf } from "../support/processes.js";
 import { unit } from "../support/projection.js";
 import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
@@ -32,10 +33,7 @@ export async function withServer(binary, use) {
 const procFile = (server, name) => readFileSync(`/proc/${server.process.pid}/${name}`, "utf8");
 
 // `measure` is VmRSS for the resident memory, or VmHWM for its peak.
-export function megabytes(server, measure) {
-  const [, kibibytes] = new RegExp(`^${measure}:\\s*(\\d+) kB`, "m").exec(procFile(server, "status"));
-  return (Number(kibibytes) * 1024) / 1e6;
-}
+export const megabytes = (server, measure) => (statusOf(server, measure) * 1024) / 1e6;
 
 // The time that all its threads have run for, which Linux counts in hundredths of a second.
 export function processorSeconds(server) {

@@ -1,6 +1,7 @@
 // Whether anything is quadratic: the server's processor time for some work, and for ten times as much.
 import { readFileSync, readdirSync } from "node:fs";
 
+import { times } from "../support/lists.js";
 import { add, copy, link, move, remove, set, unlink } from "../support/ops.js";
 import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
@@ -13,7 +14,6 @@ const OPS_AN_EDIT = 100;
 const VIEWS_A_CLIENT = 25;
 const VIEW = { width: 32, height: 32, codecs: ["png"], adaptive: false };
 
-const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 const box = (index, keys = {}) => add(`n${index}`, "box", { translation: [index % 317, 0, Math.floor(index / 317)] }, keys);
 const group = (id, parent = "root") => add(id, "group", {}, { parent });
 const shift = (id, index) => set(id, { translation: [0, index + 1, 0] });

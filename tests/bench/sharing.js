@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { decodeMessage, withDeadline } from "../support/client.js";
+import { times } from "../support/lists.js";
 import { add, set } from "../support/ops.js";
 import { Scene } from "../support/scene.js";
 import { Server } from "../support/server.js";
@@ -22,7 +23,6 @@ const STORED = { nodes: 1_000_000, groups: 1000 };
 const FAN_OUT = { subscribers: 200, hertz: 60, seconds: 10 };
 const STREAM = { poses: 40, hertz: 60, points: 200_000, ticksACloud: 6, views: 3, parts: 4 };
 
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const somewhere = (random, reach = 500) => times(3, () => random(-reach, reach));
 
 function placed(random) {

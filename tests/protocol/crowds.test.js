@@ -10,11 +10,12 @@ import { connect as connectTls } from "node:tls";
 import { withDeadline } from "../support/client.js";
 import { add, assetName, connect, defer, limits, newScene, ownServer, until } from "../support/harness.js";
 import { times } from "../support/lists.js";
+import { metric, untilMetric } from "../support/metrics.js";
 import { curl } from "../support/programs.js";
 import { http, rawSocket, rpc, tcp } from "../support/raw.js";
 import { BINARY, newFolder } from "../support/server.js";
 import { newCertificate } from "../support/tls.js";
-import { OPCODES, bareSocket, bareWebSocket, frame, handshake, metric, post, untilMetric, written } from "../support/unruly.js";
+import { OPCODES, bareSocket, bareWebSocket, frame, handshake, post, written } from "../support/unruly.js";
 
 const MB = 1_000_000;
 // Nobody is let go for being late, so only what is being tested can make room.
@@ -34,7 +35,7 @@ function binaryWithDescriptors(count) {
 for (const secure of [false, true]) {
   test(`silent ${secure ? "TLS" : "plain"} sockets give way to a client, and leave the server its own descriptors`, async (t) => {
     const { cert, key, ca } = secure ? newCertificate("own") : {};
-    const options = { binary: binaryWithDescriptors(160), validate: false };
+    const options = { binary: binaryWithDescriptors(160) };
     const server = await ownServer(t, [...PATIENT, ...(secure ? ["--cert", cert, "--key", key] : [])], options);
     const scene = await newScene(t, [], { client: await connect(t, server, { ca }) });
     const silent = await Promise.all(times(secure ? 70 : 200, async () => kept(t, await bareSocket(server))));

@@ -7,8 +7,9 @@ import { RpcError, withDeadline } from "../support/client.js";
 import { ATTACHED, assertCloud, cloud } from "../support/clouds.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, limits, ownServer, remove, set } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Model, sliceOf } from "../support/model.js";
-import { splice, times } from "./node-support.js";
+import { splice } from "./node-support.js";
 
 const [WRITERS, IN_FLIGHT, BOXES_KEPT] = [3, 6, 12];
 

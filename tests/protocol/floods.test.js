@@ -4,8 +4,9 @@ import { test } from "node:test";
 
 import { add, connect, defer, limits, newScene, set, sharedServer, until } from "../support/harness.js";
 import { times } from "../support/lists.js";
+import { metric, untilMetric } from "../support/metrics.js";
 import { rawSocket, rpc } from "../support/raw.js";
-import { bareSocket, bareWebSocket, frame, metric, post, untilMetric, whileFrozen, written } from "../support/unruly.js";
+import { bareSocket, bareWebSocket, frame, post, whileFrozen, written } from "../support/unruly.js";
 import { serverWithStalledReader } from "./stalled-reader.js";
 
 const MB = 1_000_000;
@@ -139,12 +140,13 @@ test("a client that leaves while it is too far ahead to be read ends its imports
   const burst = () => [leaver.call("scene.import", { files }), ...times(10, () => leaver.edit([add(undefined, "box")]))];
   const calls = burst();
   await until(() => readers() === 1, "the reader");
-  await untilMetric(server, "queued_calls", 4);
+  await until(async () => (await metric(server, "queued_calls")) >= 4, "the calls to wait");
   calls.push(...burst());
 
+  const ended = Promise.allSettled(calls);
   await new Promise((sent) => client.socket.ping(sent));
   client.socket.terminate();
 
-  await Promise.allSettled(calls);
+  await ended;
   await until(async () => (await scene.listed()).rev === 20 && readers() === 0, "the edits to apply, and the reader to end");
 });

@@ -4,8 +4,11 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { Picture, add, clear, connect, limits, link, newScene, ownServer, remove, set, sharedServer, unlink, until } from "../support/harness.js";
-import { http, rawSocket, rpc } from "../support/raw.js";
-import { assertRefused, times } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { metric } from "../support/metrics.js";
+import { peakBytes } from "../support/processes.js";
+import { rawSocket, rpc } from "../support/raw.js";
+import { assertRefused } from "./node-support.js";
 
 const [KIB, MIB, GIB, DAY] = [2 ** 10, 2 ** 20, 2 ** 30, 24 * 3600];
 const SMALL = { width: 8, height: 8 };
@@ -85,7 +88,7 @@ const FIXED = [
   [/label may have 4096 bytes/, 4 * KIB, (scene, n) => scene.edit([clear()], { label: text(n) })],
   ...["key", "gesture"].map((name) => [/may have 256 bytes/, 256, (scene, n) => scene.edit([clear()], { [name]: text(n) })]),
   [/name may have 256 bytes/, 256, (scene, n) => scene.client.call("token.create", { role: "viewer", name: text(n) })],
-  [/65536 bytes/, 64 * KIB, (scene, n) => scene.call("presence.set", filledTo(n))],
+  [/65536 bytes/, 64 * KIB, (scene, n) => scene.call("presence.set", filledTo(n, { scene: scene.name }))],
   [/65536 bytes/, 64 * KIB, (scene, n) => scene.call("scene.emit", filledTo(n, { scene: scene.name }))],
   [/limit.*10000/, 1e4, (scene, limit) => scene.history({ limit })],
   [/limit.*1000000/, 1e6, (scene, limit) => scene.call("scene.traverse", { limit })],
@@ -174,12 +177,6 @@ test("a conflict names 1,000 nodes", async (t) => {
 
 // Memory
 
-async function metric(server, name) {
-  return Number(RegExp(`^diorama_${name} (\\S+)`, "m").exec((await http(server, "/metrics")).text)[1]);
-}
-
-const peakBytes = ({ process }) => KIB * /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${process.pid}/status`, "utf8"))[1];
-
 const ladder = (levels) => times(levels - 1, (i) => link(`n${i + 1}`, { parent: `n${i}` }));
 const FINEST = { slices: 4096, stacks: 4096 };
 // About 7 MB each, and all different.
@@ -244,7 +241,7 @@ test("memory_bytes lets in what fits, counts equal meshes once, and has room aga
 });
 
 test("detail counts against memory_bytes, and is not built into its last quarter", async (t) => {
-  const server = await ownServer(t, ["--no-example", ...limits({ memory_bytes: 3e6 })]);
+  const server = await ownServer(t, ["--no-example", ...limits({ memory_bytes: 3.4e6 })]);
   const used = () => metric(server, "scene_memory_bytes");
   // Specks make it heavy on any device. The spheres take 1.1 and 0.1 MB, and their detail as much again or more.
   const scene = await newScene(t, [

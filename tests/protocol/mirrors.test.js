@@ -7,9 +7,10 @@ import { caughtUp, newActor, restart } from "../support/actors.js";
 import { ATTACHED, cloud } from "../support/clouds.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, clear, copy, limits, link, move, newScene, ownServer, remove, set, unlink } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Model, sliceOf } from "../support/model.js";
 import { Random, seeds } from "../support/random.js";
-import { splice, times } from "./node-support.js";
+import { splice } from "./node-support.js";
 
 const [CLIENTS, TURNS] = [4, 100];
 // Only these are ever detached, so they lead to every node.

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
 import { databaseIn, fillDisk, freeDisk } from "../support/disk.js";
-import { add, assertClose, connect, limits, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
+import { add, assertClose, assetName, connect, limits, newScene, ownServer, set, sharedServer, until } from "../support/harness.js";
 import { Machine } from "../support/machine.js";
 import { http } from "../support/raw.js";
 import { BLUE, GREEN, png, RED, WHITE } from "./import-fixtures.js";
@@ -92,7 +92,7 @@ test("metrics count what clients did, and the manual lists them all", async (t) 
 test("the driver's objects are counted as they come and go", async (t) => {
   // Drivers either give out a deleted name again or never do, and Mesa can do both.
   for (const reuse of ["false", "true"]) {
-    const server = await ownServer(t, ["--token", TOKEN, "--no-example"], { env: { force_gl_names_reuse: reuse } });
+    const server = await ownServer(t, ["--token", TOKEN, "--no-example", ...limits({ unused_asset_seconds: 1 })], { env: { force_gl_names_reuse: reuse } });
     const scene = await newScene(t, [], { server });
     // The count is taken while it draws. One framebuffer serves, with a texture for colours and one for depths.
     const counted = (textures) => async () => {
@@ -100,12 +100,13 @@ test("the driver's objects are counted as they come and go", async (t) => {
       const now = await scrape(server);
       return now['device_objects{kind="texture"}'] === 2 + textures && now['device_objects{kind="framebuffer"}'] === 1;
     };
-    const images = await Promise.all([RED, GREEN, BLUE].map((color) => scene.put(png([[color]]))));
+    const images = [RED, GREEN, BLUE].map((color) => png([[color]]));
 
-    await scene.edit(images.map((texture, index) => add(`box-${index}`, "box", { texture, shading: "unlit" })));
+    for (const image of images) await scene.edit([add(undefined, "box", { texture: assetName(image), shading: "unlit" })], {}, image);
     await until(counted(3), "three textures");
     await scene.call("scene.delete");
     await scene.call("scene.create");
+    await scene.edit([add("plain", "box")]);
     await until(counted(0), "them to go");
   }
 });

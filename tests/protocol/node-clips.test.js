@@ -4,7 +4,8 @@ import { test } from "node:test";
 
 import { originOf } from "../support/graph.js";
 import { add, assertClose, limits, newScene, ownServer, set } from "../support/harness.js";
-import { assertRefused, boundsOf, fieldsOf, follow, tile, times } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { assertRefused, boundsOf, fieldsOf, follow, tile } from "./node-support.js";
 import { FLAT, RED, assertColors, look } from "./render-support.js";
 
 const still = (node, field, value) => ({ node, field, times: [0, 100], values: [value, value] });

@@ -5,10 +5,11 @@ import { test } from "node:test";
 import {
   add, assertClose, assertSamePicture, copy, limits, link, move, newScene, ownServer, remove, set, unlink,
 } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import {
   BAR, BENT, BENT_AREA, BENT_BOUNDS, STRAIGHT_BOUNDS, aboutZ, arm, shifted,
 } from "./deformation-support.js";
-import { assertRefused, boundsOf, fieldsOf, follow, hitAt, splice, times, warningsOf } from "./node-support.js";
+import { assertRefused, boundsOf, fieldsOf, follow, hitAt, splice, warningsOf } from "./node-support.js";
 import { BLACK, FLAT, RED, SHADED, assertColors, levels, look } from "./render-support.js";
 
 const FLOAT = 1e-5;

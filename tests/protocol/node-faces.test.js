@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, copy, newScene, remove, set } from "../support/harness.js";
-import { fieldsOf, hitAt, splice, times, under, warningsOf } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { fieldsOf, hitAt, splice, under, warningsOf } from "./node-support.js";
 import { BLACK, BLUE, GREEN, RED, SHADED, WHITE, aboutY, assertColors, levels, look } from "./render-support.js";
 import { putImage, radians, toLinear } from "./render-support.js";
 

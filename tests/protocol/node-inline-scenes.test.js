@@ -4,8 +4,9 @@ import { test } from "node:test";
 
 import { originOf } from "../support/graph.js";
 import { add, clear, link, move, newScene, ownServer, remove, set, unlink } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Scene } from "../support/scene.js";
-import { assertRefused, boundsOf, hitAt, tile, times, under, warningsOf } from "./node-support.js";
+import { assertRefused, boundsOf, hitAt, tile, under, warningsOf } from "./node-support.js";
 import { BLACK, BLUE, FLAT, GREEN, RED, assertColors, look } from "./render-support.js";
 
 const VIEW = { ...FLAT, samples: undefined, codecs: ["png"] };

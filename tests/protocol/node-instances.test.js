@@ -3,7 +3,8 @@ import { test } from "node:test";
 
 import { originOf } from "../support/graph.js";
 import { add, assertClose, assertSamePicture, link, newScene, set } from "../support/harness.js";
-import { boundsOf, hitAt, splice, tile, times, under } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { boundsOf, hitAt, splice, tile, under } from "./node-support.js";
 import { BLACK, BLUE, GREEN, RED, SHADED, assertColors, levels, look, toLinear } from "./render-support.js";
 
 const row = (id, xs, fields = {}) => add(id, "instances", { positions: xs.flatMap((x) => [x, 0, 0]), ...fields });

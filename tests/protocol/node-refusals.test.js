@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, copy, link, move, newScene, remove, set } from "../support/harness.js";
-import { assertRefused, splice, times, under } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { assertRefused, splice, under } from "./node-support.js";
 
 const MISSING = `sha256:${"0".repeat(64)}`;
 const QUAD = { positions: [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0], face_sizes: [4] };

@@ -9,8 +9,6 @@ export const under = (parent, ...ops) => ops.flat().map((op) => (op.op === "add"
 
 export const splice = (id, field, start, values, keys = {}) => ({ op: "splice", id, field, start, values, ...keys });
 
-export const times = (length, make) => Array.from({ length }, (_, index) => make(index));
-
 /** A square of 5 by 5 pixels in the flat view, at (x, 0). */
 export const tile = (id, x, fields = {}) =>
   add(id, "plane", { size: [5, 5], translation: [x, 0, 0], shading: "unlit", ...fields });

@@ -4,7 +4,8 @@ import { test } from "node:test";
 
 import { readGraph } from "../support/graph.js";
 import { add, copy, newScene, ownServer, set } from "../support/harness.js";
-import { assertRefused, boundsOf, fieldsOf, follow, splice, times, warningsOf } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { assertRefused, boundsOf, fieldsOf, follow, splice, warningsOf } from "./node-support.js";
 
 const TYPES = { f32: Float32Array, f64: Float64Array, u32: Uint32Array, u16: Uint16Array, u8: Uint8Array };
 const TRIANGLES = times(18, (i) => i);

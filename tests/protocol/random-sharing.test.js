@@ -8,11 +8,11 @@ import { RpcError } from "../support/client.js";
 import { cloud, sendCloud } from "../support/clouds.js";
 import { fillDisk, freeDisk } from "../support/disk.js";
 import { add, limits, ownServer, remove, set } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Random, RandomEditor, seeds } from "../support/random.js";
 import { Scene } from "../support/scene.js";
 import { textStl } from "./import-fixtures.js";
 import { importInto } from "./import-support.js";
-import { times } from "./node-support.js";
 
 const NAMES = ["a", "b", "c"];
 const HEADER_BYTES = 12;

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, link, move, newScene, remove, set, unlink } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Random, idOf, seeds } from "../support/random.js";
-import { times } from "./node-support.js";
 
 const EDITS = 150;
 const HOLDERS = times(7, (i) => `n${i}`);

@@ -4,8 +4,8 @@ import { test } from "node:test";
 
 import { caughtUp, newActor, restart } from "../support/actors.js";
 import { add, limits, ownServer, set, until } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { textStl } from "./import-fixtures.js";
-import { times } from "./node-support.js";
 import { outliveHistory } from "./storage-support.js";
 
 const UNNAMED = { op: "add", type: "group" };

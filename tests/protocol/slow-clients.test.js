@@ -1,20 +1,16 @@
 // A client that stops reading or acknowledging changes nothing for the others, and costs little.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { caughtUp, newActor } from "../support/actors.js";
 import { add, limits, ownServer, set } from "../support/harness.js";
-import { times } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { residentBytes } from "../support/processes.js";
 
 const MB = 1_000_000;
 const SMALL = { width: 16, height: 16 };
 const revsOf = (changes) => changes.map(({ rev }) => rev);
 const range = (first, last) => times(last - first + 1, (index) => first + index);
-
-function residentBytes(server) {
-  return 1024 * /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.process.pid}/status`, "utf8"))[1];
-}
 
 async function writerAndStalled(t) {
   // AddressSanitizer would hold on to what is freed.

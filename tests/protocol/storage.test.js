@@ -9,9 +9,10 @@ import { keepMinusZero } from "../support/client.js";
 import { assertCloud, cloud, sendCloud } from "../support/clouds.js";
 import { folderBytes } from "../support/disk.js";
 import { add, assertSamePicture, assetName, clear, limits, link, ownServer, remove, set, until } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { sliceOf } from "../support/model.js";
 import { textStl } from "./import-fixtures.js";
-import { fieldsOf, splice, times } from "./node-support.js";
+import { fieldsOf, splice } from "./node-support.js";
 import { ALL_SORTS, addAllSorts, assertAllSorts, churn, hasAsset, outliveHistory } from "./storage-support.js";
 
 const serve = (t, values = {}) => ownServer(t, ["--no-example", ...limits(values)]);

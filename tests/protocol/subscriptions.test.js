@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { caughtUp, newActor, restart } from "../support/actors.js";
 import { cloud, sendCloud } from "../support/clouds.js";
 import { add, limits, link, ownServer, remove, set } from "../support/harness.js";
-import { splice, times } from "./node-support.js";
+import { times } from "../support/lists.js";
+import { splice } from "./node-support.js";
 import { churn, outliveHistory } from "./storage-support.js";
 
 const revsOf = (changes) => changes.map(({ rev }) => rev);

@@ -5,8 +5,9 @@ import { test } from "node:test";
 import { newActor, restart } from "../support/actors.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, clear, link, move, ownServer, remove, set, unlink } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Model } from "../support/model.js";
-import { fieldsOf, splice, times } from "./node-support.js";
+import { fieldsOf, splice } from "./node-support.js";
 
 const START = [
   ...["left", "right"].map((id) => add(id, "group")),

@@ -4,8 +4,8 @@ import { test } from "node:test";
 
 import { newActor, restart } from "../support/actors.js";
 import { add, ownServer, set } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { Random, seeds } from "../support/random.js";
-import { times } from "./node-support.js";
 
 const NODES = 12;
 

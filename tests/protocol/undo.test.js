@@ -6,10 +6,11 @@ import { newActor, restart } from "../support/actors.js";
 import { assertCloud, cloud, sendCloud } from "../support/clouds.js";
 import { readWholeGraph } from "../support/graph.js";
 import { add, clear, copy, limits, link, move, ownServer, remove, set, unlink, until } from "../support/harness.js";
+import { times } from "../support/lists.js";
 import { sliceOf } from "../support/model.js";
 import { textStl } from "./import-fixtures.js";
 import { importInto } from "./import-support.js";
-import { fieldsOf, splice, times, under } from "./node-support.js";
+import { fieldsOf, splice, under } from "./node-support.js";
 import { outliveHistory } from "./storage-support.js";
 
 const NO_STEP = { kind: "not_found" };

@@ -49,7 +49,9 @@ async function assertHarmless(t, cases, scene) {
   for (const [index, { reason }] of outcomes.entries()) {
     const { type, name } = cases[index];
     const what = JSON.stringify(cases[index]);
-    if (reason) assert.deepEqual([reason.kind, reason.message.includes(name)], ["invalid", true], `${what}: ${reason.message}`);
+    // Of two arrays that disagree, either may be blamed.
+    const isNamed = reason?.message.includes(name) || (reason && reason.field in filledFor(type, name));
+    if (reason) assert.deepEqual([reason.kind, isNamed], ["invalid", true], `${what}: ${reason.message}`);
     else assert.ok(contract.accepts(`fields.${type}`, (await scene.get(`node-${index}`)).fields), what);
   }
   await assertUsable(t, scene);

@@ -1,13 +1,13 @@
 // Images whose headers give a size that their pixels do not have.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 
 import jpeg from "jpeg-js";
-import { crc32 } from "pngjs/lib/crc.js";
+import crc from "pngjs/lib/crc.js";
 
 import { add, newScene, ownServer, set } from "../support/harness.js";
+import { peakBytes } from "../support/processes.js";
 
 const SIDE = 16;
 const noise = (size) => Buffer.from(Array.from({ length: size }, (_, index) => (index * index * 7) % 251));
@@ -22,7 +22,7 @@ const [little, big] = [numbers("writeUIntLE"), numbers("writeUIntBE")];
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part, "latin1")));
 
 function png(side) {
-  const chunk = (type, data) => join(big(4, data.length), type, data, big(4, crc32(join(type, data)) >>> 0));
+  const chunk = (type, data) => join(big(4, data.length), type, data, big(4, crc.crc32(join(type, data)) >>> 0));
   const rows = join(...Array(SIDE).fill(join("\0", noise(3 * SIDE))));
   return join("\x89PNG\r\n\x1a\n", chunk("IHDR", join(big(4, side, side), [8, 2, 0, 0, 0])), chunk("IDAT", deflateSync(rows)), chunk("IEND", ""));
 }
@@ -55,15 +55,13 @@ const FORMATS = {
   HDR: (side) => join(`#?RADIANCE\n\n-Y ${side} +X ${side}\n`, Buffer.alloc(4 * SIDE * SIDE, 128)),
 };
 
-const peakMemory = ({ process }) => 1024 * /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${process.pid}/status`, "utf8"))[1];
-
 test("an image that overstates its size is refused, without the memory that it claims", async (t) => {
   const server = await ownServer(t);
   const scene = await newScene(t, [add("a", "box")], { server });
   const claimed = 4 * 16384 ** 2;
   for (const [format, write] of Object.entries(FORMATS)) {
     const { rev } = await scene.edit([set("a", { texture: await scene.put(write(SIDE)) })]);
-    const before = peakMemory(server);
+    const before = peakBytes(server);
     // A WebP cannot say more than 16,384.
     for (const [side, kind] of [[2 * SIDE, "invalid"], [16384, "invalid"], ...(format === "WebP" ? [] : [[16385, "limit"]])]) {
       const asset = await scene.put(write(side));
@@ -72,7 +70,7 @@ test("an image that overstates its size is refused, without the memory that it c
       await assert.rejects(scene.edit([set("root", { environment: asset })]), { kind, field: "environment", message });
     }
     // A sanitizer keeps notes on what is allocated, though it is never touched.
-    assert.ok(peakMemory(server) - before < claimed / 2, `${format} took ${peakMemory(server) - before} bytes`);
+    assert.ok(peakBytes(server) - before < claimed / 2, `${format} took ${peakBytes(server) - before} bytes`);
     assert.equal((await scene.listed()).rev, rev);
   }
 });

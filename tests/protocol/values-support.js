@@ -75,7 +75,7 @@ function* wrongStrings(schema, sample) {
 function* wrongLists({ items, minItems, maxItems }, sample) {
   if (minItems > 1) yield { value: sample.slice(1) };
   if (maxItems) yield { value: Array(maxItems + 1).fill(sample[0]), isPastLimit: true };
-  for (const fault of wrongValues(items)) yield { ...fault, value: [fault.value, ...sample.slice(1)] };
+  for (const fault of wrongValues(items, sample[0])) yield { ...fault, value: [fault.value, ...sample.slice(1)] };
 }
 
 /** Its faults also have the `member` that they are in. */
@@ -87,7 +87,9 @@ export function* wrongMembers({ properties = {}, required = [], additionalProper
     for (const fault of wrongValues(schema)) {
       if (fault.value !== null || required.includes(member)) yield { key: member, ...fault, member, value: { ...others, [member]: fault.value } };
     }
-    yield { member, key: member, says: "twice", value: { ...others, [member]: right, [member + AGAIN]: right } };
+    // A sample may itself be out of range, and null never is.
+    const first = required.includes(member) ? right : null;
+    yield { member, key: member, says: "twice", value: { ...others, [member]: first, [member + AGAIN]: right } };
     if (required.includes(member) && present !== undefined) yield { member, value: others };
     if (additionalProperties !== false) continue;
     yield { member: misspelt(member), says: `did you mean "${member}"`, value: { ...others, [misspelt(member)]: right } };
@@ -95,8 +97,10 @@ export function* wrongMembers({ properties = {}, required = [], additionalProper
   if (additionalProperties === false) yield { member: "xxxxxx", says: "xxxxxx", value: { ...sample, xxxxxx: 1 } };
 }
 
-function* wrongValues(schema) {
+/** `right` is a better sample, if the schema has only one form. */
+function* wrongValues(schema, right) {
   const forms = formsOf(schema).filter((form) => form.schema.type);
+  if (forms.length === 1 && right !== undefined) forms[0].sample = right;
   const allowed = forms.map((form) => jsonType(form.schema));
   if (forms.length === 0) return;
   for (const value of [null, true, 1, "1", [], {}]) if (!allowed.includes(typeOf(value))) yield { value };

@@ -12,7 +12,8 @@ function judge(error, { member, key, says, isPastLimit, isFlaw, field = member, 
   const { message, data } = error;
   if (data.kind !== "invalid" && !(isPastLimit && data.kind === "limit")) return `it is ${data.kind}: ${message}`;
   if (data.field !== field || data.op !== op) return `it blames ${data.field} of op ${data.op}: ${message}`;
-  const lacked = [isFlaw ? member : key, says].find((words) => words && !message.includes(words));
+  // Within a parameter, which `field` names, the message has to name the key too.
+  const lacked = [isFlaw || key === field ? undefined : key, says].find((words) => words && !message.includes(words));
   return lacked && `it lacks ${lacked}: ${message}`;
 }
 
@@ -66,7 +67,7 @@ test("a wrong key of any op is refused by name, and changes nothing", async (t) 
     return [
       ...[...wrongMembers({ ...schema, properties }, sample)].map((fault) => ({ ...fault, value: { op: op.const, ...fault.value } })),
       { member: "op", says: `did you mean "${op.const}"`, value: { op: misspelt(op.const), ...sample } },
-      { member: "op", says: `did you mean "op"`, field: "oop", value: { oop: op.const, ...sample } },
+      { member: "op", says: `{"op": "add", ...}`, value: { oop: op.const, ...sample } },
       ...[null, 1, [], {}].flatMap((value) => [{ member: "op", value: { ...sample, op: value } }, { member: "op", value }]),
     ];
   });

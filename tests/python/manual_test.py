@@ -15,9 +15,15 @@ from support import REPOSITORY, SceneTest, run_python
 
 PAGES = [
     REPOSITORY / "README.md",
-    *(page for top in ("docs", "protocol", "web-client") for page in (REPOSITORY / top).rglob("*.md")),
+    *(
+        page
+        for top in ("docs", "protocol", "web-client")
+        for page in (REPOSITORY / top).rglob("*.md")
+    ),
 ]
-BLOCKS = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)]
+BLOCKS = [
+    block for page in PAGES for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+]
 TRIANGLE = np.eye(3, dtype=np.float32)
 
 

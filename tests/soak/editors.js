@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 
 import { bytesOf } from "../support/client.js";
 import { ATTACHED } from "../support/clouds.js";
+import { times } from "../support/lists.js";
 import { add, clear, remove, set } from "../support/ops.js";
 import { RandomEditor } from "../support/random.js";
-import { anySize, DESKS, SANDBOXES, STAGE, times } from "./scenes.js";
+import { anySize, DESKS, SANDBOXES, STAGE } from "./scenes.js";
 
 const ENTRIES = 16;
 // Fills the few megabytes of recent revisions that a scene keeps in memory within minutes.

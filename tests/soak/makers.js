@@ -1,7 +1,8 @@
 // Clients that bring ever new content: assets, model files and scenes.
 import { bytesOf } from "../support/client.js";
+import { times } from "../support/lists.js";
 import { add, remove, set } from "../support/ops.js";
-import { anyEnvironment, anySize, anyTerrain, anyTexture, DESKS, GALLERY, times } from "./scenes.js";
+import { anyEnvironment, anySize, anyTerrain, anyTexture, DESKS, GALLERY } from "./scenes.js";
 
 // Enough for coarser forms of the mesh to be built.
 const LARGE_SIDE = 100;

@@ -1,4 +1,5 @@
 // The scenes that last the whole run, and fresh things to put in them.
+import { times } from "../support/lists.js";
 import { add, set } from "../support/ops.js";
 import { Picture } from "../support/picture.js";
 import { radianceFile } from "../support/radiance.js";
@@ -8,8 +9,6 @@ export const DESKS = ["desk-0", "desk-1"];
 export const [STAGE, GALLERY, SWATCH] = ["stage", "gallery", "swatch"];
 /** Any edit may happen in these. */
 export const SANDBOXES = ["sandbox-0", "sandbox-1"];
-
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 const BALL = add("ball", "sphere", { slices: 12, stacks: 6 });
 const FLOOR = add("floor", "box", { size: [8, 0.1, 8], translation: [0, -1.5, 0] });

@@ -6,9 +6,9 @@ import WebSocket from "ws";
 
 import { Client } from "../../build/web/diorama-sdk.js";
 import { withDeadline } from "../support/client.js";
+import { readMetrics } from "../support/metrics.js";
 import { Random } from "../support/random.js";
 import { limits, Server } from "../support/server.js";
-import { readMetrics } from "./levels.js";
 
 // So low that all that is kept for a while is full, and being let go of, within a few minutes.
 const FLAGS = [

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import WebSocket from "ws";
 
-// Only turns a hang into a failure; nothing that passes waits for it.
-export const DEADLINE_MS = 120_000;
+// Only turns a hang into a failure; nothing that passes waits for it. While mending a test, set it lower.
+export const DEADLINE_MS = Number(process.env.DIORAMA_DEADLINE_MS ?? 120_000);
 
 /** An error reply. The keys of its `data`, such as `kind`, `op` and `field`, are properties. */
 export class RpcError extends Error {

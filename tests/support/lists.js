@@ -1,2 +1,5 @@
 /** The whole numbers from 0, below `count`. */
 export const range = (count) => [...Array(count).keys()];
+
+/** A list of `make(0)`, `make(1)` and so on. */
+export const times = (length, make) => Array.from({ length }, (_, index) => make(index));

@@ -11,3 +11,11 @@ export function childrenOf({ process: { pid } }) {
   };
   return readdirSync("/proc").filter((id) => /^\d+$/.test(id) && parentOf(id) === pid);
 }
+
+/** A number of the kernel's status file for the server, such as Threads. */
+export function statusOf({ process: { pid } }, name) {
+  return Number(RegExp(String.raw`^${name}:\s*(\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+}
+
+export const residentBytes = (server) => 1024 * statusOf(server, "VmRSS");
+export const peakBytes = (server) => 1024 * statusOf(server, "VmHWM");

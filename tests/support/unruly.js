@@ -54,13 +54,3 @@ export async function whileFrozen({ process: server }, action) {
     server.kill("SIGCONT");
   }
 }
-
-/** One sample of /metrics, by its name and labels. */
-export async function metric(server, name) {
-  const response = await fetch(`${server.url}/metrics`, { headers: server.token && { Authorization: `Bearer ${server.token}` } });
-  const line = (await response.text()).split("\n").find((text) => text.startsWith(`diorama_${name} `));
-  return Number(line?.split(" ").at(-1) ?? 0);
-}
-
-export const untilMetric = (server, name, value) =>
-  until(async () => (await metric(server, name)) === value, `${name} to be ${value}`);

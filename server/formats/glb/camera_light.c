@@ -1,4 +1,6 @@
 // Writes cameras, and lights as KHR_lights_punctual has them.
+#include <float.h>
+
 #include "formats/glb/writer.h"
 #include "image/color.h"
 #include "scene/nodes/camera.h"
@@ -13,9 +15,14 @@ static double number_in(const Stop *stop, size_t field) {
     return field_value(stop->fields, field)->number;
 }
 
+// A tiny number would be 0 to a reader that uses floats, and glTF forbids that.
+static double positive(double number) {
+    return greater(number, FLT_MIN);
+}
+
 static void put_orthographic(GString *out, const Stop *stop, double scene_size) {
     double near = number_in(stop, CAMERA_NEAR), far = number_in(stop, CAMERA_FAR);
-    double half_height = number_in(stop, CAMERA_HEIGHT) / 2;
+    double half_height = positive(number_in(stop, CAMERA_HEIGHT) / 2);
     json_put_number(out, "xmag", half_height * ORTHOGRAPHIC_ASPECT);
     json_put_number(out, "ymag", half_height);
     json_put_number(out, "znear", near);
@@ -25,7 +32,7 @@ static void put_orthographic(GString *out, const Stop *stop, double scene_size) 
 static void put_field_of_view(GString *out, const Stop *stop) {
     const Intrinsics *given = camera_node_intrinsics(stop->fields);
     if (!given) {
-        json_put_number(out, "yfov", radians(number_in(stop, CAMERA_FOV)));
+        json_put_number(out, "yfov", positive(radians(number_in(stop, CAMERA_FOV))));
         return;
     }
     Intrinsics lens = *given;
@@ -34,18 +41,18 @@ static void put_field_of_view(GString *out, const Stop *stop) {
         lens.width = greater(1, fabs(2 * lens.cx + 1));
         lens.height = greater(1, fabs(2 * lens.cy + 1));
     }
-    json_put_number(out, "yfov", radians(intrinsics_fov(&lens)));
+    json_put_number(out, "yfov", positive(radians(intrinsics_fov(&lens))));
     json_put_number(out, "aspectRatio", lens.width / lens.fx / (lens.height / lens.fy));
 }
 
 static void put_perspective(GString *out, const Stop *stop, double scene_size) {
     double near = number_in(stop, CAMERA_NEAR), far = number_in(stop, CAMERA_FAR);
     put_field_of_view(out, stop);
-    json_put_number(out, "znear",
-                    near > 0 ? near
-                             : NEAR_SHARE * (far > 0 ? lesser(far, scene_size) : scene_size));
+    near =
+        positive(near > 0 ? near : NEAR_SHARE * (far > 0 ? lesser(far, scene_size) : scene_size));
+    json_put_number(out, "znear", near);
     if (far > 0) {
-        json_put_number(out, "zfar", far);
+        json_put_number(out, "zfar", far > near ? far : 2 * near);
     }
 }
 
@@ -65,7 +72,7 @@ void glb_put_camera(Writer *writer, const Stop *stop) {
 
 // The inner angle must be less than the outer, even as floats.
 static void put_cone(GString *light, const Stop *stop) {
-    double outer = radians(number_in(stop, LIGHT_OUTER_ANGLE));
+    double outer = positive(radians(number_in(stop, LIGHT_OUTER_ANGLE)));
     double inner = radians(number_in(stop, LIGHT_INNER_ANGLE));
     json_open_object(light, "spot");
     json_put_number(light, "innerConeAngle", lesser(inner, outer * (1 - 1e-6)));

@@ -21,7 +21,7 @@ GlbFile glb_file_new(uint64_t memory_bytes, const atomic_bool *cancelled) {
                     .node_text = g_string_new(NULL),
                     .binary = g_string_new(NULL),
                     .memory_bytes = memory_bytes,
-.cancelled = cancelled};
+                    .cancelled = cancelled};
     for (int list = 0; list < GLB_LIST_COUNT; list++) {
         file.lists[list].text = g_string_new("[");
         file.lists[list].numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

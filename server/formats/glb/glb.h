@@ -16,4 +16,5 @@ void glb_source_free(GlbSource *source);
 
 // Adds a new string to `warnings` for each kind of thing that glTF cannot hold. Safe on any thread.
 // NULL on failure, as when `cancelled` is set meanwhile.
-GBytes *glb_write(const GlbSource *source, const atomic_bool *cancelled, GPtrArray *warnings, Error *error);
+GBytes *glb_write(const GlbSource *source, const atomic_bool *cancelled, GPtrArray *warnings,
+                  Error *error);

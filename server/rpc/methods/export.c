@@ -29,8 +29,9 @@ typedef struct {
 static void write_file(void *data) {
     Job *job = data;
     const atomic_bool *cancelled = &job->call->session->closed;
-    job->call->result_attachment = job->glb ? glb_write(job->glb, cancelled, job->warnings, &job->error)
-                                            : package_write(&job->ops, job->up, cancelled, &job->error);
+    job->call->result_attachment = job->glb
+                                       ? glb_write(job->glb, cancelled, job->warnings, &job->error)
+                                       : package_write(&job->ops, job->up, cancelled, &job->error);
 }
 
 static void finish(void *data) {

@@ -67,7 +67,8 @@ static bool stats(Call *call, Error *error) {
     write_node_counts(call->result, top.scene, call_has(call, FROM.name) ? top.node : NULL);
     Question question = {drawn_below(flat, &tops), call->server->pool};
     list_free(&tops);
-    call_finish_on(call, LANE_BACKGROUND, write_survey, question_free, g_memdup2(&question, sizeof question));
+    call_finish_on(call, LANE_BACKGROUND, write_survey, question_free,
+                   g_memdup2(&question, sizeof question));
     return true;
 }
 
