@@ -19,7 +19,10 @@ MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
 # DEBUG_INFO=-g1 compiles faster, and keeps only what a stack trace needs.
 DEBUG_INFO ?= -g
 # SANITIZE=1 builds under AddressSanitizer and UBSan, in a folder of its own.
-ifdef SANITIZE
+ifeq ($(SANITIZE),thread)
+OUT := build/sanitize-threads
+CFLAGS := -O1 $(DEBUG_INFO) -fsanitize=thread
+else ifdef SANITIZE
 OUT := build/sanitize
 # The check of vptr probes memory through a pipe, which the reader's sandbox forbids.
 CFLAGS := -O1 $(DEBUG_INFO) -fsanitize=address,undefined,float-cast-overflow \
@@ -151,13 +154,18 @@ READER_SHARES := $(addprefix server/,base/error.c base/digest.c base/json_number
 	base/sort.c geometry/distance.c geometry/math3d.c geometry/mesh.c geometry/mesh_tree.c \
 	geometry/morton.c geometry/polygon.c geometry/ray.c image/color.c image/image.c) \
 	$(wildcard server/image/decode_*.c)
+ifneq ($(SANITIZE),thread)
 $(OUT)/diorama-import: $(call objects,$(BRIDGE_SOURCES) $(READER_SOURCES) $(READER_SHARES))
 	@echo "link $@"
 	@$(CXX) $(CFLAGS) $(LDFLAGS) $^ $(call libraries,$(READER_PACKAGES)) $(if $(WITH_COIN),-lCoin) -o $@
+endif
 
 -include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(BRIDGE_SOURCES)))
 
 # Tests
+
+# The linker's flags for the stand-ins of tests/support/double.h in those files.
+doubled = $(shell sed -n 's/^DOUBLE(\(.*\));/-Wl,--wrap=\1/p' $(1))
 
 $(call objects,$(wildcard tests/unit/*.c)): | build/setup/test
 $(OUT)/unit/%: $(call objects,tests/unit/%.c $(UNIT_SUPPORT)) $(OUT)/libdiorama.a
@@ -176,10 +184,10 @@ NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-r
 	--test-concurrency=$(shell nproc)
 
 test: all
-	$(MAKE) test-unit SANITIZE=1
+	$(MAKE) test-unit test-fuzz SANITIZE=1
 	$(MAKE) test-protocol SANITIZE=1
 	$(MAKE) test-protocol ONLY=install
-	$(MAKE) test-python
+	$(MAKE) test-python test-manual
 	$(MAKE) test-browser
 
 # They run side by side, so each prints its output in one piece.

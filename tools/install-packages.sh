@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs whichever Debian packages of one group are missing: build, test, lint, bench, deb
-# or system.
+# Installs whichever Debian packages of one group are missing: build, test, lint, bench,
+# fuzz, deb or system.
 set -eu
 
 python_client="python3 python3-numpy python3-pil python3-websocket"
@@ -24,10 +24,11 @@ test)
     ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev python3-numpy mypy" ;;
 bench) packages="chromium g++ libopenscenegraph-dev $python_client" ;;
+fuzz) packages="clang libclang-rt-dev" ;;
 deb) packages="dpkg-dev make" ;;
 system) packages="buildah debootstrap e2fsprogs git iproute2 lintian openssl qemu-system-x86" ;;
 *)
-    echo "usage: $0 build|test|lint|bench|deb|system [--without-coin]" >&2
+    echo "usage: $0 build|test|lint|bench|fuzz|deb|system [--without-coin]" >&2
     exit 2
     ;;
 esac

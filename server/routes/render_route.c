@@ -61,8 +61,14 @@ static bool write_params(const Errand *errand, bool z_is_up, GString *params, Er
         json_put_string(params, "color_format", "jpeg");
     }
     // "_" is for a page to make the address a new one.
-    return render_words_write(params, query, (const char *const[]){"token", "_", NULL}, z_is_up,
-                              error);
+    const char *const ignored[] = {"token", "_", NULL};
+    g_autoptr(GList) names = g_hash_table_get_keys(query);
+    for (const GList *name = names; name; name = name->next) {
+        if (!g_strv_contains(ignored, name->data) && !render_words_check_name(name->data, error)) {
+            return false;
+        }
+    }
+    return render_words_write(params, query, ignored, z_is_up, error);
 }
 
 static void render(Errand *errand, bool z_is_up) {

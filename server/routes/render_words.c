@@ -171,8 +171,7 @@ static Word find_word(const char *name) {
     return (Word){name, write_plain};
 }
 
-// The method would refuse it too, but could not suggest one of the camera's words.
-static bool check_known(const char *name, Error *error) {
+bool render_words_check_name(const char *name, Error *error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     LIST_EACH (param, &METHOD_RENDER.params) {
         g_ptr_array_add(names, (void *)(*param)->name);
@@ -277,11 +276,8 @@ bool render_words_write(GString *params, GHashTable *words, const char *const *i
     g_autoptr(GList) names = g_hash_table_get_keys(words);
     for (const GList *name = names; name; name = name->next) {
         Word word = find_word(name->data);
-        if (g_strv_contains(ignored, word.name) || g_str_equal(word.name, "camera") ||
-            g_str_equal(word.name, "view")) {
-            continue;
-        }
-        if (!check_known(word.name, error) ||
+        if (!g_strv_contains(ignored, word.name) && !g_str_equal(word.name, "camera") &&
+            !g_str_equal(word.name, "view") &&
             !word.write(word.is_cameras ? camera : params, word.name,
                         g_hash_table_lookup(words, word.name), error)) {
             return false;

@@ -10,3 +10,6 @@ bool render_words_write(GString *params, GHashTable *words, const char *const *i
 
 // Which a named view depends on. `root` is the result of node.get.
 bool render_words_z_is_up(JsonText root);
+
+// scene.render refuses an unknown name too, but cannot suggest one of the camera's words.
+bool render_words_check_name(const char *name, Error *error);

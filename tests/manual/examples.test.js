@@ -35,7 +35,7 @@ const visitorProgram = (declarations, statement) => `
       g_autoptr(Workbench) bench = workbench_new();
       workbench_edit(bench, "[{'op':'add','type':'box','fields':{'translation':[0,-2,0]}},{'op':'add','type':'box'},"
                             "{'op':'add','type':'box','fields':{'translation':[0,2,0]}}]");
-      Snapshot *snapshot = flat_snapshot(bench->document->flat);
+      const Snapshot *snapshot = flat_snapshot(bench->document->flat);
       Flood flood = {.height = 1};
       ${statement}
       g_print("%zu", flood.count);

@@ -1,6 +1,5 @@
 # The manual's examples, run from its own text. The one in C is built as a unit test is.
 .PHONY: test-manual
-test: test-manual
 
 MANUAL_OBJECTS := $(call objects,tests/unit/workbench.c) $(OUT)/libdiorama.a
 test-manual: all build/setup/test $(MANUAL_OBJECTS)
