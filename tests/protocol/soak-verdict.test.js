@@ -26,5 +26,5 @@ test("a level may fill at first, swing and spike, but not keep rising or go unme
 
 test("an empty server may keep its caches, and nothing else", () => {
   assert.deepEqual(leftOver(STEADY, { ...STEADY, "GL programs": 200, "resident MiB": 200 }), []);
-  assert.deepEqual(leftOver(STEADY, { ...STEADY, descriptors: 101, "GL textures": 101 }), ["descriptors", "GL textures"]);
+  assert.deepEqual(leftOver(STEADY, { ...STEADY, descriptors: 102, "GL textures": 101 }), ["descriptors", "GL textures"]);
 });

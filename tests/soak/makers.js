@@ -72,7 +72,7 @@ export async function builder(member) {
   const client = await member.connect();
   const step = async () => {
     await client.ready();
-    const { scenes } = await client.call("scene.list");
+    const { scenes } = await client.call("scene.list", {});
     const own = scenes.map(({ scene }) => scene).filter((scene) => scene.startsWith(`${name}.`));
     for (const old of own.slice(0, -2)) {
       const scene = client.scene(old);

@@ -7,13 +7,15 @@ const RULES = {
   "scene MiB": { slack: 1, returns: true },
   "device MiB": { share: 0.2, returns: true },
   "disk MiB": { share: 0.1 },
-  descriptors: { slack: 4, returns: true },
+  // The store's reading connection opens the log when it is first used.
+  descriptors: { slack: 4, returns: true, keeps: 1 },
   threads: { returns: true },
   "child processes": { slack: 1, returns: true },
   clients: { slack: 3, returns: true },
   views: { slack: 3, returns: true },
   "loaded scenes": { slack: 2, returns: true },
-  "GL buffers": { slack: 6, returns: true },
+  // The renderer has one of its own, which is first counted when something is drawn.
+  "GL buffers": { slack: 6, returns: true, keeps: 1 },
   "GL textures": { slack: 10, returns: true },
   "GL renderbuffers": { slack: 6, returns: true },
   "GL framebuffers": { slack: 6 },
@@ -43,5 +45,5 @@ export function judgeLevels(samples) {
 
 /** The names of the levels that should be back at those of the `empty` server, and are not. */
 export function leftOver(empty, levels) {
-  return Object.keys(RULES).filter((name) => RULES[name].returns && !(levels[name] <= empty[name]));
+  return Object.keys(RULES).filter((name) => RULES[name].returns && !(levels[name] <= empty[name] + (RULES[name].keeps ?? 0)));
 }
