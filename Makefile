@@ -8,6 +8,7 @@
 # make format     reformat the C and Python sources
 # make generate   rewrite the files that come from the server's tables
 # make pictures   render the pictures of docs/one-rule.md
+# make fuzz, test-threads and soak are long checks of robustness; see docs/reliability.md
 # make test-fresh, test-image and test-deb are long checks in bare Debian roots; see docs/deploying.md
 #
 # Each target installs the Debian and npm packages that it lacks.

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "rpc/server.h"
 
@@ -68,6 +69,7 @@ static int run_command(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     keep_freed_memory();
+    signals_end_if_first_process();
     // A client, or whatever reads the output, may go away at any moment.
     signal(SIGPIPE, SIG_IGN);
     // A cap on the size of files is then an error, as a full disk is.

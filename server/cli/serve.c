@@ -69,15 +69,12 @@ static bool needs_token(const Serving *serving) {
     return (!serving->listener.loopback && !serving->flags.no_auth) || serving->flags.anonymous;
 }
 
-// Nobody is served yet, so a signal may simply end the process.
 static char *open_model(Serving *serving, Error *error) {
     const char *token =
         serving->flags.token ? serving->flags.token : server_made_token(serving->server);
     Local local;
     local_open(&local, serving->server, serving->loop, token, true);
-    signals_unblock(&serving->signals);
     char *scene = model_scene_open(&local, &serving->model, &serving->flags.model, error);
-    signals_block(&serving->signals);
     local_close(&local);
     model_files_clear(&serving->model);
     return scene;
@@ -105,7 +102,7 @@ static int serve_clients(Serving *serving, Error *error) {
     if (!serving->net) {
         return EXIT_FAILURE;
     }
-    signals_watch(&serving->signals);
+    serving->signals.is_serving = true;
     announce(flags, &serving->listener, scene, server_made_token(serving->server));
     net_run(serving->net);
     g_clear_pointer(&serving->net, net_free);
@@ -125,7 +122,7 @@ static int serve(Serving *serving, Error *error) {
     };
     serving->loop = loop_new();
     serving->signals = (Signals){serving->loop, stop, flags->cert ? reload : NULL, serving};
-    signals_block(&serving->signals);
+    signals_watch(&serving->signals);
     serving->server = reader ? server_new(&options, serving->loop, error) : NULL;
     int status = serving->server ? serve_clients(serving, error) : EXIT_FAILURE;
     g_clear_pointer(&serving->server, server_free);

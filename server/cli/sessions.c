@@ -46,7 +46,11 @@ static bool is_working(void *server) {
     return server_is_busy(server);
 }
 
+static bool is_behind(void *server) {
+    return server_is_behind(server);
+}
+
 SessionHandlers sessions_of(Server *server) {
     return (SessionHandlers){server,        is_viewers,     open_session, receive_message,
-                             close_session, is_working_for, is_working};
+                             close_session, is_working_for, is_working,   is_behind};
 }

@@ -12,7 +12,18 @@ enum {
     EXIT_SIGNALLED = 128,
 };
 
-void signals_block(Signals *signals) {
+static void leave(int number) {
+    _exit(EXIT_SIGNALLED + number);
+}
+
+void signals_end_if_first_process(void) {
+    if (getpid() == 1) {
+        signal(SIGINT, leave);
+        signal(SIGTERM, leave);
+    }
+}
+
+static void block(Signals *signals) {
     sigemptyset(&signals->set);
     sigaddset(&signals->set, SIGINT);
     sigaddset(&signals->set, SIGTERM);
@@ -22,10 +33,6 @@ void signals_block(Signals *signals) {
     pthread_sigmask(SIG_BLOCK, &signals->set, NULL);
 }
 
-void signals_unblock(const Signals *signals) {
-    pthread_sigmask(SIG_UNBLOCK, &signals->set, NULL);
-}
-
 static void *watch(void *data) {
     Signals *signals = data;
     int64_t first_stop = 0;
@@ -33,25 +40,26 @@ static void *watch(void *data) {
         int64_t now = g_get_monotonic_time();
         if (number == SIGHUP) {
             loop_post(signals->loop, signals->reload, signals->data);
+        } else if (!signals->is_serving) {
+            leave(number);
         } else if (first_stop == 0) {
             first_stop = now;
             loop_post(signals->loop, signals->stop, signals->data);
         } else if (now - first_stop > ECHO_US) {
             log_warning("stopping at once; the latest live edits may be lost");
-            _exit(EXIT_SIGNALLED + number);
+            leave(number);
         }
     }
     return NULL;
 }
 
 void signals_watch(Signals *signals) {
+    block(signals);
     signals->thread = g_thread_new("signals", watch, signals);
 }
 
 void signals_ignore(Signals *signals) {
-    if (signals->thread) {
-        signals->is_over = true;
-        kill(getpid(), SIGTERM);
-        g_thread_join(g_steal_pointer(&signals->thread));
-    }
+    signals->is_over = true;
+    kill(getpid(), SIGTERM);
+    g_thread_join(g_steal_pointer(&signals->thread));
 }

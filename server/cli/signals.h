@@ -12,6 +12,7 @@ typedef struct {
     TaskFunction stop;   // for the first SIGINT or SIGTERM
     TaskFunction reload; // for SIGHUP, which is left alone if this is NULL
     void *data;
+    atomic_bool is_serving; // until then, SIGINT and SIGTERM end the process at once
 
     // For signals.c.
     sigset_t set;
@@ -20,10 +21,9 @@ typedef struct {
 } Signals;
 
 // Threads inherit the mask, so this comes before the first of them.
-void signals_block(Signals *signals);
-// Until they are blocked again, they have their usual effect.
-void signals_unblock(const Signals *signals);
-
-// They must be blocked. The tasks may still run after signals_ignore, until the loop is freed.
 void signals_watch(Signals *signals);
+// The tasks may still run after this, until the loop is freed.
 void signals_ignore(Signals *signals);
+
+// The first process of a container gets no signal that it has no handler for.
+void signals_end_if_first_process(void);

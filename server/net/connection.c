@@ -260,7 +260,9 @@ static void establish(Connection *connection, struct lws *wsi) {
     setsockopt(lws_get_socket_fd(wsi), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){FRAGMENT_BYTES},
                sizeof(int));
     start_heartbeat(connection);
-    if (site->session_count < site->options.limits->clients || displace_stranger(site)) {
+    if (site->options.sessions.is_behind(site->options.sessions.service)) {
+        connection_close(connection, TRY_AGAIN_LATER, IS_BEHIND);
+    } else if (site->session_count < site->options.limits->clients || displace_stranger(site)) {
         open_session(connection);
     } else {
         turn_away(connection);

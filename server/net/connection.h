@@ -19,6 +19,8 @@ typedef struct {
     // Whether any call has yet to end: of this session, or of any, closed ones included.
     bool (*is_busy)(void *session);
     bool (*any_is_busy)(void *service);
+    // Whether closed sessions have left so much to do that no new one should be opened.
+    bool (*is_behind)(void *service);
 } SessionHandlers;
 
 // None of these calls a handler before it returns.

@@ -97,6 +97,10 @@ static void put_off(Peer *peer, const char *reason) {
 }
 
 static bool has_room(Site *site, Peer *peer) {
+    if (site->options.sessions.is_behind(site->options.sessions.service)) {
+        put_off(peer, IS_BEHIND);
+        return false;
+    }
     if (site->request_count < site->options.limits->clients || peers_shed_stranger(site)) {
         return true;
     }

@@ -15,6 +15,9 @@ enum {
     EVENTS_AT_ONCE = 64,
 };
 
+#define IS_BEHIND                                                                                  \
+    "the calls of clients that have left are past the limit transit_bytes; try again later"
+
 typedef struct {
     NetOptions options;
     Loop *loop;

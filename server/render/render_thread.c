@@ -6,6 +6,7 @@
 #include "render/recovery.h"
 
 #define TRIM_AFTER_IDLE_US (5 * G_USEC_PER_SEC)
+#define STARVED_PAUSE_US (250 * G_TIME_SPAN_MILLISECOND)
 // A step should take some milliseconds.
 #define STUCK_AFTER_US G_TIME_SPAN_MINUTE
 
@@ -35,6 +36,7 @@ struct RenderThread {
     Error problem; // why there is no renderer
     Recovery recovery;
     uint64_t evictions;
+    bool is_starved; // it has let go of everything, and other programs leave it no memory
 
     GQueue steps;       // oldest first
     GQueue ready;       // the tiles that have slices left
@@ -60,8 +62,10 @@ static double milliseconds_between(int64_t start, int64_t end) {
 }
 
 static void publish_health(RenderThread *self) {
-    DeviceHealth health = {self->recovery.is_lost ? "the device was reset, and is not back" : NULL,
-                           renderer_device_bytes(self->renderer), self->evictions,
+    const char *problem = self->recovery.is_lost ? "the device was reset, and is not back"
+                          : self->is_starved     ? "the device has no free memory"
+                                                 : NULL;
+    DeviceHealth health = {problem, renderer_device_bytes(self->renderer), self->evictions,
                            self->recovery.resets};
     renderer_count_objects(self->renderer, health.objects);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
@@ -226,6 +230,12 @@ static void evict_if_asked(RenderThread *self) {
     g_mutex_unlock(&self->lock);
     if (eviction.then) {
         self->evictions += renderer_evict(self->renderer, eviction.before);
+        // Reading meshes back may have taken the driver's only report of a reset.
+        Error error;
+        self->recovery.is_lost |=
+            !device_check("free memory", &error) && error.kind == ERROR_DEVICE_LOST;
+        self->is_starved = eviction.before == INT64_MAX && !renderer_has_room();
+        publish_health(self);
         eviction.then(eviction.data);
     }
 }
@@ -234,8 +244,9 @@ typedef enum { WAKE_WORK, WAKE_IDLE, WAKE_STOP } Wake;
 
 static Wake sleep_until_needed(RenderThread *self) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
-    int64_t deadline = self->recovery.is_lost ? self->recovery.next_try
-                                              : g_get_monotonic_time() + TRIM_AFTER_IDLE_US;
+    int64_t pause = self->is_starved ? STARVED_PAUSE_US : TRIM_AFTER_IDLE_US;
+    int64_t deadline =
+        self->recovery.is_lost ? self->recovery.next_try : g_get_monotonic_time() + pause;
     self->busy_since = 0;
     bool is_early = true;
     while (is_early && self->submitted.length == 0 && !self->collecting && !self->eviction.then) {
@@ -265,6 +276,7 @@ static void *run(void *data) {
     for (Wake last = WAKE_IDLE, wake; (wake = sleep_until_needed(self)) != WAKE_STOP; last = wake) {
         if (wake == WAKE_IDLE) {
             recovery_look(&self->recovery, self->renderer);
+            self->is_starved = self->is_starved && !renderer_has_room();
         }
         evict_if_asked(self);
         draw_all(self);

@@ -212,6 +212,16 @@ size_t renderer_evict(Renderer *renderer, int64_t before) {
     return evicted;
 }
 
+bool renderer_has_room(void) {
+    enum { SMALLEST_PICTURE_BYTES = 6 << 20 };
+    GLuint trial = 0;
+    glCreateBuffers(1, &trial);
+    glNamedBufferStorage(trial, SMALLEST_PICTURE_BYTES, NULL, 0);
+    glDeleteBuffers(1, &trial);
+    Error error;
+    return device_check("find room", &error) || error.kind != ERROR_DEVICE_FULL;
+}
+
 size_t renderer_device_bytes(const Renderer *renderer) {
     return renderer->copies.slabs.bytes + renderer->copies.texture_bytes +
            targets_bytes(&renderer->targets) + readbacks_bytes(&renderer->readbacks);

@@ -62,6 +62,8 @@ void renderer_trim(Renderer *renderer);
 // Also frees the copies that were last drawn before that time, and gives their number. No picture
 // may be under way, since each counts on what it has found to be there.
 size_t renderer_evict(Renderer *renderer, int64_t before);
+// Whether even a small picture of one mesh could be drawn.
+bool renderer_has_room(void);
 size_t renderer_device_bytes(const Renderer *renderer);
 // It costs little however often it is called, since the counts may be some seconds old.
 void renderer_count_objects(Renderer *renderer, size_t counts[OBJECT_KIND_COUNT]);

@@ -155,6 +155,17 @@ bool server_is_busy(const Server *server) {
     return false;
 }
 
+bool server_is_behind(const Server *server) {
+    enum { SESSION_BYTES = 64 << 10 };
+    size_t bytes = 0;
+    for (const GList *place = server->sessions.head; place; place = place->next) {
+        const Session *session = place->data;
+        bytes +=
+            session->closed ? SESSION_BYTES + session->waiting_bytes + session->running_bytes : 0;
+    }
+    return bytes > server->options.limits->transit_bytes;
+}
+
 const char *server_made_token(const Server *server) {
     return server->grants.made_token;
 }

@@ -34,6 +34,8 @@ const DeviceInfo *server_device(const Server *server);
 
 // Whether any session is, closed ones included.
 bool server_is_busy(const Server *server);
+// Whether the calls that closed sessions have left come to more than the limit transit_bytes.
+bool server_is_behind(const Server *server);
 
 // The admin's, if the server had to make one; else NULL.
 const char *server_made_token(const Server *server);

@@ -73,6 +73,8 @@ static bool deserves_another_try(Picture *picture) {
     }
     if (error->kind == ERROR_DEVICE_FULL) {
         error->kind = ERROR_LIMIT;
+        // A device with no room for any picture is waited for, as one that is down is.
+        picture->shortages = pipeline_health(picture->pipeline).problem ? 0 : picture->shortages;
         return ++picture->shortages <= MOST_SHORTAGES;
     }
     if (error->kind == ERROR_DEVICE_LOST) {

@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { MODELS_FOLDER } from "../support/model-files.js";
 import { measureDataset, reportDataset } from "./dataset.js";
 import { measureFairness, reportFairness } from "./fairness.js";
+import { measureGrowth, reportGrowth } from "./growth.js";
 import { measureImport, reportImport } from "./import.js";
 import { measureLink, reportLink } from "./link.js";
 import { measureSets, measureWorkload } from "./measure.js";
@@ -15,6 +16,7 @@ import { reportLatency, reportRates, reportReopening, reportStream, reportSubscr
 import { measureEntries, measureNodes, measurePicks } from "./scale.js";
 import { measureLatency, measureRates, measureReopening, measureStream, measureSubscribers } from "./sharing.js";
 import { measureTenfold } from "./tenfold.js";
+import { measureUnruly, reportUnruly } from "./unruly.js";
 import { measureViewers, reportViewers } from "./viewers.js";
 import { measureVideo, reportVideo } from "./video.js";
 import { CORE, VARIANTS, WORKLOADS, seededRandom } from "./workloads.js";
@@ -54,6 +56,8 @@ const COSTS = {
   photon: [measurePhoton, reportPhoton],
   link: [measureLink, reportLink],
   import: [measureImport, reportImport],
+  growth: [measureGrowth, reportGrowth],
+  unruly: [measureUnruly, reportUnruly],
   ...SHARING,
 };
 const NAMES = [...Object.keys({ ...RACES, ...TENFOLD, ...COSTS }), "dataset"];

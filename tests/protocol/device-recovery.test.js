@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { Picture, add, assertSamePicture, newScene, ownServer, set, until } from "../support/harness.js";
 import { range } from "../support/lists.js";
 import { Machine } from "../support/machine.js";
+import { http } from "../support/raw.js";
 import { BLUE, FLAT, GREEN, RED, SIDE, aboutY, card, look, putImage, wall } from "./render-support.js";
 
 const MIB = 2 ** 20;
@@ -126,6 +127,21 @@ test("scenes that do not fit together take turns, and one that cannot fit is ref
   const refusal = assert.rejects(look(huge), { kind: "limit", message: /the device is out of memory/ });
   assert.deepEqual(await lookAtAll(), [...colors, ...colors]);
   await refusal;
+});
+
+test("while other programs leave the device no memory, it is unhealthy; then the view resumes", async (t) => {
+  const { machine, server } = await start(t);
+  const scene = await newScene(t, [card("card", { color: "red" })], { server });
+  const health = async () => (await http(server, "/healthz")).text;
+
+  machine.write("memory", 1);
+  const view = await scene.openView(VIEW);
+  await until(async () => /rendering: the device has no free memory/.test(await health()), "the shortage");
+  const { rev } = await scene.edit([set("card", { color: "blue" })]);
+
+  machine.remove("memory");
+  await view.settled({ rev });
+  assert.deepEqual([view.canvas.rgb(5, 5), (await health()).trim()], [BLUE, "ok"]);
 });
 
 test("a mesh's detail, which only the device holds, is taken back on eviction and built again after a reset", async (t) => {

@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { add, connect, defer, limits, newScene, set, sharedServer, until } from "../support/harness.js";
 import { times } from "../support/lists.js";
 import { metric, untilMetric } from "../support/metrics.js";
-import { rawSocket, rpc } from "../support/raw.js";
+import { childrenOf } from "../support/processes.js";
+import { http, rawSocket, rpc } from "../support/raw.js";
 import { bareSocket, bareWebSocket, frame, post, whileFrozen, written } from "../support/unruly.js";
 import { serverWithStalledReader } from "./stalled-reader.js";
 
@@ -130,6 +131,27 @@ for (const way of ["messages", "a batch over HTTP"]) {
     }
   });
 }
+
+test("while clients that have left still have much to be done, newcomers are put off", async (t) => {
+  const { server, readers } = await serverWithStalledReader(t, limits({ transit_bytes: MB }));
+  const scene = await newScene(t, [], { server });
+  const files = { "a.xyz": await scene.put("0 0 0\n") };
+  const leaver = await rawSocket(t, server);
+  // An import that asks for no reply goes on, and the edit waits behind it.
+  leaver.send(rpc(undefined, "scene.import", { scene: scene.name, files }));
+  leaver.send(rpc(undefined, "scene.edit", { scene: scene.name, ops: [add("a", "box", { name: "x".repeat(MB) })] }));
+  await until(() => readers() === 1, "the reader");
+  leaver.socket.close();
+  const list = () => http(server, "/rpc", { method: "POST", body: JSON.stringify(rpc(1, "scene.list")) });
+
+  await until(async () => (await list()).status === 503, "a request to be put off");
+  assert.match((await (await rawSocket(t, server)).closed()).reason, /transit_bytes/);
+  assert.equal((await http(server, "/healthz")).status, 200);
+
+  process.kill(Number(childrenOf(server)[0]));
+  await until(async () => (await list()).status === 200, "requests to be served again");
+  assert.equal((await scene.get("a")).type, "box");
+});
 
 test("a client that leaves while it is too far ahead to be read ends its imports, and its edits apply", async (t) => {
   const { server, readers } = await serverWithStalledReader(t, limits({ client_requests: 4, ping_seconds: 1000 }));

@@ -1,4 +1,4 @@
-// Limits, at their value and one past it. docs/reliability.md says where the others are tested.
+// Limits, at their value and one past it. Those on transport, imports and what is kept are tested with their subjects.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -9,6 +9,7 @@ import { metric } from "../support/metrics.js";
 import { peakBytes } from "../support/processes.js";
 import { rawSocket, rpc } from "../support/raw.js";
 import { assertRefused } from "./node-support.js";
+import { serverWithStalledReader } from "./stalled-reader.js";
 
 const [KIB, MIB, GIB, DAY] = [2 ** 10, 2 ** 20, 2 ** 30, 24 * 3600];
 const SMALL = { width: 8, height: 8 };
@@ -278,4 +279,12 @@ test("a scene that is freed in slices gives its memory back, also while the serv
 
   await second.edit(crowd);
   await server.stop();
+});
+
+test("an import that outlasts import_seconds is ended", async (t) => {
+  const { server, readers } = await serverWithStalledReader(t, limits({ import_seconds: 1 }));
+  const scene = await newScene(t, [], { server });
+  const files = { "a.xyz": await scene.put("0 0 0\n") };
+  await assert.rejects(scene.call("scene.import", { files }), { kind: "limit", message: /import_seconds/ });
+  assert.equal(readers(), 0);
 });

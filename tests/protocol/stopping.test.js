@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 
 import { add, assetName, connect, newScene, ownServer, set, until } from "../support/harness.js";
+import { Machine } from "../support/machine.js";
 import { http } from "../support/raw.js";
-import { Server } from "../support/server.js";
+import { BINARY, Server, newFolder } from "../support/server.js";
 
 /** An upload that the server has taken on, and that lasts until it is ended. */
 async function beginUpload(server) {
@@ -62,4 +65,16 @@ test("a second signal ends it at once", async () => {
   // One that comes hard on the heels of the first is taken for the same.
   await until(() => !server.process.kill("SIGINT"), "the server to end");
   assert.equal(await server.exited, 130);
+});
+
+test("SIGTERM ends a server whose driver hangs as it starts", async (t) => {
+  const env = { ...process.env, ...new Machine(["hangs"]).env };
+  const child = spawn(BINARY, ["serve", "--port", "0", "--data", newFolder()], { env, stdio: "ignore" });
+  t.after(() => child.kill("SIGKILL"));
+  const threads = () => readdirSync(`/proc/${child.pid}/task`).map((id) => readFileSync(`/proc/${child.pid}/task/${id}/comm`, "utf8"));
+  await until(() => threads().includes("render\n"), "the render thread");
+
+  child.kill("SIGTERM");
+
+  assert.deepEqual(await once(child, "exit"), [128 + 15, null]);
 });

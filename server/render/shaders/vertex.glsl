@@ -11,6 +11,8 @@ layout(location = 8) in vec2 normal_scale_and_side;
 layout(location = 9) in vec2 uv2;
 layout(location = 10) in uint id;
 
+// Coincident surfaces must tie in depth, whichever variants draw them.
+invariant gl_Position;
 out VARYINGS result;
 #if SECTION_PLANES > 0 && LINES
 out Heights { float inside[SECTION_PLANES]; } heights;

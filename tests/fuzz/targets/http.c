@@ -26,6 +26,10 @@ static bool fits_in_url(void *server, const char *token) {
     return server_role_of(server, token) != ROLE_ADMIN;
 }
 
+static bool is_behind(void *server) {
+    return server_is_behind(server);
+}
+
 static int check_status(http_parser *parser) {
     require(parser->status_code != HTTP_STATUS_INTERNAL_SERVER_ERROR,
             "input is blamed on the server");
@@ -100,7 +104,7 @@ void fuzz_http(GBytes *input) {
     site->options = (NetOptions){
         .limits = &rig->limits,
         .access = {.host = "diorama.test", .origins = (char *[]){"https://page.test", NULL}},
-        .sessions = {rig->server, fits_in_url},
+        .sessions = {rig->server, fits_in_url, .is_behind = is_behind},
         .routes = SERVICE_ROUTES,
         .service = &service,
     };
