@@ -18,7 +18,8 @@ Head head_copy(const Head *head) {
     return copy;
 }
 
-void head_write(GString *out, const Head *head) {
+// Writes the members into an open object.
+static void head_write(GString *out, const Head *head) {
     json_put_number(out, "rev", (double)head->rev);
     json_put_string(out, "kind", REVISION_KIND_NAMES[head->kind]);
     json_put_number(out, "time", head->time);

@@ -42,8 +42,6 @@ static inline uint64_t head_step(const Head *head) {
 }
 
 Head head_copy(const Head *head);
-// Writes the members into an open object.
-void head_write(GString *out, const Head *head);
 
 void revision_clear(Revision *revision);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Revision, revision_clear)

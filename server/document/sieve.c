@@ -25,7 +25,7 @@ struct Sieve {
     GHashTable *needed; // the set of steps to be read again even if they are undone
 };
 
-Gaps *gaps_retain(Gaps *gaps) {
+static Gaps *gaps_retain(Gaps *gaps) {
     return gaps ? g_rc_box_acquire(gaps) : NULL;
 }
 

@@ -18,7 +18,6 @@ typedef struct {
 typedef struct Gaps Gaps;
 
 // These accept NULL.
-Gaps *gaps_retain(Gaps *gaps);
 void gaps_release(Gaps *gaps);
 // How many revisions they span.
 uint64_t gaps_size(const Gaps *gaps);

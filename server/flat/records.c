@@ -132,7 +132,7 @@ void record_mark(Record *record, bool stale) {
     }
 }
 
-void record_show(Record *record, bool shown) {
+static void record_show(Record *record, bool shown) {
     Flat *flat = record->mirror->flat;
     if (shown == record->shown) {
         return;

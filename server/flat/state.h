@@ -41,7 +41,6 @@ void records_free_dead(Flat *flat);
 void record_free(Record *record);
 // Makes the next walk reach the record; with `stale`, also enter it again.
 void record_mark(Record *record, bool stale);
-void record_show(Record *record, bool shown);
 // Takes over the item, which may be NULL, and shows it unless its state, `inside`, is hidden.
 void record_take_item(Record *record, Item *item, const State *inside);
 // The tree of all that is shown. Items enter it only now, so edits that nobody looks at cost less.

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { add, assertClose, connect, limits, link, newScene, ownServer, set } from "../support/harness.js";
+import { replaced } from "../support/lists.js";
 import { Random } from "../support/random.js";
 import { assertAlike, exportGlb, from, importGlb, roundTrip } from "./export-support.js";
 import { assertWarnings } from "./import-support.js";
@@ -91,7 +92,7 @@ test("any matrix, of any rank, is the product of the nodes that it becomes", asy
     return v.map((c, i) => c + 2 * (q[3] * once[i] + twice[i]));
   };
   json.scenes[0].nodes.forEach((index, i) => {
-    const axes = row(3, (k) => [...turned(json.nodes[index], [0, 0, 0].with(k, 1)), 0]);
+    const axes = row(3, (k) => [...turned(json.nodes[index], replaced([0, 0, 0], k, 1)), 0]);
     assertClose([...axes, ...json.nodes[index].translation, 1], matrices[i], 1e-9);
   });
 });
@@ -161,7 +162,7 @@ test("transforms that overflow leave a node out, and not the file invalid", asyn
 test("a few entries, and those with lights below them, are plain nodes", async (t) => {
   const scene = await newScene(t, [
     add("rows", "instances", { positions: [0, -1, 0, 0, 0, 0, 0, 1, 0], colors: [1, 1, 0, 1, 1, 1, 0, 1, 1] }),
-    add("seats", "instances", { matrices: [...SHEAR, ...SHEAR.with(12, 2)], colors: [1, 0.5, 1, 1, 1, 1] }, under("rows")),
+    add("seats", "instances", { matrices: [...SHEAR, ...replaced(SHEAR, 12, 2)], colors: [1, 0.5, 1, 1, 1, 1] }, under("rows")),
     add("seat", "box", { size: [1, 0.5, 1] }, under("seats")),
   ]);
   const glb = await roundTrip(t, scene);
@@ -177,7 +178,7 @@ test("many entries use EXT_mesh_gpu_instancing, by colour and by handedness", as
     const [c, s, side] = [Math.cos(i), Math.sin(i), i < 32 ? 1 : -1];
     return [c * side, s * side, 0, 0, -s, c, 0, 0, 0, 0, 1.5, 0, ...onGrid(i), 1];
   };
-  const matrices = Float32Array.from([...row(48, entry), ...SHEAR.with(13, -3), ...SHEAR.with(12, NaN)]);
+  const matrices = Float32Array.from([...row(48, entry), ...replaced(SHEAR, 13, -3), ...replaced(SHEAR, 12, NaN)]);
   const colors = row(50, (i) => (i < 16 ? [1, 0, 0] : [0, 0.5, 1]));
   const scene = await newScene(t);
   await scene.edit([
@@ -278,7 +279,7 @@ test("whatever glTF cannot hold is one warning, which names a node", async (t) =
 
 test("a file that would be too large is a limit error", async (t) => {
   const client = await connect(t, await ownServer(t, limits({ memory_bytes: 4 << 20 })));
-  const line = (axis) => ({ positions: row(200, (i) => [0, 0, 0].with(axis, i)) });
+  const line = (axis) => ({ positions: row(200, (i) => replaced([0, 0, 0], axis, i)) });
   const ops = [add("x", "instances", line(0)), add("y", "instances", line(1), under("x"))];
   const scene = await newScene(t, [...ops, add("eye", "camera", {}, under("y"))], { client });
 
