@@ -20,7 +20,7 @@ build)
 test)
     packages="libcmocka-dev chromium fonts-cantarell inventor-data assimp-testmodels
         libopenscenegraph-dev curl git $python_client python3-venv python3-pip python3-setuptools
-        python3-wheel nginx-light openssl"
+        python3-wheel nginx-light openssl jq"
     ;;
 lint) packages="libcmocka-dev clang-format clang-tidy g++ libopenscenegraph-dev python3-numpy mypy" ;;
 bench) packages="chromium g++ libopenscenegraph-dev $python_client" ;;

@@ -5,7 +5,8 @@
 const RULES = {
   "resident MiB": { share: 0.05 },
   "scene MiB": { slack: 1, returns: true },
-  "device MiB": { share: 0.2, returns: true },
+  // It swings between a third and the whole of its peak, with the pictures that are under way.
+  "device MiB": { share: 0.5, returns: true },
   "disk MiB": { share: 0.1 },
   // The store's reading connection opens the log when it is first used.
   descriptors: { slack: 4, returns: true, keeps: 1 },
