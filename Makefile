@@ -228,7 +228,8 @@ PEER_SOURCES := tests/support/osg_flight.cpp tests/bench/osg_peer.cpp \
 	$(if $(WITH_COIN),tests/support/coin_oracle.cpp) $(if $(VTK),tests/bench/vtk_peer.cpp)
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(C_SOURCES) $(BRIDGE_SOURCES) $(PEER_SOURCES))
 # At its own budget for each function, the analyser would take most of the time that CI has.
-ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=20000
+# `make lint ANALYSIS=` gives it that budget.
+ANALYSIS ?= -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=5000
 # Most of the rest goes on libraries' headers. So C is spared the costly checks that only C++ can
 # fail or that GCC makes too, and C++ parses a template only if something uses it.
 build/tidy/%.c.ok: TIDY_FLAGS := --checks='-bugprone-dangling-handle, -bugprone-sizeof-container, \

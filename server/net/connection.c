@@ -423,9 +423,10 @@ int connection_handle(struct lws *wsi, enum lws_callback_reasons reason, Connect
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
         return check_close(wsi, bytes, size) ? 0 : -1;
     case LWS_CALLBACK_CLOSED:
-        if (connection && connection->site) {
-            connection->site->socket_count--;
+        if (!connection || !connection->site) {
+            return 0;
         }
+        connection->site->socket_count--;
         break;
     // This comes as the closing handshake begins, after which nothing may be sent.
     case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:

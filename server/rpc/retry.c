@@ -26,7 +26,11 @@ static bool repeat_reply(Call *call, GBytes *reply, Error *error) {
     if (!stored_json_check(reply, '{', error)) {
         return false;
     }
-    json_put_entries(call->result, json_member(text, "result"));
+    JsonText result = json_member(text, "result");
+    if (!json_is_object(result)) {
+        return fail(error, ERROR_STORAGE, "a stored record is damaged");
+    }
+    json_put_entries(call->result, result);
     return json_string_is(json_member(text, "method"), call->method->name) ||
            fail_field(error, PARAM_KEY.name,
                       "this key was used for another method; make a new one");

@@ -19,6 +19,7 @@ describeInBrowser("the page behind nginx", () => {
     await window.showsState("Reconnecting…");
     await server.restart({ flags: [...server.flags, "--port", String(server.port)] });
 
+    await window.showsState("Connected");
     await window.menu("Add", "Box");
     await window.settled(2);
   });

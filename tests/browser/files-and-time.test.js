@@ -116,7 +116,7 @@ describeInBrowser("files and time", () => {
     await window.button("Stop climb").click();
     await edited(scene, "climb", ({ playing, time }) => !playing && time === undefined);
     assertClose((await scene.get("part")).world.slice(12, 15), [0, 0, 0]);
-    assert.ok(await window.button("Undo").isDisabled());
+    await window.nothingToUndo();
 
     await window.button("Loop climb").click();
     await window.input("Speed of climb").selectOption("2");

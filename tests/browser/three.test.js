@@ -9,6 +9,7 @@ import { buildSync } from "esbuild";
 
 import { importInto } from "../protocol/import-support.js";
 import { Picture, add, defer, newScene, set, sharedServer } from "../support/harness.js";
+import { long } from "../support/long.js";
 import { MODELS_FOLDER, NEEDS_MODELS, filesOf } from "../support/model-files.js";
 import { radianceFile } from "../support/radiance.js";
 import { launchChromium } from "./chromium.js";
@@ -127,7 +128,7 @@ async function compare(t, page, name, files, { position, target, tolerance = TOL
   }
 }
 
-test("models look as they do in three.js", NEEDS_MODELS, async (t) => {
+test("models look as they do in three.js", long(NEEDS_MODELS), async (t) => {
   const served = { "sky.hdr": SKY };
   const page = await openPeer(t, served);
   for (const [path, row] of Object.entries(MODELS)) {

@@ -18,7 +18,7 @@ describeInBrowser("working together", () => {
     const scene = await flatScene(t, [tile("part", "red", 0)]);
     const window = await selectPart(t, scene);
     const { mouse, keyboard } = window.page;
-    assert.ok(await window.button("Undo").isDisabled());
+    await window.nothingToUndo();
 
     await window.enter("Color", "blue");
     const { x, y, width, height } = await window.input("Opacity slider").boundingBox();

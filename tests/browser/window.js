@@ -77,6 +77,11 @@ export class Window {
     await this.inspector.getByRole("heading", { name, exact: true }).waitFor();
   }
 
+  /** The button stays enabled until the page has read its steps. */
+  async nothingToUndo() {
+    await this.page.getByRole("button", { name: "Undo", exact: true, disabled: true }).waitFor();
+  }
+
   async showsState(text) {
     await this.page.locator(".connection").getByText(text, { exact: true }).waitFor();
   }

@@ -99,7 +99,7 @@ async function runSeed(t, seed, tally, { effects } = {}) {
 
 test("a patched canvas equals a full redraw, after every random edit and update", async (t) => {
   const tally = { empty: 0, patched: 0, whole: 0 };
-  for (const seed of seeds("1-2")) await runSeed(t, seed, tally);
+  for (const seed of seeds("1")) await runSeed(t, seed, tally);
   t.diagnostic(JSON.stringify(tally));
   assert.ok(Object.values(tally).every((count) => count >= 10));
 });

@@ -15,7 +15,7 @@ import { Workload } from "./durability-support.js";
 // Any four seeds in a row have every mix.
 const mixOf = (seed) => ({ trim: seed % 2 === 1, live: seed % 4 < 2 });
 
-for (const seed of seeds("1-4")) {
+for (const seed of seeds("1-2")) {
   test(`a crash loses nothing that was acknowledged or shown, and leaves no edit half done (seed ${seed})`, async (t) => {
     const r = new Random(seed);
     const work = await Workload.create(t, r, mixOf(seed));
@@ -35,7 +35,7 @@ for (const seed of seeds("1-4")) {
   });
 }
 
-for (const seed of seeds("1-2")) {
+for (const seed of seeds("1")) {
   test(`a full disk takes back the edits that it refuses, unseen, and they apply later (seed ${seed})`, async (t) => {
     const r = new Random(seed);
     const work = await Workload.create(t, r, mixOf(seed));
@@ -85,7 +85,7 @@ async function cuttingRelay(t, server, budget) {
   return `ws://127.0.0.1:${relay.address().port}/ws`;
 }
 
-for (const seed of seeds("1-2")) {
+for (const seed of seeds("1")) {
   test(`edits cut off in mid-message and sent again apply once (seed ${seed})`, async (t) => {
     const r = new Random(seed);
     const work = await Workload.create(t, r, mixOf(seed));

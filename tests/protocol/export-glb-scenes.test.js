@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { RpcError } from "../support/client.js";
 import { add, connect, newScene, remove, set } from "../support/harness.js";
+import { long } from "../support/long.js";
 import { MODELS_FOLDER, NEEDS_MODELS, expectedFigures, filesOf } from "../support/model-files.js";
 import { Random, RandomEditor, seeds } from "../support/random.js";
 import { SEEN, assertAlike, exportGlb, from, importGlb, roundTrip } from "./export-support.js";
@@ -101,7 +102,7 @@ async function checkModel(t, path) {
   assert.equal((await copy.stats()).triangles, (await scene.stats()).triangles);
 }
 
-test("real models", NEEDS_MODELS, async (t) => {
+test("real models", long(NEEDS_MODELS), async (t) => {
   for (const path of Object.keys(expectedFigures())) {
     if (/\.(gltf|glb|obj|stl|ply)$/i.test(path)) await t.test(path, (t) => checkModel(t, join(MODELS_FOLDER, path)));
   }

@@ -6,6 +6,7 @@ import { test } from "node:test";
 
 import { filesIn } from "../support/disk.js";
 import { add, assertClose, set } from "../support/harness.js";
+import { long } from "../support/long.js";
 import { FAULTS, FIGURES, LATER } from "./assimp-models.js";
 import { assertRefused, importModel } from "./import-support.js";
 
@@ -28,7 +29,7 @@ async function check(t, path) {
   }
 }
 
-test("assimp's test models", { skip, concurrency: 2 }, async (t) => {
+test("assimp's test models", long({ skip, concurrency: 2 }), async (t) => {
   const paths = filesIn(FOLDER).map((path) => relative(FOLDER, path)).filter((path) => /\.(fbx|dae|3mf|3ds|obj|stl|ply)$/i.test(path));
   assert.deepEqual(paths.sort(), Object.keys(EXPECTED).sort());
   await Promise.all(paths.map((path) => t.test(path, (t) => check(t, path))));

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 
 import { filesIn } from "../support/disk.js";
 import { assertClose, connect, newScene, set } from "../support/harness.js";
+import { long } from "../support/long.js";
 import { coinTest } from "./inventor-support.js";
 
 const ORACLE = fileURLToPath(new URL("../../build/coin-oracle", import.meta.url));
@@ -63,6 +64,7 @@ async function check(scene, path, paths, { exact, curved }) {
 }
 
 coinTest("Debian's models have the triangles and bounds that Coin finds", async (t) => {
+  if (long().skip) return t.skip(long().skip);
   const paths = FOLDERS.filter(existsSync).flatMap(filesIn).filter((path) => /\.(iv|wrl)$/i.test(path));
   if (paths.length === 0) return t.skip("inventor-data and assimp-testmodels are not installed");
   const client = await connect(t);

@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { Picture, add, clear, connect, limits, link, newScene, ownServer, remove, set, sharedServer, unlink, until } from "../support/harness.js";
 import { times } from "../support/lists.js";
+import { long } from "../support/long.js";
 import { metric } from "../support/metrics.js";
 import { peakBytes } from "../support/processes.js";
 import { rawSocket, rpc } from "../support/raw.js";
@@ -153,7 +154,7 @@ test("a message nests 128 deep, and a batch holds 10,000 requests", async (t) =>
   }
 });
 
-test("there may be 10,000 tokens", async (t) => {
+test("there may be 10,000 tokens", long(), async (t) => {
   const raw = await rawSocket(t, await ownServer(t, ["--no-example"]));
   const create = rpc(1, "token.create", { role: "viewer" });
   const made = await raw.exchange(times(1e4, (id) => ({ ...create, id })));
