@@ -184,10 +184,20 @@ TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=
 NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-reporter=spec \
 	--test-concurrency=$(shell nproc)
 
+PROTOCOL_TESTS := $(patsubst tests/protocol/%.test.js,%,$(wildcard tests/protocol/*.test.js))
+# The sanitizers slow these most, as their time goes on pictures or on starting programs. Others
+# reach the same modules, so only DIORAMA_LONG has them sanitized too.
+PLAIN_TESTS := $(filter install cameras cli-render damage device-choice export-glb-% heavy-frames \
+	import-assimp-models import-gltf-samples intrinsics inventor-corpus inventor-structure models \
+	random-pictures reference-% render-environment render-finishes render-geometry render-shading \
+	render-surfaces render-vertex-arrays render-work scene-files section-views untidy-detail, \
+	$(PROTOCOL_TESTS))
+SANITIZED_TESTS := $(filter-out $(if $(DIORAMA_LONG),,$(PLAIN_TESTS)),$(PROTOCOL_TESTS))
+
 test: all
 	$(MAKE) test-unit test-fuzz SANITIZE=1
-	$(MAKE) test-protocol SANITIZE=1
-	$(MAKE) test-protocol ONLY=install
+	@$(MAKE) test-protocol SANITIZE=1 ONLY="$(SANITIZED_TESTS)"
+	@$(MAKE) test-protocol ONLY="$(PLAIN_TESTS)"
 	$(MAKE) test-python test-manual
 	$(MAKE) test-browser
 
@@ -212,14 +222,14 @@ build/driver-double.so: tests/support/driver_double.c | build/setup/build
 # ONLY=undo* chooses files of tests.
 ONLY ?= *
 test-protocol: all build/driver-double.so build/osg-flight $(if $(WITH_COIN),build/coin-oracle)
-	@$(NODE_TEST) tests/protocol/$(ONLY).test.js
+	@$(NODE_TEST) $(ONLY:%=tests/protocol/%.test.js)
 
 test-python: all build/setup/test
 	@$(TEST_ENVIRONMENT) PYTHONPATH=protocol/python $(PYTHON) -B -m unittest discover \
 		--start-directory tests/python --pattern '*_test.py'
 
 test-browser: all build/setup/test
-	@$(NODE_TEST) tests/browser/$(ONLY).test.js
+	@$(NODE_TEST) $(ONLY:%=tests/browser/%.test.js)
 
 # Checks
 
@@ -233,7 +243,8 @@ ANALYSIS ?= -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=5000
 # Most of the rest goes on libraries' headers. So C is spared the costly checks that only C++ can
 # fail or that GCC makes too, and C++ parses a template only if something uses it.
 build/tidy/%.c.ok: TIDY_FLAGS := --checks='-bugprone-dangling-handle, -bugprone-sizeof-container, \
-	-misc-unused-using-decls, -readability-redundant-declaration, -misc-misleading-*'
+	-misc-unused-using-decls, -misc-non-copyable-objects, -bugprone-unused-return-value, \
+	-readability-redundant-declaration, -misc-misleading-*, -bugprone-multiple-statement-macro'
 build/tidy/%.cpp.ok: TIDY_FLAGS := --extra-arg=-fdelayed-template-parsing
 build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/build build/setup/lint
 	@mkdir -p $(@D)
@@ -242,12 +253,19 @@ build/tidy/%.ok: % .clang-tidy $(filter %.h %.hpp,$(FORMATTED)) | build/setup/bu
 		$(if $(filter tests/%,$<),$(PEER_LANGUAGE),$(BRIDGE_LANGUAGE))) >$@ 2>&1 || { cat $@; false; }
 build/tidy/$(INVENTOR_UNIT).ok: $(INVENTOR_SOURCES)
 
-lint: $(TIDY_STAMPS) $(NODE_MODULES)
+.PHONY: lint-layout lint-web lint-python
+lint: lint-layout lint-web lint-python $(TIDY_STAMPS)
+
+lint-layout: build/setup/lint
 	@clang-format --dry-run --Werror $(FORMATTED)
 	node tools/check-includes.js
 	node tools/check-links.js
+
+lint-web: $(NODE_MODULES)
 	npx tsc -p web-client
 	npx eslint .
+
+lint-python: build/setup/lint $(NODE_MODULES)
 	node tools/check-python.js
 	$(PYTHON) -m mypy --config-file protocol/python/pyproject.toml --cache-dir build/mypy \
 		protocol/python/diorama protocol/python/examples

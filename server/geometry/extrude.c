@@ -49,8 +49,9 @@ static Walls find_walls(const Region *region) {
     return walls;
 }
 
+// It must have both its walls.
 static bool is_smooth(const Region *region, const Joint *joint) {
-    return joint->in && joint->out && region->points.items[joint->in->to].smooth &&
+    return region->points.items[joint->in->to].smooth &&
            vec3_dot(joint->in->outward, joint->out->outward) > 0;
 }
 
@@ -68,13 +69,14 @@ static void add_walls(MeshBuilder *builder, const Region *region, const Walls *w
     // Normals are weighed by length, so a straight wall stays flat where it runs into a curve.
     LIST_EACH (wall, walls) {
         const Joint *joint = &joints[wall->from];
-        Vec3 outward =
-            is_smooth(region, joint) ? vec3_add(joint->in->outward, wall->outward) : wall->outward;
+        Vec3 outward = joint->in && is_smooth(region, joint)
+                           ? vec3_add(joint->in->outward, wall->outward)
+                           : wall->outward;
         wall->start = add_post(builder, region->points.items[wall->from].at, outward);
     }
     LIST_EACH (wall, walls) {
         const Joint *joint = &joints[wall->to];
-        uint32_t end = is_smooth(region, joint)
+        uint32_t end = joint->out && is_smooth(region, joint)
                            ? joint->out->start
                            : add_post(builder, region->points.items[wall->to].at, wall->outward);
         builder_add_triangle(builder, wall->start, wall->start + 1, end + 1);

@@ -48,7 +48,7 @@ bool draft_begin(Draft *draft, const FieldSet *fields, const Op *op, Error *erro
     }
     *draft =
         (Draft){index, field, slice->type, slice->listed, g_byte_array_new(), SIZE_MAX, SIZE_MAX};
-    if (array_count(old) > 0) {
+    if (old && array_count(old) > 0) {
         g_byte_array_append(draft->bytes, old->data,
                             (guint)(slice->count * number_size(slice->type)));
     }

@@ -14,7 +14,7 @@ typedef struct {
 } Mutator;
 
 // `dictionary` is the path of a file with one quoted word a line, or NULL.
-Mutator mutator_new(const char *dictionary, ByteMutation change_bytes);
+Mutator mutator_new(const char *dictionary, ByteMutation mutation);
 
 // A copy of the input with one change, which may bring in a part of the donor.
 GString *mutate(const Mutator *mutator, JsonText input, JsonText donor, unsigned seed);

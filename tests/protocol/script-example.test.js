@@ -11,7 +11,7 @@ import { newFolder } from "../support/server.js";
 
 const SCRIPT = fileURLToPath(new URL("../../protocol/examples/script.js", import.meta.url));
 
-test("the README's script picks the ball and saves its picture, as often as it is run", async (t) => {
+test("the README's script picks the ball and saves its picture, as often as it is run", async () => {
   const folder = newFolder();
   const file = join(folder, "demo.png");
   const { socketUrl } = await sharedServer();

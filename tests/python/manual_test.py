@@ -7,10 +7,10 @@ import re
 import threading
 from typing import Any
 
+import diorama
 import numpy as np
 from PIL import Image
 
-import diorama
 from support import REPOSITORY, SceneTest, run_python
 
 PAGES = [
@@ -27,7 +27,7 @@ BLOCKS = [
 TRIANGLE = np.eye(3, dtype=np.float32)
 
 
-class HeardEnough(Exception):
+class HeardEnoughError(Exception):
     pass
 
 
@@ -71,7 +71,7 @@ class Manual(SceneTest):
         def hear(*values: Any) -> None:
             printed.add(len(values))
             if len(printed) == 2:
-                raise HeardEnough
+                raise HeardEnoughError
 
         def act() -> None:
             while not ended.is_set():
@@ -80,7 +80,7 @@ class Manual(SceneTest):
 
         acting = self.meanwhile(act)
         try:
-            self.assertRaises(HeardEnough, exec, block, self.names(print=hear))
+            self.assertRaises(HeardEnoughError, exec, block, self.names(print=hear))
         finally:
             ended.set()
             acting.result()

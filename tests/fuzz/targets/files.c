@@ -79,6 +79,7 @@ static Files files_of(GBytes *input) {
     for (guint i = 0; i < MIN(pieces->len, MOST_FILES); i++) {
         list_push(&files, file_of(pieces->pdata[i]));
     }
+    require(files.count > 0, "an input has no piece");
     const char *first = files.items[0].name;
     g_autofree char *folder = g_strndup(first, strcspn(first, "/") + 1);
     if (g_str_has_suffix(folder, ".3mf/") || g_str_has_suffix(folder, ".zip/")) {
