@@ -7,9 +7,10 @@ import re
 import threading
 from typing import Any
 
-import diorama
 import numpy as np
 from PIL import Image
+
+import diorama
 
 from support import REPOSITORY, SceneTest, run_python
 
