@@ -184,22 +184,28 @@ TEST_ENVIRONMENT := DIORAMA_BINARY=$(OUT)/diorama G_SLICE=always-malloc G_DEBUG=
 NODE_TEST := $(TEST_ENVIRONMENT) env -u NODE_EXTRA_CA_CERTS node --test --test-reporter=spec \
 	--test-concurrency=$(shell nproc)
 
-PROTOCOL_TESTS := $(patsubst tests/protocol/%.test.js,%,$(wildcard tests/protocol/*.test.js))
+tests_in = $(patsubst tests/$(1)/%.test.js,%,$(wildcard tests/$(1)/*.test.js))
+PROTOCOL_TESTS := $(call tests_in,protocol)
 # The sanitizers slow these most, as their time goes on pictures or on starting programs. Others
 # reach the same modules, so only DIORAMA_LONG has them sanitized too.
-PLAIN_TESTS := $(filter install cameras cli-render damage device-choice export-glb-% heavy-frames \
-	import-assimp-models import-gltf-samples intrinsics inventor-corpus inventor-structure models \
-	random-pictures reference-% render-environment render-finishes render-geometry render-shading \
-	render-surfaces render-vertex-arrays render-work scene-files section-views untidy-detail, \
-	$(PROTOCOL_TESTS))
+PLAIN_TESTS := $(filter install cameras cli cli-% damage device-% export-glb-% heavy-frames \
+	import-3ds import-assimp-models import-collada import-fbx import-gltf-motion \
+	import-gltf-samples import-openflight-osg intrinsics inventor-corpus inventor-structure \
+	inventor-vrml97 models random-pictures reference-% render-environment render-finishes \
+	render-geometry render-shading render-surfaces render-vertex-arrays render-work scene-files \
+	section-views untidy-detail,$(PROTOCOL_TESTS))
 SANITIZED_TESTS := $(filter-out $(if $(DIORAMA_LONG),,$(PLAIN_TESTS)),$(PROTOCOL_TESTS))
+# Of examples and outlying features. `make test-browser` always has them.
+LONG_BROWSER_TESTS := configurator examples files-and-time importing manual node-types sound story \
+	view-navigation
+BROWSER_TESTS := $(filter-out $(if $(DIORAMA_LONG),,$(LONG_BROWSER_TESTS)),$(call tests_in,browser))
 
 test: all
 	$(MAKE) test-unit test-fuzz SANITIZE=1
 	@$(MAKE) test-protocol SANITIZE=1 ONLY="$(SANITIZED_TESTS)"
 	@$(MAKE) test-protocol ONLY="$(PLAIN_TESTS)"
 	$(MAKE) test-python test-manual
-	$(MAKE) test-browser
+	@$(MAKE) test-browser ONLY="$(BROWSER_TESTS)"
 
 # They run side by side, so each prints its output in one piece.
 UNIT_RUNS := $(addsuffix .run,$(UNIT_TESTS))
